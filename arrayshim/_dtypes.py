@@ -1,0 +1,201 @@
+"""The lattice bound to one backend's dtype objects, and the standard's functions on dtypes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from . import _lattice
+from ._lattice import COMPONENT, INTEGER_RANGE, RANK, SCALAR_RANK
+from ._types import DType, Native, Scalar
+
+
+class FloatInfo:
+    """The limits of a floating-point dtype, as Python numbers."""
+
+    def __init__(self, name: str, dtype: DType, own: object = None) -> None:
+        fraction_bits, max_exponent = _lattice.FLOAT_FORMAT[name]
+        self.bits: int = _lattice.BITS[name]
+        self.eps: float = 2.0**-fraction_bits
+        self.max: float = (2 - self.eps) * 2.0**max_exponent
+        self.min: float = -self.max
+        self.smallest_normal: float = 2.0 ** (1 - max_exponent)
+        self.dtype = dtype
+        # Fields beyond the standard, such as `tiny`, are those of the backend's own finfo.
+        for field in dir(own):
+            if not field.startswith("_") and field not in vars(self):
+                setattr(self, field, getattr(own, field))
+
+    def __repr__(self) -> str:
+        return f"finfo(eps={self.eps}, min={self.min}, max={self.max}, dtype={self.dtype})"
+
+
+class IntInfo:
+    """The limits of an integer dtype, as Python numbers."""
+
+    def __init__(self, name: str, dtype: DType) -> None:
+        self.bits: int = _lattice.BITS[name]
+        self.min, self.max = INTEGER_RANGE[name]
+        self.dtype = dtype
+
+    def __repr__(self) -> str:
+        return f"iinfo(min={self.min}, max={self.max}, dtype={self.dtype})"
+
+
+class DTypes:
+    """One backend's dtypes. Subclasses override the methods above `name_of` where they differ.
+
+    `by_name` holds the objects that `x.dtype` gives, and `aliases` any other spelling of them.
+    """
+
+    def __init__(
+        self,
+        library: str,
+        by_name: Mapping[str, DType],
+        aliases: Mapping[Any, str] | None = None,
+    ) -> None:
+        self.library = library
+        self.by_name = dict(by_name)
+        self.names: dict[Any, str] = {dtype: name for name, dtype in by_name.items()}
+        self.names.update(aliases or {})
+        self._joins = {a: {b: self.join(a, b) for b in by_name} for a in by_name}
+        self._finfo = {
+            name: FloatInfo(name, dtype, self.own_finfo(dtype))
+            for name, dtype in by_name.items()
+            if name in _lattice.REAL_FLOATING
+        }
+        self._iinfo = {n: IntInfo(n, dtype) for n, dtype in by_name.items() if n in INTEGER_RANGE}
+
+        self.integral = self.among(*_lattice.INTEGRAL)
+        self.unsigned = self.among(*_lattice.UNSIGNED)
+        self.half = self.among(*_lattice.HALF)
+        self.real_floating = self.among(*_lattice.REAL_FLOATING)
+        self.complex = self.among(*_lattice.COMPLEX)
+        self.inexact = self.real_floating | self.complex
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Lets `xp.result_type` and the like be sent to another process.
+        from ._dispatch import backend_named
+
+        return _dtypes_of, (backend_named(self.library),)
+
+    def join(self, a: str, b: str) -> str:
+        """Promote two dtypes. A backend keeps its own answer where the standard is silent."""
+        return _lattice.JOIN[a][b]
+
+    def held(self, name: str) -> str:
+        """The dtype that stands in for a promoted one, if the backend cannot hold that now."""
+        return name
+
+    def default_name(self, rank: int) -> str:
+        """The dtype of an array made from a Python scalar of this `SCALAR_RANK`."""
+        return self.held(("bool", "int64", "float64", "complex128")[rank])
+
+    def own_finfo(self, dtype: DType) -> object:
+        return None
+
+    def beyond_lattice(self, function: str, *args: Any) -> Any:
+        """Answer a call that has an argument which is none of the lattice's dtypes."""
+        raise TypeError(f"{function}() expects {self.library} dtypes, but got {args!r}.")
+
+    def name_of(self, obj: DType | Native) -> str | None:
+        """The lattice's name for a dtype or for an array's dtype."""
+        if not isinstance(obj, type):
+            obj = getattr(obj, "dtype", obj)
+        return None if isinstance(obj, list) else self.names.get(obj)
+
+    def among(self, *names: str) -> frozenset[DType]:
+        """Every spelling of the named dtypes, for quick `x.dtype in ...` tests."""
+        return frozenset(dtype for dtype, name in self.names.items() if name in names)
+
+    def default(self, scalar_type: type) -> DType:
+        return self.by_name[self.default_name(SCALAR_RANK[scalar_type])]
+
+    def floating(self, dtype: DType) -> DType:
+        return self.by_name[self.held(_lattice.floating(self.names[dtype]))]
+
+    def accumulated(self, dtype: DType) -> DType:
+        default_integer = self.default_name(SCALAR_RANK[int])
+        return self.by_name[_lattice.accumulated(self.names[dtype], default_integer)]
+
+    def real_of(self, dtype: DType) -> DType:
+        name = self.names[dtype]
+        return self.by_name[COMPONENT.get(name, name)]
+
+    def complex_of(self, dtype: DType) -> DType:
+        return self.by_name[self.held(_lattice.JOIN[self.names[dtype]]["complex64"])]
+
+    def fits(self, value: Scalar, dtype: DType) -> bool:
+        """False for a Python integer outside an integer dtype's range."""
+        if not isinstance(value, int) or dtype not in self.integral:
+            return True
+        low, high = INTEGER_RANGE[self.names[dtype]]
+        return low <= value <= high
+
+    def require_fit(self, value: Scalar, dtype: DType) -> None:
+        if not self.fits(value, dtype):
+            raise OverflowError(f"The integer {value} does not fit in {self.names[dtype]}.")
+
+    def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        """The dtype that these arrays, dtypes and Python scalars promote to."""
+        result, scalar_rank = None, 0
+        for operand in arrays_and_dtypes:
+            rank = SCALAR_RANK.get(type(operand))
+            if rank is not None:
+                scalar_rank = max(scalar_rank, rank)
+            elif (name := self.name_of(operand)) is None:
+                return self.beyond_lattice("result_type", *arrays_and_dtypes)
+            else:
+                result = name if result is None else self._joins[result][name]
+        if result is None:
+            raise ValueError("result_type() needs at least one array or dtype.")
+        if scalar_rank > RANK[result]:
+            if result in _lattice.REAL_FLOATING:
+                result = _lattice.JOIN[result]["complex64"]
+            else:
+                result = self.default_name(scalar_rank)
+        return self.by_name[self.held(result)]
+
+    def can_cast(self, from_: DType | Native, to: DType, /, **kwargs: Any) -> bool:
+        """Whether promoting the two gives `to`."""
+        source, target = self.name_of(from_), self.name_of(to)
+        if source is None or target is None or kwargs:
+            return self.beyond_lattice("can_cast", from_, to, *kwargs.values())
+        return self._joins[source][target] == target
+
+    def isdtype(self, dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
+        """Whether `dtype` is of this kind, is this dtype, or matches any in a tuple of them."""
+        name = self.names.get(dtype)
+        if name is None:
+            return self.beyond_lattice("isdtype", dtype, kind)
+        for one in kind if isinstance(kind, tuple) else (kind,):
+            if isinstance(one, str):
+                if name in _lattice.names_of_kind(one):
+                    return True
+            elif (other := self.names.get(one)) == name or (
+                other is None and self.beyond_lattice("isdtype", dtype, one)
+            ):
+                return True
+        return False
+
+    def finfo(self, type: DType | Native, /) -> FloatInfo:
+        """The limits of a floating-point dtype, or of a complex one's components."""
+        name = self.name_of(type)
+        if name is None:
+            return self.beyond_lattice("finfo", type)
+        if RANK[name] < SCALAR_RANK[float]:
+            raise ValueError(f"finfo() needs a floating-point dtype, not {name}. Use iinfo().")
+        return self._finfo[COMPONENT.get(name, name)]
+
+    def iinfo(self, type: DType | Native, /) -> IntInfo:
+        """The limits of an integer dtype."""
+        name = self.name_of(type)
+        if name is None:
+            return self.beyond_lattice("iinfo", type)
+        if name not in self._iinfo:
+            raise ValueError(f"iinfo() needs an integer dtype, not {name}.")
+        return self._iinfo[name]
+
+
+def _dtypes_of(backend: Any) -> DTypes:
+    return backend.dtypes

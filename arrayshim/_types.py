@@ -1,0 +1,51 @@
+"""Type aliases, and the named tuples that the standard's functions return."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Native: TypeAlias = Any  # a backend's own array
+DType: TypeAlias = Any
+Device: TypeAlias = Any
+Scalar: TypeAlias = bool | int | float | complex
+Axes: TypeAlias = int | tuple[int, ...] | None
+Shape: TypeAlias = tuple[int, ...]
+Norm: TypeAlias = Literal["backward", "ortho", "forward"]
+
+
+class UniqueAllResult(NamedTuple):
+    values: Native
+    indices: Native
+    inverse_indices: Native
+    counts: Native
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Native
+    counts: Native
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Native
+    inverse_indices: Native
+
+
+class EigResult(NamedTuple):
+    eigenvalues: Native
+    eigenvectors: Native
+
+
+class QRResult(NamedTuple):
+    Q: Native
+    R: Native
+
+
+class SlogdetResult(NamedTuple):
+    sign: Native
+    logabsdet: Native
+
+
+class SVDResult(NamedTuple):
+    U: Native
+    S: Native
+    Vh: Native
