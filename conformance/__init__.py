@@ -1,0 +1,1 @@
+"""Runs data-apis/array-api-tests, unmodified, on array namespaces: `python -m conformance`."""
