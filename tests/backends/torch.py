@@ -1,0 +1,82 @@
+from typing import ClassVar
+
+import numpy as np
+
+from . import Backend
+
+
+def compiled(function):
+    import torch
+
+    torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
+    return torch.compile(function, fullgraph=True, backend="eager")
+
+
+def vmapped(function):
+    import torch
+
+    def run(*arrays):
+        batches = [torch.stack([x, x]) for x in arrays]
+        return [result[1] for result in torch.vmap(function)(*batches)]
+
+    return run
+
+
+def on_meta(function):
+    import torch
+
+    def run(*arrays):
+        results = function(*[x.to("meta") for x in arrays])
+        return [torch.zeros(result.shape, dtype=result.dtype) for result in results]
+
+    return run
+
+
+class Torch(Backend):
+    id = library = "torch"
+    namespace = "arrayshim.torch"
+    device = "cpu"
+    transforms: ClassVar = {"compile": compiled, "vmap": vmapped, "meta": on_meta}
+    shape_only_transforms = ("meta",)
+
+    def array(self, values, data=None):
+        import torch
+
+        return torch.from_numpy(np.array(values, order="C")).to(self.device)
+
+    def strided(self, values):
+        # Spaced out, in column-major order.
+        pairs = self.array(np.stack([values.T, values.T], axis=-1))
+        return pairs[..., 1].permute(tuple(reversed(range(values.ndim))))
+
+    def is_native(self, x):
+        import torch
+
+        return isinstance(x, torch.Tensor)
+
+    def to_numpy(self, x):
+        return x.numpy(force=True)
+
+    def gradient(self, function, arrays):
+        import torch
+
+        leaves = [x.requires_grad_() for x in arrays]
+        return torch.autograd.grad(function(*leaves), leaves, materialize_grads=True)
+
+
+class TorchCuda(Torch):
+    id = "torch_cuda"
+    device = "cuda"
+    gpu = True
+
+    def unavailable(self):
+        if reason := super().unavailable():
+            return reason
+        import torch
+
+        return None if torch.cuda.is_available() else "PyTorch finds no CUDA GPU"
+
+    def settings(self):
+        import torch
+
+        return torch.device("cuda")

@@ -1,0 +1,237 @@
+"""Run a `Case` on a backend and say how it differs from array-api-strict, or from given values.
+
+These functions return a line of text for a fault and None otherwise, so that a test can loop over
+many cases and report all faults together.
+"""
+
+import warnings
+
+import array_api_strict
+import numpy as np
+import pytest
+
+from .backends import Backend
+
+ULPS = 64  # allowed between two libraries' approximations
+_INEXACT_CHAPTERS = ("elementwise", "fft", "linalg", "linear_algebra", "statistical")
+_INFO_FIELDS = ("bits", "eps", "max", "min", "smallest_normal", "dtype")
+
+
+class Strict(Backend):
+    """The reference."""
+
+    xp = array_api_strict
+
+    def array(self, values, data=None):
+        return self.xp.asarray(values, copy=True)
+
+    def is_native(self, x):
+        return hasattr(x, "__array_namespace__")
+
+    def to_numpy(self, x):
+        return np.from_dlpack(x)
+
+
+STRICT = Strict()
+
+
+def assert_no_faults(faults):
+    faults = [fault for fault in faults if fault]
+    if faults:
+        more = [f"and {len(faults) - 12} more"] if len(faults) > 12 else []
+        pytest.fail("\n".join(faults[:12] + more), pytrace=False)
+
+
+def arguments(backend, case, make_array=None):
+    def convert(value):
+        if isinstance(value, np.ndarray):
+            return (make_array or backend.array)(value)
+        return getattr(backend.xp, value.name) if isinstance(value, np.dtype) else value
+
+    return [convert(value) for value in case.inputs.values()]
+
+
+def outputs(result):
+    """The arrays in a result, as a list."""
+    return list(result) if isinstance(result, tuple | list) else [result]
+
+
+def metadata(backend, result):
+    """A result that is no array, in a form that is the same on every backend."""
+    if isinstance(result, bool | int | float | tuple):
+        return type(result), result
+    if hasattr(result, "bits"):
+        fields = _INFO_FIELDS if hasattr(result, "eps") else ("bits", "max", "min", "dtype")
+        return [metadata(backend, getattr(result, field)) for field in fields]
+    return next(name for name in backend.dtypes if getattr(backend.xp, name) == result)
+
+
+def reference(case, oracle=STRICT):
+    """The right outputs, as NumPy arrays."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        result = case.call.run(oracle.xp, *arguments(oracle, case))
+    if case.call.function.result == "metadata":
+        return metadata(oracle, result)
+    arrays = [oracle.to_numpy(x) for x in outputs(result)]
+    if case.call.path == "unique_values" and oracle is STRICT:
+        return [np.sort(arrays[0])]  # we promise an order that the standard leaves open
+    return arrays
+
+
+def _gram(q):
+    return q.conj().mT @ q
+
+
+def _svd_invariants(u, s, vh):
+    k = s.shape[-1]
+    return s, (u[..., :k] * s[..., None, :]) @ vh[..., :k, :], _gram(u), _gram(vh.mT)
+
+
+def _power_sums(w):
+    return [np.sum(w**k, axis=-1) for k in range(1, w.shape[-1] + 1)]
+
+
+# What is well defined in results whose signs, order or contents are free.
+_INVARIANTS = {
+    "empty": lambda x: (),
+    "empty_like": lambda x: (),
+    "linalg.eig": lambda w, v: (*_power_sums(w), (v * w[..., None, :]) @ np.linalg.inv(v)),
+    "linalg.eigh": lambda w, v: (w, (v * w[..., None, :]) @ v.conj().mT, _gram(v)),
+    "linalg.eigvals": _power_sums,
+    "linalg.qr": lambda q, r: (q @ r, np.abs(r), _gram(q)),
+    "linalg.svd": _svd_invariants,
+}
+
+
+def wrong_values(got, expected, ulps, scale):
+    """A mask of the elements that are further than `ulps * eps * scale` from those expected."""
+    same = (got == expected) | ((got != got) & (expected != expected))
+    if ulps and expected.dtype.kind in "fc":
+        near = np.abs(got - expected) <= ulps * np.finfo(expected.dtype).eps * scale
+        same |= near & np.isfinite(expected)
+    return ~np.asarray(same)
+
+
+def difference(call, got, expected, *, ulps=None, values=True):
+    """How two lists of NumPy arrays differ in dtype, shape or value.
+
+    If `ulps` is given, it is relative to each element. Otherwise values below 1 get the absolute
+    tolerance of 1, and a result of many elements that of its largest, to allow for cancellation.
+    """
+    got_types, expected_types = ([f"{x.dtype}{x.shape}" for x in xs] for xs in (got, expected))
+    if got_types != expected_types:
+        return f"gave {got_types}, not {expected_types}"
+    if not values:
+        return None
+    if invariants := _INVARIANTS.get(call.path):
+        got, expected = invariants(*got), invariants(*expected)
+    chapter = call.function.chapter
+    inexact = chapter in _INEXACT_CHAPTERS or call.path in ("diff", "linspace")
+    for ours, right in zip(got, expected, strict=True):
+        scale = np.abs(right)
+        if ulps is None and chapter == "elementwise":
+            scale = np.maximum(scale, 1)
+        elif ulps is None:
+            scale = np.max(scale, initial=1, where=np.isfinite(scale))
+        wrong = wrong_values(ours, right, ULPS * inexact if ulps is None else ulps, scale)
+        if wrong.any():
+            at = tuple(np.argwhere(wrong)[0].tolist())
+            return f"gave {ours[at]}, not {right[at]}, at {at} ({wrong.sum()} of {wrong.size})"
+    return None
+
+
+def describe(error):
+    return f"raised {type(error).__name__}: {str(error).strip()[:200]}".replace("\n", " ")
+
+
+def holds(backend, case, expected=()):
+    """Whether the backend has every dtype among these inputs and outputs."""
+    return {*case.dtypes, *(x.dtype.name for x in expected)} <= set(backend.dtypes)
+
+
+def raise_fault(backend, case, exception):
+    """Check that a call raises, at the latest when its values are read."""
+    if not holds(backend, case):
+        return None
+    if backend.in_gap(case.call.path, *case.dtypes):
+        exception = (exception, NotImplementedError)
+    try:
+        result = case.call.run(backend.xp, *arguments(backend, case))
+        for x in outputs(result):
+            if backend.is_native(x):
+                backend.to_numpy(x)
+    except Exception as error:
+        return None if isinstance(error, exception) else f"{case} {describe(error)}"
+    return f"{case} did not raise"
+
+
+def fault(backend, case, expected=None, *, ulps=None, make_array=None):
+    """Check a call's values, dtypes and shapes, and that it leaves its arguments alone."""
+    if not holds(backend, case):
+        return None
+    if backend.in_gap(case.call.path, *case.dtypes):
+        return raise_fault(backend, case, NotImplementedError)
+    expected = reference(case) if expected is None else expected
+    is_metadata = case.call.function.result == "metadata"
+    if not is_metadata and not holds(backend, case, expected := outputs(expected)):
+        return None
+    given = arguments(backend, case, make_array)
+    try:
+        result = case.call.run(backend.xp, *given)
+        if is_metadata:
+            got = metadata(backend, result)
+            return None if got == expected else f"{case} gave {got}, not {expected}"
+        if not all(map(backend.is_native, outputs(result))):
+            return f"{case} gave {[type(x) for x in outputs(result)]}"
+        got = [backend.to_numpy(x) for x in outputs(result)]
+    except Exception as error:
+        return f"{case} {describe(error)}"
+    for (name, before), after in zip(case.inputs.items(), given, strict=True):
+        if isinstance(before, np.ndarray):
+            after = backend.to_numpy(after)
+            if (after.shape, after.tobytes()) != (before.shape, before.tobytes()):
+                return f"{case} modified {name}"
+    problem = difference(case.call, got, expected, ulps=ulps)
+    return problem and f"{case} {problem}"
+
+
+def run_together(backend, transform, cases):
+    """Each case's outputs, from one transformed function. Compiling once saves much time."""
+    given = [arguments(backend, case) for case in cases]
+    slots = [[i for i, value in enumerate(row) if backend.is_native(value)] for row in given]
+    arrays = [row[i] for row, indices in zip(given, slots, strict=True) for i in indices]
+    constants = [[None if backend.is_native(v) else v for v in row] for row in given]
+    runs, xp = [case.call.run for case in cases], backend.xp
+    sizes = [len(reference(case)) if _may_give_several(case) else 1 for case in cases]
+
+    def together(*arrays):
+        remaining, results = list(arrays), []
+        for run, row in zip(runs, constants, strict=True):
+            results += outputs(run(xp, *[remaining.pop(0) if v is None else v for v in row]))
+        return results
+
+    # The spare array gives vmap something to map over if no case has one.
+    results = backend.transforms[transform](together)(*arrays, backend.array(np.zeros(1, "f4")))
+    assert len(results) == sum(sizes)
+    results = map(backend.to_numpy, results)
+    return [[next(results) for _ in range(size)] for size in sizes]
+
+
+def _may_give_several(case):
+    return case.call.function.chapter != "elementwise"
+
+
+def transform_faults(backend, transform, cases, judge):
+    """Run cases under a transform, and ask `judge(case, outputs)` about each."""
+    if not cases:
+        return []
+    try:
+        results = run_together(backend, transform, cases)
+    except Exception as error:
+        if len(cases) == 1:
+            return [f"{cases[0]} {describe(error)}"]
+        halves = cases[: len(cases) // 2], cases[len(cases) // 2 :]
+        faults = [f for half in halves for f in transform_faults(backend, transform, half, judge)]
+        return faults if any(faults) else [f"{len(cases)} calls together {describe(error)}"]
+    return [judge(case, got) for case, got in zip(cases, results, strict=True)]

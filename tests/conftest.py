@@ -1,0 +1,65 @@
+"""The `backend` fixture, which runs a test once on each backend in `tests/backends`.
+
+A test that also takes `transform` runs once for each of the backend's transforms.
+"""
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from .backends import discover
+
+pytest.register_assert_rewrite("tests.checks")
+
+settings.register_profile(
+    "arrayshim",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("arrayshim")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", help="test only these backends, such as torch,jax")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "library(name): run only on this library's backends")
+    if unknown := set(selected_ids(config)) - set(discover()):
+        raise pytest.UsageError(f"No backend {min(unknown)!r}. Choose from {list(discover())}.")
+
+
+def selected_ids(config):
+    option = config.getoption("--backend", None)
+    return option.split(",") if option else list(discover())
+
+
+@pytest.hookimpl(tryfirst=True)  # puts the backend first in each test's id
+def pytest_generate_tests(metafunc):
+    if "backend" not in metafunc.fixturenames:
+        return
+    only = metafunc.definition.get_closest_marker("library")
+    with_transform = "transform" in metafunc.fixturenames
+    parameters = []
+    for backend in map(discover().get, selected_ids(metafunc.config)):
+        if only is None or backend.library in only.args:
+            marks = [pytest.mark.gpu] if backend.gpu else []
+            rows = [(backend, t) for t in backend.transforms] if with_transform else [(backend,)]
+            parameters += [pytest.param(*r, id="-".join(map(str, r)), marks=marks) for r in rows]
+    names = ["backend", "transform"] if with_transform else ["backend"]
+    metafunc.parametrize(names, parameters, indirect=["backend"])
+
+
+@pytest.fixture
+def backend(request):
+    if reason := request.param.unavailable():
+        pytest.skip(reason)
+    with request.param.settings(), np.errstate(all="ignore"):
+        yield request.param
+
+
+@pytest.fixture
+def xp(backend):
+    return backend.xp
