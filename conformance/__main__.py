@@ -3,8 +3,8 @@
 import argparse
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from . import backend, checkout, report
@@ -100,8 +100,8 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
 
     progress = partial(report.progress, verbose=options.verbose)
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for run in pool.map(partial(execute, suite=suite, progress=progress), runs):
+    with ThreadPool(options.jobs) as pool:  # unlike an executor, it stops at Ctrl-C
+        for run in pool.imap(partial(execute, suite=suite, progress=progress), runs):
             for line in report.findings(run, verbose=options.verbose):
                 print(line, flush=True)
     print(report.table(runs))

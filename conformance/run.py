@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -91,7 +92,7 @@ def _work(run: Run, suite: Path, scratch: Path, progress: Progress) -> bool:
         subprocess.Popen(
             [sys.executable, "-m", f"{__package__}.worker", str(job)],
             cwd=scratch,
-            env=_environment(run),
+            env=_environment(run, scratch),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -116,8 +117,8 @@ def _work(run: Run, suite: Path, scratch: Path, progress: Progress) -> bool:
         return True
 
     output = log.read_text(errors="replace")[-20_000:].strip()
-    if "Timeout (" in output:  # faulthandler's heading
-        message = f"no answer within {run.timeout:g} s"
+    if timeout := re.search(r"Timeout \((.*)\)!", output):  # faulthandler's heading
+        message = f"no answer within {timeout[1]}"
     else:
         message = f"the process ended early, with status {worker.returncode}"
     if current is None:
@@ -128,7 +129,7 @@ def _work(run: Run, suite: Path, scratch: Path, progress: Progress) -> bool:
 
 
 def _job(run: Run, suite: Path) -> dict[str, Any]:
-    options = [f"--max-examples={run.examples}", f"-k={run.keyword}" if run.keyword else ""]
+    options = [f"--max-examples={run.examples}", "-k", run.keyword]
     if not run.backend.data_dependent_shapes:
         options.append("--disable-data-dependent-shapes")
     return {
@@ -140,12 +141,12 @@ def _job(run: Run, suite: Path) -> dict[str, Any]:
         "device": run.device,
         "seed": run.seed,
         "timeout": run.timeout,
-        "options": [option for option in options if option],
+        "options": options,
         "done": list(run.results),
     }
 
 
-def _environment(run: Run) -> dict[str, str]:
+def _environment(run: Run, scratch: Path) -> dict[str, str]:
     # Stray settings of the suite or of pytest would silently change what is tested.
     inherited = {
         name: value
@@ -160,6 +161,8 @@ def _environment(run: Run) -> dict[str, str]:
         **run.backend.environment,
         "ARRAY_API_TESTS_VERSION": "2025.12",
         "ARRAY_API_TESTS_SKIP_DTYPES": ",".join(run.skip_dtypes),
+        # The suite runs `git describe --dirty`, which would rewrite the checkout's index.
+        "GIT_INDEX_FILE": str(scratch / "index"),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTHONHASHSEED": "0",  # the suite samples from sets
         "PYTHONPATH": os.pathsep.join(path),

@@ -15,6 +15,8 @@ import hypothesis
 import pytest
 from hypothesis.strategies import SearchStrategy
 
+START_UP_SECONDS = 600
+
 
 class Plugin:
     """Configures Hypothesis and reports results. It touches no assertion."""
@@ -26,11 +28,6 @@ class Plugin:
 
     def send(self, *event: object) -> None:
         print(json.dumps(event), file=self.events, flush=True)
-        self.restart_watchdog()
-
-    def restart_watchdog(self) -> None:
-        # A thread in C, so it ends a hang inside native code too.
-        faulthandler.dump_traceback_later(self.job["timeout"], exit=True)
 
     @pytest.hookimpl(trylast=True)  # after the suite has loaded its own profile
     def pytest_configure(self) -> None:
@@ -72,6 +69,7 @@ class Plugin:
         self.result = {"outcome": "passed", "seconds": 0.0}
         random.seed(f"{self.job['seed']} {nodeid}")  # `.example()` shuffles with it
         self.send("started", _name(nodeid))
+        _die_after(self.job["timeout"])
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -88,7 +86,13 @@ class Plugin:
         return report
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        _die_after(START_UP_SECONDS)
         self.send("result", _name(nodeid), self.result)
+
+
+def _die_after(seconds: float) -> None:
+    # The timer is a thread in C, so it ends a hang inside native code too.
+    faulthandler.dump_traceback_later(seconds, exit=True)
 
 
 def _name(nodeid: str) -> str:
@@ -143,7 +147,7 @@ def main(job: dict[str, Any]) -> None:
     plugin = Plugin(job, os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)
     faulthandler.enable()
-    plugin.restart_watchdog()
+    _die_after(START_UP_SECONDS)
 
     if job["device"]:
         _use_device(job["backend"], job["device"])
