@@ -68,6 +68,8 @@ def metadata(backend, result):
 
 def reference(case, oracle=STRICT):
     """The right outputs, as NumPy arrays."""
+    if case.call.text == "astype(ties, xp.bool)":  # the standard allows complex; strict refuses
+        return [case.inputs["ties"] != 0]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         result = case.call.run(oracle.xp, *arguments(oracle, case))
@@ -150,6 +152,10 @@ def holds(backend, case, expected=()):
     return {*case.dtypes, *(x.dtype.name for x in expected)} <= set(backend.dtypes)
 
 
+def supports(backend, case, expected=()):
+    return holds(backend, case, expected) and not backend.in_gap(case.call.path, *case.dtypes)
+
+
 def raise_fault(backend, case, exception):
     """Check that a call raises, at the latest when its values are read."""
     if not holds(backend, case):
@@ -197,41 +203,39 @@ def fault(backend, case, expected=None, *, ulps=None, make_array=None):
 
 
 def run_together(backend, transform, cases):
-    """Each case's outputs, from one transformed function. Compiling once saves much time."""
+    """The cases' outputs in one flat list, from a single transformed function."""
     given = [arguments(backend, case) for case in cases]
-    slots = [[i for i, value in enumerate(row) if backend.is_native(value)] for row in given]
-    arrays = [row[i] for row, indices in zip(given, slots, strict=True) for i in indices]
+    arrays = [value for row in given for value in row if backend.is_native(value)]
     constants = [[None if backend.is_native(v) else v for v in row] for row in given]
     runs, xp = [case.call.run for case in cases], backend.xp
-    sizes = [len(reference(case)) if _may_give_several(case) else 1 for case in cases]
 
-    def together(*arrays):
+    def together(spare, *arrays):  # the spare gives vmap an axis even if no case has an array
         remaining, results = list(arrays), []
         for run, row in zip(runs, constants, strict=True):
             results += outputs(run(xp, *[remaining.pop(0) if v is None else v for v in row]))
         return results
 
-    # The spare array gives vmap something to map over if no case has one.
-    results = backend.transforms[transform](together)(*arrays, backend.array(np.zeros(1, "f4")))
-    assert len(results) == sum(sizes)
-    results = map(backend.to_numpy, results)
-    return [[next(results) for _ in range(size)] for size in sizes]
+    transformed = backend.transforms[transform](together)
+    return [backend.to_numpy(x) for x in transformed(backend.array(np.zeros(1, "f4")), *arrays)]
 
 
-def _may_give_several(case):
-    return case.call.function.chapter != "elementwise"
+def transform_faults(backend, transform, expectations, judge):
+    """Run (case, expected outputs) pairs under a transform, and ask `judge(case, got, expected)`.
 
-
-def transform_faults(backend, transform, cases, judge):
-    """Run cases under a transform, and ask `judge(case, outputs)` about each."""
-    if not cases:
+    Compiling them together saves much time. If that fails, halving finds the cases at fault.
+    """
+    if not expectations:
         return []
     try:
-        results = run_together(backend, transform, cases)
+        results = run_together(backend, transform, [case for case, _ in expectations])
     except Exception as error:
-        if len(cases) == 1:
-            return [f"{cases[0]} {describe(error)}"]
-        halves = cases[: len(cases) // 2], cases[len(cases) // 2 :]
-        faults = [f for half in halves for f in transform_faults(backend, transform, half, judge)]
-        return faults if any(faults) else [f"{len(cases)} calls together {describe(error)}"]
-    return [judge(case, got) for case, got in zip(cases, results, strict=True)]
+        half = len(expectations) // 2
+        if not half:
+            return [f"{expectations[0][0]} {describe(error)}"]
+        faults = transform_faults(backend, transform, expectations[:half], judge)
+        faults += transform_faults(backend, transform, expectations[half:], judge)
+        return faults if any(faults) else [f"{len(expectations)} calls {describe(error)}"]
+    assert len(results) == sum(len(expected) for _, expected in expectations)
+    return [
+        judge(case, [results.pop(0) for _ in expected], expected) for case, expected in expectations
+    ]

@@ -1,0 +1,60 @@
+"""What is peculiar to torch.compile. `test_transforms.py` sweeps the functions."""
+
+import numpy as np
+import pytest
+
+from .processes import run_python
+from .samples import BY_PATH
+
+pytestmark = pytest.mark.library("torch")
+
+
+def test_functions_compile_one_by_one(backend, xp):
+    """Functions that share a code object would exhaust the recompile limit at the ninth."""
+    import torch
+
+    torch.compiler.reset()
+    x = backend.array(np.asarray([1, 2], "float32"))
+    for path, function in BY_PATH.items():
+        takes_floats = function.accepts in ("all", "numeric", "real", "floating", "real floating")
+        if function.chapter == "elementwise" and len(function.operands) == 2 and takes_floats:
+            compiled = torch.compile(getattr(xp, path), fullgraph=True, backend="eager")
+            assert torch.equal(compiled(x, 2.0), getattr(xp, path)(x, 2.0)), path
+
+
+def test_inductor(backend, xp):
+    import torch
+
+    def function(n, x):
+        return xp.floor_divide(xp.add(n, 1), 7), xp.less(n, 5), xp.hypot(x, 4), xp.sign(x)
+
+    n, x = np.asarray([2**32 - 2, 3], "uint32"), np.asarray([3, np.nan], "float32")
+    results = torch.compile(function, fullgraph=True)(backend.array(n), backend.array(x))
+    for got, right in zip(results, [(n + 1) // 7, n < 5, np.hypot(x, 4), np.sign(x)], strict=True):
+        np.testing.assert_array_equal(backend.to_numpy(got), right, strict=True)
+
+
+def test_array_namespace_compiles_once_and_quietly(backend):
+    output = run_python("""
+        import warnings, numpy, torch, torch._dynamo
+        from arrayshim import array_namespace
+
+        graphs = []
+
+        def count(graph, inputs):
+            graphs.append(graph)
+            return graph
+
+        @torch.compile(fullgraph=True, backend=count)
+        def function(x):
+            return array_namespace(x, 1.0).maximum(x, 2.0)
+
+        x = torch.tensor([1.0, 3.0])
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            function(x)  # cold: arrayshim.torch is not imported yet
+            function(x)
+            array_namespace(x), array_namespace(numpy.ones(1)), array_namespace(numpy.float32(1))
+            print(function(x).tolist(), len(graphs), [str(w.message) for w in caught])
+    """)
+    assert output.strip() == "[2.0, 3.0] 1 []"
