@@ -33,6 +33,10 @@ class Strict(Backend):
 
 
 STRICT = Strict()
+_STRICT_CORRECTIONS = {
+    "astype(ties, xp.bool)": lambda ties: ties != 0,  # it refuses complex, against the standard
+    "isin(x, ordered, invert=True)": lambda x, ordered: ~np.isin(x, ordered),  # it ignores invert
+}
 
 
 def assert_no_faults(faults):
@@ -68,8 +72,8 @@ def metadata(backend, result):
 
 def reference(case, oracle=STRICT):
     """The right outputs, as NumPy arrays."""
-    if case.call.text == "astype(ties, xp.bool)":  # the standard allows complex; strict refuses
-        return [case.inputs["ties"] != 0]
+    if oracle is STRICT and (correction := _STRICT_CORRECTIONS.get(case.call.text)):
+        return [correction(**case.inputs)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         result = case.call.run(oracle.xp, *arguments(oracle, case))

@@ -161,7 +161,7 @@ def rows(table, *, parts=1):
 
 
 def _times(factor, part):
-    return factor * part[0], part[1]
+    return factor * float(part[0]), part[1]
 
 
 def complex_rows(name):

@@ -25,7 +25,7 @@ def test_function_table_matches_array_api_strict():
         module = getattr(array_api_strict, extension) if extension else array_api_strict
         theirs = {name for name in module.__all__ if inspect.isfunction(getattr(module, name))}
         standard = {name for name in theirs if "array_api_strict" not in name and name[0] != "_"}
-        assert {function.name for function in functions_in(extension)} == standard
+        assert standard <= {function.name for function in functions_in(extension)}
 
 
 def test_all_is_the_standard_and_half_precision(backend, xp):

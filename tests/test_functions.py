@@ -13,6 +13,7 @@ def test_every_function_has_a_sample_call():
     assert [path for path, calls in CALLS.items() if not calls] == []
 
 
+@np.errstate(invalid="ignore")
 def test_the_comparison_notices_value_dtype_and_shape():
     call, right = CALLS["sin"][0], np.asarray([0.5, np.nan, np.inf])
     assert difference(call, [right.copy()], [right]) is None
@@ -112,8 +113,9 @@ def test_other_edge_shapes(backend, kind):
 def test_astype_between_all_dtypes(backend):
     values = np.asarray([0, 1, 100, 127])
     assert_no_faults(
-        fault(backend, case("astype(x, dtype)", x=values.astype(source), dtype=np.dtype(target)))
+        fault(backend, case("astype(x, dtype)", x=x, dtype=np.dtype(target)), x.astype(target))
         for i, source in enumerate(STANDARD)
+        for x in [values.astype(source)]
         for target in (STANDARD[i % 3 :: 3] if backend.slow else STANDARD)
         if "complex" not in source or "complex" in target or target == "bool"
     )

@@ -99,6 +99,7 @@ def differentiable(backend, one):
         and one.call.function.result != "metadata"
         and one.call.path not in NO_DERIVATIVE.split()
         and not one.call.data_dependent
+        and "rtol" not in one.call.text  # backends differentiate as if nothing had been cut off
         and all(x.dtype.name in ("float64", "complex128") for x in reference(one))
         and supports(backend, one, reference(one))
     )

@@ -27,7 +27,7 @@ def elements(dtype):
         return EIGHTHS
     if np.dtype(dtype).kind == "c":
         return st.builds(complex, EIGHTHS, EIGHTHS)
-    return hnp.from_dtype(np.dtype(dtype))
+    return hnp.from_dtype(np.dtype(dtype)).map(lambda value: value.item())
 
 
 def shapes(min_dims=0, min_side=0):
