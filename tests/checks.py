@@ -243,3 +243,26 @@ def transform_faults(backend, transform, expectations, judge):
     return [
         judge(case, [results.pop(0) for _ in expected], expected) for case, expected in expectations
     ]
+
+
+def compare(case, got, expected, *, values=True):
+    problem = difference(case.call, got, expected, values=values)
+    return problem and f"{case} {problem}"
+
+
+def sweep_faults(backend, expectations):
+    """`fault` for many (case, expected or None) pairs, compiled together where that is cheaper."""
+    faults, batch = [], []
+    for case, expected in expectations:
+        gives_arrays = case.call.function.result != "metadata"
+        if backend.batching_transform and case.call.traceable and gives_arrays:
+            expected = reference(case) if expected is None else outputs(expected)
+            if supports(backend, case, expected):
+                batch.append((case, expected))
+                continue
+        faults.append(fault(backend, case, expected))
+    return faults + transform_faults(backend, backend.batching_transform, batch, compare)
+
+
+def assert_agree(backend, cases):
+    assert_no_faults(sweep_faults(backend, [(case, None) for case in cases]))

@@ -28,6 +28,8 @@ class Call:
         source = f"lambda xp, {', '.join(self.names)}: xp.{text}"
         self.run = eval(source, {"inf": math.inf, "nan": math.nan})
         self.data_dependent = self.path in DATA_DEPENDENT or "counts" in self.names
+        # DLPack exports memory, which a traced array does not have.
+        self.traceable = not self.data_dependent and self.path != "from_dlpack"
 
 
 parse = functools.cache(Call)

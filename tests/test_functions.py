@@ -5,7 +5,16 @@ import pytest
 
 from arrayshim._lattice import STANDARD
 
-from .checks import STRICT, arguments, assert_no_faults, difference, fault, outputs
+from .checks import (
+    STRICT,
+    arguments,
+    assert_agree,
+    assert_no_faults,
+    difference,
+    fault,
+    outputs,
+    sweep_faults,
+)
 from .samples import BY_PATH, CALLS, CHAPTERS, accepted, case, each, inputs_for, sample_cases
 
 
@@ -23,8 +32,9 @@ def test_the_comparison_notices_value_dtype_and_shape():
 
 @pytest.mark.parametrize("path", BY_PATH)
 def test_sample_calls(backend, path):
-    cases = sample_cases(path, backend.dtypes, thin=backend.slow)
-    assert_no_faults(fault(backend, one) for one in cases)
+    cases = list(sample_cases(path, backend.dtypes, thin=backend.slow))
+    assert_no_faults(fault(backend, one) for one in cases[:1])  # at least one is not compiled
+    assert_agree(backend, cases[1:])
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -50,13 +60,14 @@ def test_elementwise_edge_shapes(backend, shape):
     def shrunk(value):
         return np.full(shape, value[0, 1]) if isinstance(value, np.ndarray) else value
 
-    assert_no_faults(
-        fault(backend, plain._replace(inputs={k: shrunk(v) for k, v in plain.inputs.items()}))
+    cases = [
+        plain._replace(inputs={k: shrunk(v) for k, v in plain.inputs.items()})
         for turn, (path, function) in enumerate(BY_PATH.items())
         if function.chapter == "elementwise"
         for name in few_dtypes(backend, function, turn)
         for plain in [case(CALLS[path][0].text, **inputs_for(name))]
-    )
+    ]
+    assert_agree(backend, cases)
 
 
 UNIQUE = "unique_all unique_counts unique_inverse unique_values"
@@ -103,22 +114,24 @@ EDGE_CALLS = {
 @pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:.*degrees of freedom")
 @pytest.mark.parametrize("kind", EDGE_CALLS)
 def test_other_edge_shapes(backend, kind):
-    assert_no_faults(
-        fault(backend, case(text, **inputs_for(name)))
+    cases = [
+        case(text, **inputs_for(name))
         for turn, text in enumerate(EDGE_CALLS[kind])
         for name in few_dtypes(backend, BY_PATH[text.partition("(")[0]], turn)
-    )
+    ]
+    assert_agree(backend, cases)
 
 
 def test_astype_between_all_dtypes(backend):
     values = np.asarray([0, 1, 100, 127])
-    assert_no_faults(
-        fault(backend, case("astype(x, dtype)", x=x, dtype=np.dtype(target)), x.astype(target))
+    expectations = [
+        (case("astype(x, dtype)", x=x, dtype=np.dtype(target)), x.astype(target))
         for i, source in enumerate(STANDARD)
         for x in [values.astype(source)]
         for target in (STANDARD[i % 3 :: 3] if backend.slow else STANDARD)
         if "complex" not in source or "complex" in target or target == "bool"
-    )
+    ]
+    assert_no_faults(sweep_faults(backend, expectations))
 
 
 def test_tuples_and_their_fields(backend):

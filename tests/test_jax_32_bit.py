@@ -5,7 +5,7 @@ import pytest
 
 from arrayshim._lattice import NARROWED, STANDARD
 
-from .checks import assert_no_faults, difference, reference, transform_faults
+from .checks import assert_no_faults, compare, reference, transform_faults
 from .samples import BY_PATH, CALLS, accepted, case, inputs_for
 
 pytestmark = [pytest.mark.library("jax"), pytest.mark.filterwarnings("error::UserWarning")]
@@ -43,15 +43,14 @@ def narrowed(x):
 
 def test_every_function_works_without_a_warning(backend, xp):
     def judge(one, got, expected):
-        problem = difference(one.call, got, list(map(narrowed, expected)))
-        return problem and f"{one} {problem}"
+        return compare(one, got, list(map(narrowed, expected)))
 
     traced, faults = [], []
     for path, function in BY_PATH.items():
         order = ["uint8", "float32"] if function.result == "accumulated" else ["float32", "int16"]
         dtype = accepted(function, [*order, "complex64", "bool"])[0]
         one = case(CALLS[path][0].text, **inputs_for(dtype))
-        if one.call.data_dependent or path == "from_dlpack":
+        if not one.call.traceable:
             result = one.call.run(xp, *map(backend.array, one.inputs.values()))
             got = result if isinstance(result, tuple) else [result]
             faults.append(judge(one, list(map(backend.to_numpy, got)), reference(one)))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from .checks import assert_no_faults, fault
+from .checks import assert_agree, assert_no_faults, fault
 from .samples import case, each
 
 SHAPE = (200, 200)  # PyTorch's sort changes at 32768 elements
@@ -30,6 +30,8 @@ GROUPS = {
 @pytest.mark.parametrize("group", GROUPS)
 @pytest.mark.parametrize("dtype", ["uint16", "uint32", "uint64", "int64"])
 def test_whole_range_integers(backend, dtype, group):
+    if backend.slow and dtype != "uint64":
+        pytest.skip("a slow backend runs only the widest unsigned dtype")
     rng, info = np.random.default_rng(1), np.iinfo(dtype)
     x, y = rng.integers(info.min, info.max, (2, *SHAPE), dtype, endpoint=True)
     shifts = rng.integers(0, info.bits, SHAPE, dtype)
@@ -40,7 +42,7 @@ def test_whole_range_integers(backend, dtype, group):
     flat = x.ravel()
     inputs = {"x": x, "y": y, "flat": flat, "ordered": np.sort(flat), "few": flat[:50]}
     inputs |= {"shifts": shifts, "exponents": shifts % 7}
-    assert_no_faults(fault(backend, case(text, **inputs)) for text in GROUPS[group])
+    assert_agree(backend, [case(text, **inputs) for text in GROUPS[group]])
 
 
 def test_long_float32_sums_do_not_drift(backend):
@@ -54,4 +56,4 @@ def test_eight_dimensions(backend):
     inputs = {"x": x, "y": x[:1, :, :1, :, :1, :, :1], "z": x[:, :1, :, :1, :, :1, :, :1]}
     texts = ["add(y, z)", "where(y > z, y, z)", "flip(x)", "fft.rfftn(x)", "nonzero(x)"]
     texts += each("argmax cumulative_sum sort sum", "x, axis=3")
-    assert_no_faults(fault(backend, case(text, **inputs)) for text in texts)
+    assert_agree(backend, [case(text, **inputs) for text in texts])

@@ -8,7 +8,7 @@ import pytest
 
 from arrayshim._lattice import INTEGRAL, JOIN, NAMES
 
-from .checks import assert_no_faults, fault, metadata, raise_fault
+from .checks import assert_agree, assert_no_faults, fault, metadata, raise_fault, sweep_faults
 from .samples import BY_PATH, CALLS, accepted, case, inputs_for
 from .standard_promotions import PROMOTIONS
 
@@ -51,7 +51,7 @@ def test_can_cast_follows_result_type(backend, xp):
 @pytest.mark.parametrize("text", ["add(x, y)", "where(mask, x, y)", "concat([x, y], axis=None)"])
 def test_functions_follow_result_type(backend, text):
     pairs = list(itertools.product(backend.dtypes, repeat=2))
-    faults = []
+    expectations = []
     for a, b in pairs[len(text) % 3 :: 3] if backend.slow else pairs:
         if (a, b, text) != ("bool", "bool", "add(x, y)"):
             # A 0-d operand is the one that backends like to ignore.
@@ -59,8 +59,8 @@ def test_functions_follow_result_type(backend, text):
             one, result = case(text, x=x, y=y, mask=mask), promoted(backend, a, b)
             operands = {"x": x.astype(result), "y": y.astype(result), "mask": mask}
             expected = one.call.run(np, *[operands[name] for name in one.call.names])
-            faults.append(fault(backend, one, expected))
-    assert_no_faults(faults)
+            expectations.append((one, expected))
+    assert_no_faults(sweep_faults(backend, expectations))
 
 
 PAIR_FUNCTIONS = [p for p, f in BY_PATH.items() if f.operands[-2:] == ("x1", "x2")]
@@ -68,14 +68,14 @@ MIXED = [("uint32", "int8"), ("uint8", "uint16"), ("float32", "float64"), ("comp
 
 
 def test_every_function_of_two_arrays_promotes(backend):
-    faults = []
+    cases = []
     for turn, path in enumerate(p for p in PAIR_FUNCTIONS if p != "nextafter"):
         call = CALLS[path][0]
         pairs = [pair for pair in MIXED if set(pair) <= set(accepted(BY_PATH[path]))]
         for a, b in pairs[turn % 2 :: 2] if backend.slow else pairs:
             inputs = inputs_for(a) | {call.names[-1]: inputs_for(b)[call.names[-1]]}
-            faults.append(fault(backend, case(call.text, **inputs)))
-    assert_no_faults(faults)
+            cases.append(case(call.text, **inputs))
+    assert_agree(backend, cases)
 
 
 def test_across_kinds_the_answer_is_the_backends_own(backend):

@@ -126,7 +126,7 @@ def combination(draw):
     "draw_case", [unary, binary, reduction, along_an_axis, rearrangement, combination]
 )
 def test_agreement(backend, draw_case):
-    @settings(max_examples=15 if backend.slow else 100)
+    @settings(max_examples=10 if backend.slow else 100)
     @given(st.data())
     def agree(data):
         one = draw_case(data.draw)

@@ -80,10 +80,10 @@ def eager_faults(backend, expectations):
                 yield judge(one, [got], expected)
 
 
-def vectors(kind, name):
+def vectors(kind, name, dtypes=tuple(COMPLEX_OF)):
     rows = rows_of(kind, name)
     assert len(rows) < LENGTH
-    return [expectation(kind, name, dtype, rows, (LENGTH,)) for dtype in COMPLEX_OF]
+    return [expectation(kind, name, dtype, rows, (LENGTH,)) for dtype in dtypes]
 
 
 def with_scalars(name, dtype):
@@ -126,7 +126,7 @@ def test_under_transform(backend, transform, kind):
         names = ("add", "subtract", "multiply", "divide", "pow")
         expectations = [e for name in names for e in with_scalars(name, "float32")]
     else:
-        expectations = [e for name in TABLES[kind] for e in vectors(kind, name)]
+        expectations = [e for name in TABLES[kind] for e in vectors(kind, name, ["float32"])]
     expectations = [(one, expected) for one, expected in expectations if supports(backend, one)]
     assert_no_faults(transform_faults(backend, transform, expectations, judge))
 

@@ -1,5 +1,7 @@
 """What is peculiar to torch.compile. `test_transforms.py` sweeps the functions."""
 
+import shutil
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,8 @@ def test_functions_compile_one_by_one(backend, xp):
             assert torch.equal(compiled(x, 2.0), getattr(xp, path)(x, 2.0)), path
 
 
+@pytest.mark.skipif(not shutil.which("c++"), reason="inductor needs a C++ compiler")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:torch")
 def test_inductor(backend, xp):
     import torch
 

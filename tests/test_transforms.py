@@ -1,17 +1,19 @@
 """Every function under each compiler, vectoriser and abstract evaluator."""
 
+import functools
+
 import numpy as np
 import pytest
 
-from .checks import assert_no_faults, difference, reference, supports, transform_faults
-from .samples import BY_PATH, CHAPTERS, sample_cases
+from .checks import assert_no_faults, compare, reference, supports, transform_faults
+from .samples import BY_PATH, CHAPTERS, accepted, sample_cases
 
 DTYPES = ("float32", "uint32", "complex64", "int16", "bool")
 
 
-def traceable(one):
-    # DLPack exports memory, which a traced array does not have.
-    return not one.call.data_dependent and one.call.path != "from_dlpack"
+def dtypes_for(backend, function):
+    names = accepted(function, DTYPES)
+    return names[:3] if backend.slow else names
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -20,18 +22,10 @@ def test_sample_calls(backend, transform, chapter):
         one
         for path, function in BY_PATH.items()
         if function.chapter == chapter and function.result != "metadata"
-        for one in sample_cases(path, DTYPES[:3] if backend.slow else DTYPES, thin=True)
-        if traceable(one) and supports(backend, one)
+        for one in sample_cases(path, dtypes_for(backend, function), thin=True)
+        if one.call.traceable and supports(backend, one)
     ]
-    if backend.slow:  # the functions that take only booleans
-        logical = [p for p, f in BY_PATH.items() if (f.chapter, f.accepts) == (chapter, "bool")]
-        cases += [one for path in logical for one in sample_cases(path, ["bool"])]
-    values = transform not in backend.shape_only_transforms
-
-    def judge(one, got, expected):
-        problem = difference(one.call, got, expected, values=values)
-        return problem and f"{one} {problem}"
-
+    judge = functools.partial(compare, values=transform not in backend.shape_only_transforms)
     expectations = [(one, reference(one)) for one in cases]
     assert_no_faults(transform_faults(backend, transform, expectations, judge))
 

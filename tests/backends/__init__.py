@@ -29,6 +29,7 @@ class Backend:
     # Name -> decorator for a function from native arrays to a list of native arrays. The result
     # takes and returns the same, having gone through a compiler or the like.
     transforms: ClassVar = {}
+    batching_transform = None  # a compiler that makes many calls together cheaper than each alone
     shape_only_transforms = ()  # those whose results have no meaningful values
 
     # A method like `array` whose result is not contiguous, if the backend has such arrays.

@@ -28,6 +28,7 @@ class Jax(Backend):
     platform = "cpu"
     flushes_subnormals = True
     slow = True
+    batching_transform = "jit"
     transforms: ClassVar = {"jit": jitted, "vmap": vmapped}
 
     @contextlib.contextmanager
