@@ -1,1 +1,80 @@
+"""The whole Array API standard, on the array library that the caller brings."""
+
+from ._dispatch import array_namespace
+from ._helpers import (
+    device,
+    is_array_api_obj,
+    is_array_api_strict_namespace,
+    is_cupy_array,
+    is_cupy_namespace,
+    is_dask_array,
+    is_dask_namespace,
+    is_dpnp_array,
+    is_dpnp_namespace,
+    is_jax_array,
+    is_jax_namespace,
+    is_lazy_array,
+    is_mlx_array,
+    is_mlx_namespace,
+    is_mparray_array,
+    is_mparray_namespace,
+    is_ndonnx_array,
+    is_ndonnx_namespace,
+    is_numpy_array,
+    is_numpy_namespace,
+    is_pydata_sparse_array,
+    is_pydata_sparse_namespace,
+    is_tensorflow_array,
+    is_tensorflow_namespace,
+    is_torch_array,
+    is_torch_namespace,
+    is_writeable_array,
+    size,
+    to_device,
+)
+from ._namespace import Namespace
+from ._wrapped.api import unwrap, wrap, wrapped
+from ._wrapped.array import Array
+
 __version__ = "0.1.0"
+
+get_namespace = array_namespace
+
+__all__ = [
+    "Array",
+    "Namespace",
+    "array_namespace",
+    "device",
+    "get_namespace",
+    "is_array_api_obj",
+    "is_array_api_strict_namespace",
+    "is_cupy_array",
+    "is_cupy_namespace",
+    "is_dask_array",
+    "is_dask_namespace",
+    "is_dpnp_array",
+    "is_dpnp_namespace",
+    "is_jax_array",
+    "is_jax_namespace",
+    "is_lazy_array",
+    "is_mlx_array",
+    "is_mlx_namespace",
+    "is_mparray_array",
+    "is_mparray_namespace",
+    "is_ndonnx_array",
+    "is_ndonnx_namespace",
+    "is_numpy_array",
+    "is_numpy_namespace",
+    "is_pydata_sparse_array",
+    "is_pydata_sparse_namespace",
+    "is_tensorflow_array",
+    "is_tensorflow_namespace",
+    "is_torch_array",
+    "is_torch_namespace",
+    "is_writeable_array",
+    "size",
+    "to_device",
+    "unwrap",
+    "wrap",
+    "wrapped",
+]

@@ -33,10 +33,12 @@ class Backend:
     gaps: tuple[Gap, ...] = ()
     max_dimensions: int | None = 64
     data_dependent_shapes = True
+    depth = 0  # how many layers lie between this and the library; see `_dispatch`
 
     def __init__(self, module_name: str) -> None:
         # The module is still being imported, so only look into it at call time.
         self.xp: Any = sys.modules[module_name]
+        self.dtypes.backend = self
         # What `wrapped` and `narrow` have built on this backend.
         self.layers: dict[str, Any] = {}
 
@@ -89,7 +91,15 @@ class Backend:
     def stop_gradient(self, x: Native) -> Native:
         return x
 
+    def reshape_like(self, x: Native, like: Native) -> Native:
+        """Overridden where a shape may be known only when a graph runs."""
+        return self.xp.reshape(x, like.shape)
+
     # The array object
+
+    def owns(self, obj: object) -> bool:
+        """Whether this is one of the library's own arrays."""
+        return isinstance(obj, self.array_types)
 
     def shape(self, x: Native) -> tuple[int | None, ...]:
         """A plain tuple, with None for an unknown dimension."""
@@ -112,7 +122,7 @@ class Backend:
         return self.to_numpy(x).item()
 
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
-        """Index as NumPy does, with a key that `_wrapped.keys.normalize` has checked."""
+        """Index as NumPy does, with a key that `_wrapped.indexing.normalize` has checked."""
         return x[key]
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
@@ -124,11 +134,23 @@ class Backend:
         """`set_item` for the whole of `x`, given a value of the same shape."""
         return self.set_item(x, (...,), value)
 
+    def kept_for_gradient(self, x: Native, other: Native | Scalar) -> Native:
+        """`x`, or a copy if an operation on the two needs its values after `overwrite`."""
+        return x
+
+    def picklable(self, x: Native) -> Any:
+        """What to pickle so that `x` comes back."""
+        return x
+
     def to_numpy(self, x: Native) -> Any:
         """The values as a NumPy array of the same dtype, sharing memory if that is safe."""
         import numpy
 
         return numpy.from_dlpack(x)
+
+    def from_numpy(self, host: Any) -> Native:
+        """An array of the same dtype, sharing memory if that is safe."""
+        return self.xp.asarray(host)
 
     def dlpack(self, x: Native, **options: Any) -> Any:
         """`__dlpack__`, given only those of the standard's keywords that are not None."""
@@ -147,4 +169,6 @@ class Backend:
 
 
 def _backend_of_module(name: str) -> Backend:
-    return importlib.import_module(name).__backend__
+    from ._foreign import backend_of
+
+    return backend_of(importlib.import_module(name))

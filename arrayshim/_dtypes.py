@@ -48,6 +48,8 @@ class DTypes:
     `by_name` holds the objects that `x.dtype` gives, and `aliases` any other spelling of them.
     """
 
+    backend: Any  # set by the Backend that owns this
+
     def __init__(
         self,
         library: str,
@@ -75,9 +77,7 @@ class DTypes:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Lets `xp.result_type` and the like be sent to another process.
-        from ._dispatch import backend_named
-
-        return _dtypes_of, (backend_named(self.library),)
+        return getattr, (self.backend, "dtypes")
 
     def join(self, a: str, b: str) -> str:
         """Promote two dtypes. A backend keeps its own answer where the standard is silent."""
@@ -195,7 +195,3 @@ class DTypes:
         if name not in self._iinfo:
             raise ValueError(f"iinfo() needs an integer dtype, not {name}.")
         return self._iinfo[name]
-
-
-def _dtypes_of(backend: Any) -> DTypes:
-    return backend.dtypes

@@ -72,6 +72,9 @@ def publish(
             namespace.setdefault(name, value)
         functions.append("__array_namespace_info__")
         public = sorted({*public, *provided, *EXTENSIONS})
+        # Star imports of the chapters also bring in what those modules import.
+        for name in [n for n in namespace if not n.startswith("_") and n not in public]:
+            del namespace[name]
     namespace["__all__"] = public
 
     for name in functions:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 # No machine addresses this many elements, and some backends abort on counts near 2**63.
@@ -59,9 +60,18 @@ def as_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
     sizes = tuple([operator.index(size) for size in sizes])
     if sizes and min(sizes) < 0:
         raise ValueError(f"A shape cannot have a negative dimension: {sizes}.")
-    if math.prod(sizes) >= _IMPOSSIBLE_SIZE:
-        raise ValueError(f"An array of shape {sizes} is too big.")
+    require_possible(sizes)
     return sizes
+
+
+def require_possible(shape: Any) -> None:
+    """Refuse a shape too big for any machine. Symbolic sizes are let through."""
+    count = 1
+    for size in shape if isinstance(shape, tuple | list) else (shape,):
+        if type(size) is int or isinstance(size, Integral):
+            count *= int(size)
+    if count >= _IMPOSSIBLE_SIZE:
+        raise ValueError(f"An array of shape {shape} is too big.")
 
 
 def arange_length(start: float, stop: float, step: float) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Literal, NamedTuple
 
 API_VERSION = "2025.12"
@@ -141,3 +142,14 @@ def functions_in(extension: str | None) -> tuple[Function, ...]:
     if extension is None:
         return tuple(f for f in FUNCTIONS if f.chapter not in EXTENSIONS)
     return tuple(f for f in FUNCTIONS if f.chapter == extension)
+
+
+def check_api_version(api_version: str | None) -> None:
+    if api_version in ("2021.12", "2022.12", "2023.12", "2024.12"):
+        warnings.warn(
+            f"Version {api_version} of the Array API standard was requested, "
+            f"but the namespace follows {API_VERSION}.",
+            stacklevel=2,
+        )
+    elif api_version not in (None, API_VERSION):
+        raise ValueError(f"arrayshim follows version {API_VERSION}, not {api_version!r}.")

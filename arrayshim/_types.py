@@ -49,3 +49,15 @@ class SVDResult(NamedTuple):
     U: Native
     S: Native
     Vh: Native
+
+
+RESULT_TUPLES: dict[str, Any] = {
+    "unique_all": UniqueAllResult,
+    "unique_counts": UniqueCountsResult,
+    "unique_inverse": UniqueInverseResult,
+    "eig": EigResult,
+    "eigh": EigResult,
+    "qr": QRResult,
+    "slogdet": SlogdetResult,
+    "svd": SVDResult,
+}

@@ -9,11 +9,18 @@ backend's array object can be trusted.
 
 from __future__ import annotations
 
+import sys
+from numbers import Complex, Integral, Real
 from typing import Any
 
 from .._backend import Backend
 from .._lattice import SCALAR_RANK
 from .._types import DType, Native, Scalar
+
+
+def is_numpy_scalar(x: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(x, numpy.generic)
 
 
 class Portable:
@@ -28,25 +35,34 @@ class Portable:
     def cast(self, x: Native, dtype: DType) -> Native:
         return x if x.dtype == dtype else self.xp.astype(x, dtype)
 
+    def operand(self, x: object) -> Native | Scalar:
+        """An array as it is, and any kind of number as a plain Python scalar."""
+        if type(x) in SCALAR_RANK or isinstance(x, self.backend.array_types):
+            return x
+        for kind, scalar_type in ((Integral, int), (Real, float), (Complex, complex)):
+            if isinstance(x, kind):
+                return scalar_type(x)  # type: ignore[call-overload]
+        if is_numpy_scalar(x):
+            return x.item()  # type: ignore[attr-defined]
+        raise TypeError(
+            f"Expected a {self.backend.library} array or a Python scalar, "
+            f"but got {type(x).__name__}. Convert it with xp.asarray()."
+        )
+
     def promote(self, *operands: Native | Scalar, floating: bool = False) -> list[Native]:
         """Arrays and Python scalars, as arrays of their common dtype."""
-        arrays = [x for x in operands if type(x) not in SCALAR_RANK]
+        checked = [self.operand(x) for x in operands]
+        arrays = [x for x in checked if type(x) not in SCALAR_RANK]
         if not arrays:
             raise TypeError("At least one operand must be an array, not a Python scalar.")
-        for x in arrays:
-            if not isinstance(x, self.backend.array_types):
-                raise TypeError(
-                    f"Expected a {self.backend.library} array or a Python scalar, "
-                    f"but got {type(x).__name__}. Convert it with xp.asarray()."
-                )
-        dtype = self.dtypes.result_type(*operands)
+        dtype = self.dtypes.result_type(*checked)
         if floating:
             dtype = self.dtypes.floating(dtype)
         return [
             self.backend.scalar(x, dtype, arrays[0])
             if type(x) in SCALAR_RANK
             else self.cast(x, dtype)
-            for x in operands
+            for x in checked
         ]
 
     def comparable(self, x1: Native | Scalar, x2: Native | Scalar) -> list[Native]:

@@ -1,0 +1,40 @@
+"""From any namespace to a backend, including for libraries that we do not adapt."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ._backend import Backend
+from ._dispatch import library_of_namespace, namespace_named
+from ._dtypes import DTypes
+from ._lattice import NAMES
+
+
+class ForeignBackend(Backend):
+    """A library that is trusted to conform by itself."""
+
+    def __init__(self, xp: Any) -> None:
+        self.library = xp.__name__
+        self.array_types = (type(xp.asarray(0)),)
+        self.dtypes = DTypes(self.library, {n: getattr(xp, n) for n in NAMES if hasattr(xp, n)})
+        super().__init__(xp.__name__)
+
+    def default_device(self) -> Any:
+        return self.xp.__array_namespace_info__().default_device()
+
+
+_foreign_backends: dict[str, Backend] = {}
+
+
+def backend_of(xp: Any) -> Backend:
+    """The backend whose native arrays `xp` computes on."""
+    if hasattr(xp, "__backend__"):
+        return getattr(xp.__backend__, "backend", xp.__backend__)  # through a wrapped namespace
+    name = library_of_namespace(xp) if hasattr(xp, "__name__") else None
+    if name is not None:
+        return namespace_named(name).__backend__
+    if not hasattr(xp, "__array_api_version__"):
+        raise TypeError(f"Expected an array namespace, such as array_namespace(x), but got {xp!r}.")
+    if xp.__name__ not in _foreign_backends:
+        _foreign_backends.setdefault(xp.__name__, ForeignBackend(xp))
+    return _foreign_backends[xp.__name__]

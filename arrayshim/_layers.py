@@ -1,0 +1,68 @@
+"""What `wrapped` and `narrow` share: a closed namespace, built from the function table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from ._lattice import NAMES
+from ._module import named
+from ._namespace import signature_of
+from ._spec import API_VERSION, CONSTANTS, EXTENSIONS, FUNCTIONS, Function
+
+Implementation = Callable[..., Any]
+
+
+class Layer(ModuleType):
+    """A namespace with the standard's names, `float16` and `bfloat16`, and nothing else."""
+
+    _recipe: tuple[Any, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
+
+    def __repr__(self) -> str:
+        return f"<namespace {self.__name__}>"
+
+
+def keywords_of(function: Function) -> frozenset[str]:
+    parameters = signature_of(function).parameters.values()
+    return frozenset(
+        p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+    )
+
+
+def refuse_keywords(function: Function, kwargs: dict[str, Any], allowed: frozenset[str]) -> None:
+    for keyword in kwargs:
+        if keyword not in allowed:
+            raise TypeError(f"{function.name}() got {keyword!r}, which is not in the standard.")
+
+
+def fill(
+    layer: Layer, base: Any, adapt: Callable[[Function, Implementation], Implementation]
+) -> None:
+    """Give `layer` the constants and dtypes of `base`, and an adaptation of each function."""
+    members: dict[str, Any] = {"__array_api_version__": API_VERSION}
+    for name in (*CONSTANTS, *NAMES):
+        if hasattr(base, name):
+            members[name] = getattr(base, name)
+    for name in EXTENSIONS:
+        if hasattr(base, name):
+            members[name] = extension = Layer(f"{layer.__name__}.{name}")
+            extension._recipe = (getattr, (layer, name))
+            extension.__all__ = []
+
+    for function in FUNCTIONS:
+        in_extension = function.chapter in EXTENSIONS
+        source = getattr(base, function.chapter, None) if in_extension else base
+        if not hasattr(source, function.name):  # only in a library that we do not adapt
+            continue
+        adapted = named(function.name, adapt(function, getattr(source, function.name)))
+        adapted.__signature__ = signature_of(function)  # type: ignore[attr-defined]
+        if in_extension:
+            setattr(members[function.chapter], function.name, adapted)
+            members[function.chapter].__all__.append(function.name)
+        else:
+            members[function.name] = adapted
+    vars(layer).update(members, __all__=sorted([*members, "__array_namespace_info__"]))

@@ -1,0 +1,68 @@
+"""Special cases of real elementwise functions, and the operands of `clip`."""
+
+from __future__ import annotations
+
+import math
+
+from .._lattice import SCALAR_RANK
+from .._types import Native, Scalar
+from . import Portable
+
+
+class Elementwise(Portable):
+    def mend_floor_divide(self, own: Native, x1: Native, x2: Native) -> Native:
+        """Backends follow Python at infinities, where the standard has floor(x1 / x2)."""
+        xp = self.xp
+        exact = self.backend.stop_gradient(xp.divide(x1, x2))
+        return xp.where(xp.isinf(x1) | xp.isinf(x2), xp.floor(exact), xp.copysign(own, exact))
+
+    def mend_remainder(self, own: Native, x2: Native) -> Native:
+        """A zero remainder takes the divisor's sign."""
+        signed = self.xp.copysign(self.backend.stop_gradient(own), x2)
+        return self.xp.where(own == 0, self.with_gradient_of(signed, own), own)
+
+    def base_for_square_root(self, x1: Native, x2: Native | float = 0.5) -> Native:
+        """Backends turn x ** ±0.5 into a square root, which differs at -0 and -infinity."""
+        xp = self.xp
+        differs = xp.logical_and(((x1 == 0) & xp.signbit(x1)) | (x1 == -math.inf), abs(x2) == 0.5)
+        return xp.where(differs, xp.negative(x1), x1)
+
+    def clip_bound(self, x: Native, bound: Native | Scalar | None, *, lower: bool) -> Native:
+        """A bound that leaves the dtype of `x` alone, saturated to that dtype's range."""
+        if bound is None:
+            return None
+        xp, dtypes, bound = self.xp, self.dtypes, self.operand(bound)
+        is_scalar = type(bound) in SCALAR_RANK
+        if x.dtype not in dtypes.integral:
+            return bound if is_scalar else self.cast(bound, x.dtype)
+        limits = dtypes.iinfo(x.dtype)
+        if is_scalar:
+            if bound != bound:
+                raise ValueError("clip() cannot bound an integer array by NaN.")
+            bound = min(max(bound, limits.min), limits.max)
+            return math.ceil(bound) if lower else math.floor(bound)
+        if bound.dtype in dtypes.real_floating:
+            bound = xp.ceil(bound) if lower else xp.floor(bound)
+        elif dtypes.can_cast(bound.dtype, x.dtype):
+            return self.cast(bound, x.dtype)
+        as_given = bound.dtype in dtypes.integral
+        low, high = (limits.min, limits.max) if as_given else map(float, (limits.min, limits.max))
+        below, above = xp.less_equal(bound, low), xp.greater_equal(bound, high)
+        inside = xp.astype(xp.where(below | above, 0, bound), x.dtype)
+        return xp.where(below, limits.min, xp.where(above, limits.max, inside))
+
+    def clip(
+        self,
+        x: Native,
+        /,
+        min: Native | Scalar | None = None,
+        max: Native | Scalar | None = None,
+    ) -> Native:
+        """Limit the elements of `x` to a range, keeping its dtype."""
+        if min is None and max is None:
+            return self.xp.astype(x, x.dtype, copy=True)
+        if min is not None:
+            x = self.xp.maximum(x, self.clip_bound(x, min, lower=True))
+        if max is not None:
+            x = self.xp.minimum(x, self.clip_bound(x, max, lower=False))
+        return x

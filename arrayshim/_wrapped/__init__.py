@@ -1,0 +1,1 @@
+"""The wrapped array: one conforming array object over every backend's namespace."""

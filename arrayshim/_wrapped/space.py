@@ -1,0 +1,133 @@
+"""The wrapped namespace of one backend, and the passage of arguments and results through it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._backend import Backend
+from .._dispatch import library_of, type_name
+from .._lattice import SCALAR_RANK
+from .._layers import Implementation, Layer, fill, keywords_of, refuse_keywords
+from .._portable import is_numpy_scalar
+from .._spec import Function, functions_in
+from .._types import RESULT_TUPLES, Native
+from .array import Array, hold
+
+_CONVERSIONS = ("asarray", "from_dlpack")  # these take any library's arrays
+
+
+class Space:
+    """What all wrapped arrays of one backend share. It is their namespace's `__backend__`."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.library, self.gaps = backend, backend.library, backend.gaps
+        self.depth = backend.depth + 2
+        xp = backend.xp
+        self.functions = {f.name: getattr(xp, f.name, None) for f in functions_in(None)}
+
+        self.namespace: Any = Layer(f"{Array.__module__}.wrapped({xp.__name__})")
+        self.namespace._recipe = (_namespace_over, (backend,))
+        self.namespace.__backend__ = self
+        self.namespace.__array_namespace_info__ = xp.__array_namespace_info__
+        fill(self.namespace, xp, self._adapt)
+
+    def shared_with(self, other: object) -> Space:
+        """The space of a result: a narrowed operand on either side narrows it."""
+        is_deeper = isinstance(other, Array) and other._space.depth > self.depth
+        return other._space if is_deeper and other._space.library == self.library else self  # type: ignore[attr-defined]
+
+    def operand(self, obj: Any) -> Any:
+        """A native array of this backend or a Python scalar, or else NotImplemented."""
+        if type(obj) in SCALAR_RANK:
+            return obj
+        if isinstance(obj, Array):
+            if obj._space.library == self.library:
+                return obj._native
+        elif not hasattr(obj, "dtype") or isinstance(obj, type):
+            is_number = isinstance(obj, int | float | complex)  # of a subclass, such as an enum
+            return obj + 0 if is_number else NotImplemented
+        elif self.backend.owns(obj):
+            return obj
+        elif is_numpy_scalar(obj):
+            return obj.item()
+        elif library_of(obj) is None and not hasattr(obj, "__array_namespace__"):
+            return NotImplemented
+        raise TypeError(
+            f"Cannot combine a wrapped {self.library} array with {type_name(obj)}. "
+            "Bring them into one library with arrayshim.move_to()."
+        )
+
+    def _argument(self, obj: Any) -> Any:
+        if isinstance(obj, list | tuple):
+            items = [self._argument(item) for item in obj]
+            return items if isinstance(obj, list) else tuple(items)
+        operand = self.operand(obj)
+        return obj if operand is NotImplemented else operand
+
+    def _source(self, obj: Any) -> Any:
+        """What `asarray` is to convert. Another library's array goes in the form it exports."""
+        if isinstance(obj, Array):
+            return obj._native if obj._space.library == self.library else obj
+        if isinstance(obj, list | tuple) and not set(map(type, obj)) <= set(SCALAR_RANK):
+            return [self._source(item) for item in obj]
+        return obj
+
+    def _adapt(self, function: Function, own: Implementation) -> Implementation:
+        allowed = keywords_of(function)
+        convert = self._source if function.name in _CONVERSIONS else self._argument
+        gives_array = function.result != "metadata"
+        may_return_input = function.name in (*_CONVERSIONS, "astype")
+        copies_by_default = function.name == "astype"
+        fields = RESULT_TUPLES.get(function.name)
+
+        def adapted(*args: Any, **kwargs: Any) -> Any:
+            natives = [
+                x._native if type(x) is Array and x._space is self else convert(x) for x in args
+            ]
+            if kwargs:
+                refuse_keywords(function, kwargs, allowed)
+                kwargs = {name: self._argument(value) for name, value in kwargs.items()}
+            result = own(*natives, **kwargs)
+            if not gives_array:
+                return result
+            if isinstance(result, tuple | list):
+                items = [hold(self, item) for item in result]
+                return fields(*items) if fields else tuple(items)
+            if (
+                may_return_input
+                and result is natives[0]
+                and not kwargs.get("copy", copies_by_default)
+                and type(args[0]) is Array
+                and args[0]._space is self
+            ):
+                return args[0]  # so that an assignment that rebinds shows through both names
+            return hold(self, result)
+
+        return adapted
+
+
+def space_of(backend: Backend) -> Space:
+    if "wrapped" not in backend.layers:
+        # If two threads get here together, both go on with the space that was stored first.
+        space = Space(backend)
+        if backend.layers.setdefault("wrapped", space) is space:
+            backend.register_container(Array, _flatten, _unflatten)
+    return backend.layers["wrapped"]
+
+
+def _namespace_over(backend: Backend) -> Any:
+    return space_of(backend).namespace
+
+
+def _flatten(x: Array) -> tuple[tuple[Native], Space]:
+    return (x._native,), x._space
+
+
+def _unflatten(space: Space, children: tuple[Native]) -> Array:
+    (native,) = children
+    # A transform may put a placeholder here, or turn a NumPy array into one of its own.
+    if not isinstance(native, space.backend.array_types) and library_of(native):
+        from .api import wrap
+
+        return wrap(native)
+    return hold(space, native)

@@ -1,0 +1,117 @@
+from __future__ import annotations
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+from .._backend import Backend
+from .._dtypes import DTypes
+from .._lattice import NAMES, NARROWED, RANK, SCALAR_RANK
+from .._types import Device, DType, Native, Scalar
+
+
+class JaxDTypes(DTypes):
+    def held(self, name: str) -> str:
+        return name if jax.config.jax_enable_x64 else NARROWED.get(name, name)
+
+    def own_finfo(self, dtype: DType) -> object:
+        return jnp.finfo(dtype)
+
+    def beyond_lattice(self, function: str, *args: Any) -> Any:
+        return getattr(jnp, function)(*args)
+
+    def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        """The dtype that these arrays, dtypes and Python scalars promote to."""
+        # jit turns a Python scalar into a weakly typed array, which must still act as a scalar.
+        weak = [x for x in arrays_and_dtypes if getattr(x, "weak_type", False) is True]
+        others = [x for x in arrays_and_dtypes if getattr(x, "weak_type", False) is not True]
+        if not weak or all(type(x) in SCALAR_RANK for x in others):
+            return super().result_type(*arrays_and_dtypes)
+        scalars = [list(SCALAR_RANK)[RANK[self.names[x.dtype]]](0) for x in weak]  # type: ignore[union-attr]
+        return super().result_type(*others, *scalars)
+
+
+class JaxBackend(Backend):
+    library = "JAX"
+    array_types = (jax.Array, np.ndarray)  # jax.numpy takes NumPy arrays too
+    dtypes = JaxDTypes(
+        library,
+        {name: jnp.dtype(name) for name in NAMES},
+        {
+            spelling: name
+            for name in NAMES
+            for spelling in (getattr(jnp, name), jnp.dtype(name).type)
+        },
+    )
+
+    def devices(self) -> tuple[Device, ...]:
+        return tuple(dict.fromkeys([*jax.devices(), *jax.devices("cpu")]))
+
+    def default_device(self) -> Device:
+        return None  # an array that is on no chosen device follows the other operands
+
+    def device(self, x: Native) -> Device:
+        return None if isinstance(x, jax.core.Tracer) else x.device
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is not None:
+            raise ValueError("JAX has no streams.")
+        return jax.device_put(x, jax.devices("cpu")[0] if device == "cpu" else device)
+
+    def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        self.dtypes.require_fit(value, dtype)
+        with np.errstate(over="ignore"):
+            return np.asarray(value, dtype)  # on no device, and so at home on any
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        return lax.complex(*jnp.broadcast_arrays(real, imag))
+
+    def stop_gradient(self, x: Native) -> Native:
+        return lax.stop_gradient(x)
+
+    def owns(self, obj: object) -> bool:
+        return isinstance(obj, jax.Array)
+
+    def is_lazy(self, x: Native) -> bool:
+        return True
+
+    def has_values(self, x: Native) -> bool:
+        return not isinstance(x, jax.core.Tracer)
+
+    def is_writeable(self, x: Native) -> bool:
+        return False
+
+    def item(self, x: Native) -> Scalar:
+        return lax.stop_gradient(x).item() if isinstance(x, jax.core.Tracer) else x.item()
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        return jnp.asarray(x)[self._widened(key)]
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        return jnp.asarray(x).at[self._widened(key)].set(value)
+
+    def _widened(self, key: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple([as_index(part) for part in key])
+
+    def overwrite(self, x: Native, value: Native) -> Native:
+        return value
+
+    def to_numpy(self, x: Native) -> Any:
+        return np.asarray(x)
+
+    def register_container(self, cls: type, flatten: Any, unflatten: Any) -> None:
+        jax.tree_util.register_pytree_node(cls, flatten, unflatten)
+
+
+def as_index(x: Any) -> Any:
+    """Integer arrays in the index dtype: JAX adds an axis's size to them in their own."""
+    if getattr(x, "dtype", None) in dtypes.integral and x.dtype != dtypes.default(int):
+        return x.astype(dtypes.default(int))
+    return x
+
+
+backend = JaxBackend(__package__)
+dtypes = backend.dtypes

@@ -1,0 +1,82 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._backend import Backend
+from .._numpy_dtypes import NumPyDTypes
+from .._types import Device, Native
+
+
+class NumPyBackend(Backend):
+    library = "NumPy"
+    array_types = (np.ndarray, np.generic)
+    dtypes = NumPyDTypes(library)
+
+    def devices(self) -> tuple[Device, ...]:
+        return ("cpu",)
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        require_cpu(device)
+        return super().dtype_names(device)
+
+    def device(self, x: Native) -> Device:
+        return "cpu"
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is not None:
+            raise ValueError("NumPy has no streams.")
+        require_cpu(device)
+        return x
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        shape = np.broadcast_shapes(real.shape, imag.shape)
+        result = np.empty(shape, np.result_type(real, imag, np.complex64))
+        result.real, result.imag = real, imag
+        return result[()] if result.ndim == 0 else result
+
+    # NumPy gives 0-d results as scalars, which can be neither written to nor exported.
+
+    def is_writeable(self, x: Native) -> bool:
+        return isinstance(x, np.ndarray) and x.flags.writeable
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        return x[key or ...]
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        return super().set_item(np.asanyarray(x), key, value)
+
+    def to_numpy(self, x: Native) -> Any:
+        return np.asanyarray(x)
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        return np.asarray(x).__dlpack__(**options)
+
+    def dlpack_device(self, x: Native) -> tuple[Any, int]:
+        return np.asarray(x).__dlpack_device__()
+
+
+def require_cpu(device: Device | None) -> None:
+    if device is not None and device != "cpu":
+        raise ValueError(f"NumPy has only the device 'cpu', not {device!r}.")
+
+
+def with_ufunc_keywords(
+    mended: Callable[..., Native], ufunc: Any, operands: tuple[Any, ...], *rest: Any, **kwargs: Any
+) -> Native:
+    """Apply `out=`, `where=`, `dtype=` and the like to a mended ufunc's result."""
+    dtype = kwargs.get("dtype")
+    inputs = operands if dtype is None else [np.asanyarray(x, dtype) for x in operands]
+    with np.errstate(all="ignore"):  # the ufunc itself warns below, for the elements it is given
+        values = mended(*inputs)  # first, since `out` may be an operand
+    result = ufunc(*operands, *rest, **kwargs)
+    if not isinstance(result, np.ndarray):
+        return values
+    np.copyto(result, values, casting="unsafe", where=kwargs.get("where", True))
+    return result
+
+
+backend = NumPyBackend(__package__)
+dtypes = backend.dtypes

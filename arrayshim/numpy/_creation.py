@@ -1,0 +1,87 @@
+"""Creation and casting."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._portable.creation import Creation
+from .._types import Device, DType, Native
+from ._backend import backend, require_cpu
+
+_creation = Creation(backend)
+_EXACT = 2**52  # NumPy works out the length of an integer range in float64
+
+
+def arange(
+    start: float,
+    /,
+    stop: float | None = None,
+    step: float = 1,
+    *,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    **kwargs: Any,
+) -> Native:
+    """Evenly spaced values from `start` up to `stop`."""
+    if stop is None and step == 1 and dtype is None and device is None and not kwargs:
+        return np.arange(start)
+    first, last = (0, start) if stop is None else (start, stop)
+    if type(first) is type(last) is type(step) is int and not 0 < abs(last - first) < _EXACT:
+        return _creation.arange_from_count(np.arange, start, stop, step, dtype, device)
+    return np.arange(first, last, step, dtype=dtype, device=device, **kwargs)
+
+
+def asarray(
+    obj: object,
+    /,
+    *,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    copy: bool | None = None,
+    **kwargs: Any,
+) -> Native:
+    """Convert to an array, copying only if needed or asked."""
+    if device is None and copy is None and not kwargs:
+        return np.asarray(obj, dtype)
+    require_cpu(device)
+    return np.array(obj, dtype, copy=copy, **kwargs)
+
+
+def astype(
+    x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
+) -> Native:
+    """Cast to a dtype."""
+    if device is not None:
+        require_cpu(device)
+    if copy:
+        return x.astype(dtype)
+    return x if x.dtype == dtype else x.astype(dtype, copy=False)
+
+
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    **kwargs: Any,
+) -> Native:
+    """A matrix with ones on the k-th diagonal."""
+    return np.eye(n_rows, n_cols, k, dtype, device=device, **kwargs)
+
+
+def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> Native:
+    """Take an array from any library that exports DLPack."""
+    # NumPy gives 0-d results as scalars, which lack `__dlpack__`.
+    return np.from_dlpack(
+        np.asarray(x) if isinstance(x, np.generic) else x, device=device, copy=copy
+    )
+
+
+def meshgrid(*arrays: Native, indexing: str = "xy", **kwargs: Any) -> tuple[Native, ...]:
+    """Coordinate grids from coordinate vectors."""
+    return tuple(np.meshgrid(*arrays, indexing=indexing, **kwargs))

@@ -1,0 +1,25 @@
+"""The Array API standard on PyTorch tensors. A function not defined here is PyTorch's own."""
+
+import torch as _torch
+
+from .._module import publish as _publish
+from .._module import require_version as _require_version
+
+_require_version("torch", _torch.__version__, "2.9")
+
+from . import fft, linalg
+from ._backend import backend as __backend__
+from ._binary import *
+from ._creation import *
+from ._manipulation import *
+from ._products import *
+from ._sorting import *
+from ._statistics import *
+from ._unary import *
+
+_publish(globals(), fall_through=_torch)
+
+# torch.compile cannot trace the building of a namespace, so it must find this one ready.
+from .._wrapped.api import wrapped as _wrapped
+
+_wrapped(__backend__.xp)

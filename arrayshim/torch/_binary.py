@@ -1,0 +1,207 @@
+"""Elementwise functions of two operands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .._module import named
+from .._portable.elementwise import Elementwise
+from .._types import DType, Native, Scalar
+from . import _unsigned
+from ._backend import backend, dtypes, with_keywords
+from ._unsigned import SIGNED, bits, ordered
+
+Kernel = Callable[[Native, Native], Native]
+
+_elementwise = Elementwise(backend)
+_ALL = frozenset(dtypes.names)
+_PLAIN = _ALL - frozenset(SIGNED)
+_REAL_FLOATING, _COMPLEX, _INEXACT = dtypes.real_floating, dtypes.complex, dtypes.inexact
+_FULL = dtypes.among("float32", "float64")
+_FLOAT32_MAX = dtypes.finfo(torch.float32).max
+
+
+def _binary(
+    name: str,
+    own: Callable[..., Native],
+    direct: frozenset[DType],
+    kernel: Kernel | None = None,
+    *,
+    prepare: Callable[..., list[Native]] = _elementwise.promote,
+    takes_float: bool = False,
+) -> Callable[..., Native]:
+    """`own` serves operands that share a `direct` dtype, and `kernel` all others, once promoted.
+
+    PyTorch's own promotion ignores the dtype of a 0-d tensor, so it is never relied on.
+    """
+    direct_with_float = direct & _FULL if takes_float else frozenset()
+
+    def function(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
+        if kwargs:
+            operands = (x1, x2) if "out" in kwargs else _elementwise.promote(x1, x2)
+            return with_keywords(function, own, *operands, **kwargs)
+        dtype = getattr(x1, "dtype", None)
+        if type(x2) is float:
+            if dtype in direct_with_float:
+                return own(x1, x2)
+        elif dtype in direct and dtype is getattr(x2, "dtype", None):
+            return own(x1, x2)
+        a, b = prepare(x1, x2)
+        return own(a, b) if kernel is None or a.dtype in direct else kernel(a, b)
+
+    return named(name, function)
+
+
+def _on_bits(function: Kernel) -> Kernel:
+    return lambda a, b: function(bits(a), bits(b)).view(a.dtype)
+
+
+def _as_floating(x1: Native | Scalar, x2: Native | Scalar) -> list[Native]:
+    return _elementwise.promote(x1, x2, floating=True)
+
+
+def _as_default_floating(x1: Native | Scalar, x2: Native | Scalar) -> list[Native]:
+    """For functions that PyTorch itself extends to integers."""
+    return _elementwise.promote(x1, x2, 1.0)[:2]
+
+
+def _additive(name: str, own: Kernel) -> Callable[..., Native]:
+    def kernel(a: Native, b: Native) -> Native:
+        if a.dtype not in _COMPLEX:
+            return _on_bits(own)(a, b)
+        # PyTorch multiplies `b` by a complex alpha of 1, which turns an infinite part into NaN.
+        parts = own(torch.view_as_real(a.resolve_conj()), torch.view_as_real(b.resolve_conj()))
+        return torch.view_as_complex(parts if parts.stride(-1) == 1 else parts.contiguous())
+
+    return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_float=True)
+
+
+add = _additive("add", torch.add)
+subtract = _additive("subtract", torch.sub)
+multiply = _binary("multiply", torch.mul, _PLAIN, _on_bits(torch.mul), takes_float=True)
+# Given a Python scalar, CUDA multiplies by its reciprocal.
+divide = _binary("divide", torch.div, _INEXACT, prepare=_as_default_floating)
+
+atan2 = _binary("atan2", torch.atan2, _REAL_FLOATING, prepare=_as_default_floating)
+copysign = _binary("copysign", torch.copysign, _REAL_FLOATING, prepare=_as_default_floating)
+hypot = _binary("hypot", torch.hypot, _REAL_FLOATING, prepare=_as_floating)
+logaddexp = _binary("logaddexp", torch.logaddexp, _REAL_FLOATING, prepare=_as_floating)
+nextafter = _binary("nextafter", torch.nextafter, _REAL_FLOATING, prepare=_as_floating)
+
+
+def _bitwise(name: str, unsigned: Kernel | None = None) -> Callable[..., Native]:
+    own = getattr(torch, name)
+    return _binary(name, own, _PLAIN, _on_bits(unsigned or own))
+
+
+bitwise_and = _bitwise("bitwise_and")
+bitwise_or = _bitwise("bitwise_or")
+bitwise_xor = _bitwise("bitwise_xor")
+bitwise_left_shift = _bitwise("bitwise_left_shift")
+bitwise_right_shift = _bitwise("bitwise_right_shift", _unsigned.right_shift)
+
+
+def _comparison(name: str, own: Kernel) -> Callable[..., Native]:
+    def kernel(a: Native, b: Native) -> Native:
+        return own(ordered(a), ordered(b))
+
+    return _binary(name, own, _PLAIN, kernel, prepare=_elementwise.comparable, takes_float=True)
+
+
+equal = _comparison("equal", torch.eq)
+not_equal = _comparison("not_equal", torch.ne)
+greater = _comparison("greater", torch.gt)
+greater_equal = _comparison("greater_equal", torch.ge)
+less = _comparison("less", torch.lt)
+less_equal = _comparison("less_equal", torch.le)
+
+
+def _logical(name: str) -> Callable[..., Native]:
+    own = getattr(torch, name)
+    return _binary(name, own, _PLAIN, lambda a, b: own(bits(a), bits(b)))
+
+
+logical_and = _logical("logical_and")
+logical_or = _logical("logical_or")
+logical_xor = _logical("logical_xor")
+
+
+def _extremum(name: str) -> Callable[..., Native]:
+    own = getattr(torch, name)
+    return _binary(name, own, _PLAIN, lambda a, b: _unsigned.in_order(own, a, ordered(b)))
+
+
+maximum = _extremum("maximum")
+minimum = _extremum("minimum")
+
+
+def _floor_divide(a: Native, b: Native) -> Native:
+    if a.dtype in SIGNED:
+        return _on_bits(_unsigned.floor_divide)(a, b)
+    # Unlike torch.floor_divide, this has a derivative.
+    return _elementwise.mend_floor_divide(torch.div(a, b, rounding_mode="floor"), a, b)
+
+
+def _remainder(a: Native, b: Native) -> Native:
+    if a.dtype in SIGNED:
+        return _on_bits(_unsigned.remainder)(a, b)
+    # The vectorised fmod gives NaN if the quotient overflows, so reduce in three exact steps.
+    step = 2.0 ** (700 if a.dtype is torch.float64 else 93)
+    if a.dtype is not torch.float16:
+        a = torch.fmod(torch.fmod(a, b * step * step), b * step)
+    return _elementwise.mend_remainder(torch.remainder(a, b), b)
+
+
+floor_divide = _binary("floor_divide", torch.floor_divide, _PLAIN - _INEXACT, _floor_divide)
+remainder = _binary("remainder", torch.remainder, _PLAIN - _INEXACT, _remainder)
+_power = _binary("pow", torch.pow, _PLAIN, _on_bits(_unsigned.power))
+
+
+def pow(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
+    """Raise `x1` to the power `x2`."""
+    # A Python exponent has fast paths, of which the square root differs at -0 and -infinity.
+    is_simple = type(x2) in (int, float) and abs(x2) < 2**24
+    if is_simple and not kwargs and getattr(x1, "dtype", None) in _FULL:
+        return torch.pow(_elementwise.base_for_square_root(x1) if abs(x2) == 0.5 else x1, x2)
+    return _power(x1, x2, **kwargs)
+
+
+def clip(
+    x: Native,
+    /,
+    min: Native | Scalar | None = None,
+    max: Native | Scalar | None = None,
+    **kwargs: Any,
+) -> Native:
+    """Limit the elements of `x` to a range, keeping its dtype."""
+    if kwargs:
+        return with_keywords(clip, torch.clamp, x, min, max, **kwargs)
+    are_floats = type(min) is float and type(max) is float
+    if are_floats and x.dtype in _FULL and -_FLOAT32_MAX <= min <= max <= _FLOAT32_MAX:  # type: ignore[operator]
+        return torch.clamp(x, min, max)
+    if x.dtype in SIGNED or (min is None and max is None):
+        return _elementwise.clip(x, min, max)
+    # Tensor bounds, since PyTorch wraps or refuses numbers out of range, and detaches for NaN.
+    bounds = (
+        _elementwise.clip_bound(x, min, lower=True),
+        _elementwise.clip_bound(x, max, lower=False),
+    )
+    low, high = [
+        b if b is None or isinstance(b, Tensor) else backend.scalar(b, x.dtype, x) for b in bounds
+    ]
+    return torch.clamp(x, low, high)
+
+
+def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
+    """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
+    dtype = getattr(x1, "dtype", None)
+    if dtype in _PLAIN and dtype is getattr(x2, "dtype", None):
+        return torch.where(condition, x1, x2)
+    if not isinstance(x1, Tensor) and not isinstance(x2, Tensor):
+        return torch.where(condition, x1, x2)
+    a, b = _elementwise.promote(x1, x2)
+    return _unsigned.on_bits(lambda a: torch.where(condition, a, bits(b)), a)

@@ -1,0 +1,76 @@
+"""Elementwise functions of one operand, where PyTorch's own departs from the standard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .._module import named
+from .._portable.complex import ComplexFunctions
+from .._types import DType, Native
+from ._backend import backend, dtypes, with_keywords
+from ._unsigned import SIGNED, bits, on_bits
+
+_complex = ComplexFunctions(backend)
+_COMPLEX, _UNSIGNED = dtypes.complex, frozenset(SIGNED)
+
+
+def _unary(
+    name: str,
+    own: Callable[..., Native],
+    faulty: frozenset[DType],
+    mended: Callable[[Native], Native],
+) -> Callable[..., Native]:
+    def function(x: Native, /, **kwargs: Any) -> Native:
+        if kwargs:
+            return with_keywords(function, own, x, **kwargs)
+        return mended(x) if x.dtype in faulty else own(x)
+
+    return named(name, function)
+
+
+def _with_special_cases(name: str) -> Callable[..., Native]:
+    own = getattr(torch, name)
+    return _unary(name, own, _COMPLEX, lambda z: _complex.with_special_cases(name, own, z))
+
+
+# These give the wrong sign of zero, or NaN for an infinite part.
+acos = _with_special_cases("acos")
+expm1 = _with_special_cases("expm1")
+log1p = _with_special_cases("log1p")
+tan = _with_special_cases("tan")
+tanh = _with_special_cases("tanh")
+
+
+def _negative(x: Native) -> Native:
+    # The vectorised complex kernel subtracts from zero, which loses a zero's sign.
+    return _complex.by_parts(torch.neg, x) if x.dtype in _COMPLEX else on_bits(torch.neg, x)
+
+
+def _sign(x: Native) -> Native:
+    if x.dtype in _COMPLEX:
+        return _complex.sign(x)
+    if x.dtype in _UNSIGNED:
+        return (bits(x) != 0).to(x.dtype)
+    # torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN.
+    return torch.sign(x) + torch.clamp(x.detach(), 0, 0)
+
+
+abs = _unary("abs", torch.abs, _UNSIGNED, torch.clone)
+bitwise_invert = _unary(
+    "bitwise_invert", torch.bitwise_not, _UNSIGNED, lambda x: on_bits(torch.bitwise_not, x)
+)
+logical_not = _unary("logical_not", torch.logical_not, _UNSIGNED, lambda x: bits(x) == 0)
+negative = _unary("negative", torch.neg, _UNSIGNED | _COMPLEX, _negative)
+sign = _unary("sign", torch.sign, _UNSIGNED | dtypes.inexact, _sign)
+square = _unary("square", torch.square, _UNSIGNED, lambda x: on_bits(torch.square, x))
+
+
+def round(x: Native, /, **kwargs: Any) -> Native:
+    """Round to the nearest integer, and ties to the even one."""
+    if x.dtype not in _COMPLEX:
+        return torch.round(x, **kwargs)
+    out = kwargs.pop("out", None)
+    return with_keywords(lambda z: _complex.by_parts(torch.round, z, **kwargs), round, x, out=out)

@@ -1,0 +1,92 @@
+"""The Fourier transform extension on PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from .._module import named, publish
+from .._portable.fft import sizes_and_axes
+from .._shapes import normalize_axes, normalize_axis
+from .._types import Native, Norm
+from ._backend import dtypes
+
+_MAX_AXES = 7  # MKL's limit for one transform
+
+
+def _transform(own: Callable[..., Native], x: Native, *args: Any, **kwargs: Any) -> Native:
+    if x.dtype in dtypes.half:
+        x = x.to(torch.float32)
+    if x.numel() == 0 and not x.is_meta:  # MKL raises for an empty batch
+        like = own(torch.empty(x.shape, dtype=x.dtype, device="meta"), *args)
+        return torch.zeros(like.shape, dtype=like.dtype, device=x.device)
+    return own(x, *args, **kwargs)
+
+
+def _one_axis(name: str) -> Callable[..., Native]:
+    own = getattr(torch.fft, name)
+
+    def function(
+        x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", **kwargs: Any
+    ) -> Native:
+        axis = normalize_axis(kwargs.pop("dim", axis), x.ndim)
+        return _transform(own, x, n, axis, norm, **kwargs)
+
+    return named(name, function)
+
+
+fft = _one_axis("fft")
+hfft = _one_axis("hfft")
+ifft = _one_axis("ifft")
+ihfft = _one_axis("ihfft")
+irfft = _one_axis("irfft")
+rfft = _one_axis("rfft")
+
+
+def _several_axes(name: str, for_other_axes: str) -> Callable[..., Native]:
+    own = getattr(torch.fft, name)
+
+    def function(
+        x: Native,
+        /,
+        *,
+        s: Sequence[int] | None = None,
+        axes: Sequence[int] | None = None,
+        norm: Norm = "backward",
+        **kwargs: Any,
+    ) -> Native:
+        s, axes = sizes_and_axes(name, x.shape, s, kwargs.pop("dim", axes))
+        if len(axes) <= _MAX_AXES:
+            return _transform(own, x, s, axes, norm, **kwargs)
+        others = globals()[for_other_axes]
+        if name == "irfftn":
+            x = others(x, s=s[:-1], axes=axes[:-1], norm=norm)
+            return _transform(own, x, s[-1:], axes[-1:], norm, **kwargs)
+        x = _transform(own, x, s[-1:], axes[-1:], norm)
+        return others(x, s=s[:-1], axes=axes[:-1], norm=norm, **kwargs)
+
+    return named(name, function)
+
+
+fftn = _several_axes("fftn", "fftn")
+ifftn = _several_axes("ifftn", "ifftn")
+irfftn = _several_axes("irfftn", "ifftn")
+rfftn = _several_axes("rfftn", "fftn")
+
+
+def _shift(name: str) -> Callable[..., Native]:
+    own = getattr(torch.fft, name)
+
+    def function(x: Native, /, *, axes: int | Sequence[int] | None = None) -> Native:
+        dims = normalize_axes(axes, x.ndim)
+        return own(x, dims) if dims else x.clone()
+
+    return named(name, function)
+
+
+fftshift = _shift("fftshift")
+ifftshift = _shift("ifftshift")
+
+publish(globals(), extension="fft", fall_through=torch.fft)
