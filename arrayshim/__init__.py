@@ -32,6 +32,7 @@ from ._helpers import (
     size,
     to_device,
 )
+from ._interchange import move_to, to_numpy
 from ._namespace import Namespace
 from ._wrapped.api import unwrap, wrap, wrapped
 from ._wrapped.array import Array
@@ -72,8 +73,10 @@ __all__ = [
     "is_torch_array",
     "is_torch_namespace",
     "is_writeable_array",
+    "move_to",
     "size",
     "to_device",
+    "to_numpy",
     "unwrap",
     "wrap",
     "wrapped",

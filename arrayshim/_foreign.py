@@ -22,6 +22,13 @@ class ForeignBackend(Backend):
     def default_device(self) -> Any:
         return self.xp.__array_namespace_info__().default_device()
 
+    def dtype_names(self, device: Any) -> tuple[str, ...]:
+        return tuple(self.xp.__array_namespace_info__().dtypes(device=device))
+
+    def from_numpy(self, host: Any) -> Any:
+        # We cannot know whether the library writes to memory, or assumes that nobody does.
+        return self.xp.asarray(host.copy())
+
 
 _foreign_backends: dict[str, Backend] = {}
 

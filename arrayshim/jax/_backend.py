@@ -102,6 +102,10 @@ class JaxBackend(Backend):
     def to_numpy(self, x: Native) -> Any:
         return np.asarray(x)
 
+    def from_numpy(self, host: Any) -> Native:
+        # JAX may keep the memory or read it later, and assumes that it never changes.
+        return jnp.asarray(host.copy())
+
     def register_container(self, cls: type, flatten: Any, unflatten: Any) -> None:
         jax.tree_util.register_pytree_node(cls, flatten, unflatten)
 
