@@ -105,6 +105,10 @@ class Backend:
         """A plain tuple, with None for an unknown dimension."""
         return tuple(x.shape)
 
+    def sizes(self, x: Native) -> tuple[Any, ...]:
+        """The shape to compute with: an unknown dimension is a 0-d array, if the backend can."""
+        return self.shape(x)
+
     def is_lazy(self, x: Native) -> bool:
         """Whether reading values may be costly or impossible: what `is_lazy_array` reports."""
         return False
