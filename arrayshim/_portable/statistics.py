@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .._shapes import along, normalize_axis
+from .._shapes import along, normalize_axes, normalize_axis
 from .._types import Axes, DType, Native
 from . import Portable
 
@@ -24,6 +24,56 @@ class Statistics(Portable):
         """NaN, for a correction that leaves no degrees of freedom. Backends give infinity."""
         total = self.xp.sum(self.xp.abs(x), axis=axis, keepdims=keepdims)
         return self.xp.multiply(total, math.nan)
+
+    def _count(self, x: Native, axis: Axes, keepdims: bool) -> int | Native:
+        """How many elements go into each result: a real array, if a size is not yet known."""
+        xp, shape = self.xp, self.backend.shape(x)
+        sizes: list[Any] = [shape[one] for one in normalize_axes(axis, len(shape))]
+        if None not in sizes:
+            return math.prod(sizes)
+        ones = xp.ones_like(x, dtype=self.dtypes.default(int))
+        return xp.astype(xp.sum(ones, axis=axis, keepdims=keepdims), self.dtypes.real_of(x.dtype))
+
+    def mean(self, x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+        """The arithmetic mean along some axes."""
+        xp, x = self.xp, self.cast(x, self.dtypes.floating(x.dtype))
+        if x.dtype in self.dtypes.half:
+            return self.in_float32(self.mean, x, axis=axis, keepdims=keepdims)
+        total, count = xp.sum(x, axis=axis, keepdims=keepdims), self._count(x, axis, keepdims)
+        if x.dtype not in self.dtypes.complex:
+            return xp.divide(total, count)
+        # Complex division would spread a NaN from one part to the other.
+        parts = xp.real(total), xp.imag(total)
+        return self.backend.complex(*[xp.divide(part, count) for part in parts])
+
+    def var(
+        self, x: Native, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
+    ) -> Native:
+        """The variance along some axes. It is NaN if `correction` leaves no degree of freedom."""
+        xp, x = self.xp, self.cast(x, self.dtypes.floating(x.dtype))
+        if x.dtype in self.dtypes.half:
+            return self.in_float32(self.var, x, axis=axis, correction=correction, keepdims=keepdims)
+        if x.dtype in self.dtypes.complex:
+            real, imag = [
+                self.var(part, axis=axis, correction=correction, keepdims=keepdims)
+                for part in (xp.real(x), xp.imag(x))
+            ]
+            return xp.add(real, imag)
+        deviations = xp.subtract(x, self.mean(x, axis=axis, keepdims=True))
+        total = xp.sum(xp.square(deviations), axis=axis, keepdims=keepdims)
+        count = self._count(x, axis, keepdims)
+        if isinstance(count, int):
+            return xp.divide(total, count - correction if count > correction else math.nan)
+        freedom = xp.subtract(count, correction)
+        return xp.divide(total, xp.where(xp.greater(freedom, 0), freedom, math.nan))
+
+    def std(
+        self, x: Native, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False
+    ) -> Native:
+        """The standard deviation along some axes."""
+        if x.dtype in self.dtypes.half:
+            return self.in_float32(self.std, x, axis=axis, correction=correction, keepdims=keepdims)
+        return self.xp.sqrt(self.var(x, axis=axis, correction=correction, keepdims=keepdims))
 
     def with_initial(self, accumulated: Native, axis: int, initial: int) -> Native:
         """Put the identity in front of a cumulative result."""
