@@ -34,6 +34,9 @@ from ._helpers import (
 )
 from ._interchange import move_to, to_numpy
 from ._namespace import Namespace
+from ._precision.narrowing import narrow
+from ._precision.scope import autocast
+from ._precision.variable import AutoCastVariable
 from ._wrapped.api import unwrap, wrap, wrapped
 from ._wrapped.array import Array
 
@@ -43,8 +46,10 @@ get_namespace = array_namespace
 
 __all__ = [
     "Array",
+    "AutoCastVariable",
     "Namespace",
     "array_namespace",
+    "autocast",
     "device",
     "get_namespace",
     "is_array_api_obj",
@@ -74,6 +79,7 @@ __all__ = [
     "is_torch_namespace",
     "is_writeable_array",
     "move_to",
+    "narrow",
     "size",
     "to_device",
     "to_numpy",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import sys
 from collections.abc import Callable
@@ -141,6 +142,10 @@ class Backend:
     def kept_for_gradient(self, x: Native, other: Native | Scalar) -> Native:
         """`x`, or a copy if an operation on the two needs its values after `overwrite`."""
         return x
+
+    def untracked(self) -> contextlib.AbstractContextManager[Any]:
+        """A context in which writing to a trainable array is allowed, and not recorded."""
+        return contextlib.nullcontext()
 
     def picklable(self, x: Native) -> Any:
         """What to pickle so that `x` comes back."""

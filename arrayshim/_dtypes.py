@@ -91,6 +91,10 @@ class DTypes:
         """The dtype of an array made from a Python scalar of this `SCALAR_RANK`."""
         return self.held(("bool", "int64", "float64", "complex128")[rank])
 
+    def for_promotion(self, operands: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The operands, with a Python scalar for each array that promotes like one."""
+        return operands
+
     def own_finfo(self, dtype: DType) -> object:
         return None
 
@@ -156,11 +160,11 @@ class DTypes:
                 result = self.default_name(scalar_rank)
         return self.by_name[self.held(result)]
 
-    def can_cast(self, from_: DType | Native, to: DType, /, **kwargs: Any) -> bool:
+    def can_cast(self, from_: DType | Native, to: DType, /, *args: Any, **kwargs: Any) -> bool:
         """Whether promoting the two gives `to`."""
         source, target = self.name_of(from_), self.name_of(to)
-        if source is None or target is None or kwargs:
-            return self.beyond_lattice("can_cast", from_, to, *kwargs.values())
+        if source is None or target is None or args or kwargs:
+            return self.beyond_lattice("can_cast", from_, to, *args, *kwargs.values())
         return self._joins[source][target] == target
 
     def isdtype(self, dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:

@@ -168,6 +168,8 @@ class ComplexFunctions(Portable):
         real, imag = own(xp.where(tabulated, 0.5, a), xp.where(tabulated, 0.5, b))
         if name == "acos":
             imag = self._replace_zero(imag, imag == 0, -0.0, special)
+        elif name == "asinh":
+            real = self._replace_zero(real, real == 0, 0.0, special)
         elif name == "expm1":
             real = self._replace_zero(real, (a == 0) & (b == 0), 0.0, special)
         limit_real, limit_imag = getattr(_Limits(xp, stop_gradient(a), stop_gradient(b)), name)()

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from .._lattice import BITS, SCALAR_RANK
 from .._shapes import arange_length
 from .._types import Device, DType, Native, Scalar
 from . import Portable
+
+
+def leaves(obj: Any) -> list[Any]:
+    """The items of nested lists and tuples."""
+    if not isinstance(obj, list | tuple):
+        return [obj]
+    if set(map(type, obj)) <= {int, float, bool, complex}:
+        return list(obj)
+    return [leaf for item in obj for leaf in leaves(item)]
 
 
 class Creation(Portable):

@@ -62,7 +62,7 @@ def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
 
 def _in_place(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
-        if (other := self._space.operand(other)) is NotImplemented:
+        if self._space.operand(other) is NotImplemented:
             return NotImplemented
         self._update(name, other)
         return self
@@ -166,8 +166,8 @@ class Array:
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("truediv", "divide")
     __xor__, __rxor__, __ixor__ = _arithmetic("xor", "bitwise_xor")
 
-    def _update(self, name: str, other: Native | Scalar) -> None:
-        backend, native = self._space.backend, self._native
+    def _update(self, name: str, other: Array | Native | Scalar) -> None:
+        backend, native, other = self._space.backend, self._native, self._space.operand(other)
         result = self._space.functions[name](backend.kept_for_gradient(native, other), other)
         if result.dtype != native.dtype:
             raise TypeError(

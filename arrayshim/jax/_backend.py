@@ -23,15 +23,17 @@ class JaxDTypes(DTypes):
     def beyond_lattice(self, function: str, *args: Any) -> Any:
         return getattr(jnp, function)(*args)
 
+    def for_promotion(self, operands: tuple[Any, ...]) -> tuple[Any, ...]:
+        # jit turns a Python scalar into a weakly typed array, which must still act as a scalar.
+        weak = [x for x in operands if getattr(x, "weak_type", False) is True]
+        others = [x for x in operands if getattr(x, "weak_type", False) is not True]
+        if not weak or all(type(x) in SCALAR_RANK for x in others):
+            return operands
+        return (*others, *[list(SCALAR_RANK)[RANK[self.names[x.dtype]]](0) for x in weak])
+
     def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
         """The dtype that these arrays, dtypes and Python scalars promote to."""
-        # jit turns a Python scalar into a weakly typed array, which must still act as a scalar.
-        weak = [x for x in arrays_and_dtypes if getattr(x, "weak_type", False) is True]
-        others = [x for x in arrays_and_dtypes if getattr(x, "weak_type", False) is not True]
-        if not weak or all(type(x) in SCALAR_RANK for x in others):
-            return super().result_type(*arrays_and_dtypes)
-        scalars = [list(SCALAR_RANK)[RANK[self.names[x.dtype]]](0) for x in weak]  # type: ignore[union-attr]
-        return super().result_type(*others, *scalars)
+        return super().result_type(*self.for_promotion(arrays_and_dtypes))
 
 
 class JaxBackend(Backend):

@@ -29,8 +29,8 @@ def arange(
     /,
     stop: float | None = None,
     step: float = 1,
-    *,
     dtype: DType | None = None,
+    *,
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
@@ -58,6 +58,7 @@ def asarray(
     obj: Any,
     /,
     dtype: DType | None = None,
+    order: str | None = None,
     *,
     device: Device | None = None,
     copy: bool | None = None,
@@ -79,7 +80,7 @@ def asarray(
         _require_fit(obj, dtype)
     if copy is False and not isinstance(obj, jax.Array | np.ndarray | memoryview):
         raise ValueError(f"asarray(copy=False) cannot share a {type(obj).__name__}'s memory.")
-    result = jnp.asarray(obj, dtype, device=device, copy=copy, **kwargs)
+    result = jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
     return result if isinstance(obj, jax.Array) else _strong(result)
 
 
@@ -159,6 +160,7 @@ def full_like(
     /,
     fill_value: Scalar,
     dtype: DType | None = None,
+    shape: Shape | None = None,
     *,
     device: Device | None = None,
     **kwargs: Any,
@@ -167,7 +169,7 @@ def full_like(
     dtype = x.dtype if dtype is None else dtype
     if type(fill_value) in SCALAR_RANK:
         fill_value = backend.scalar(fill_value, dtype, None)
-    return jnp.full_like(x, fill_value, dtype, device=device, **kwargs)
+    return jnp.full_like(x, fill_value, dtype, shape, device=device, **kwargs)
 
 
 def eye(
@@ -187,18 +189,18 @@ def eye(
 def linspace(
     start: Scalar,
     stop: Scalar,
-    /,
     num: int = 50,
-    *,
-    dtype: DType | None = None,
-    device: Device | None = None,
     endpoint: bool = True,
-    **kwargs: Any,
+    retstep: bool = False,
+    dtype: DType | None = None,
+    axis: int = 0,
+    *,
+    device: Device | None = None,
 ) -> Native:
     """`num` evenly spaced values from `start` to `stop`."""
     require_possible(num)
     start, stop = [float(n) if type(n) is int else n for n in (start, stop)]  # for any size
-    return jnp.linspace(start, stop, num, endpoint, dtype=dtype, device=device, **kwargs)
+    return jnp.linspace(start, stop, num, endpoint, retstep, dtype, axis, device=device)
 
 
 def meshgrid(*arrays: Native, indexing: str = "xy", **kwargs: Any) -> tuple[Native, ...]:

@@ -17,6 +17,7 @@ from ._backend import backend, dtypes
 Binary = Callable[..., Native]
 
 _complex, _elementwise = ComplexFunctions(backend), Elementwise(backend)
+_REAL_SCALARS = (int, float)
 _COMPLEX, _INTEGRAL = dtypes.complex, dtypes.integral
 
 
@@ -126,7 +127,21 @@ def _remainder(x1: Native, x2: Native) -> Native:
     return _elementwise.mend_remainder(own, jnp.astype(x2, own.dtype))
 
 
-add = _binary("add")
+def _additive(name: str) -> Binary:
+    own = getattr(jnp, name)
+
+    def kernel(x1: Native | Scalar, x2: Native | Scalar) -> Native:
+        # Under jit, XLA drops the addition of a constant zero, though -0 + 0 is +0.
+        if type(x2) in _REAL_SCALARS and x2 == 0 and isinstance(x1, jax.core.Tracer):
+            x2 = jax.lax.optimization_barrier(x2)
+        elif type(x1) in _REAL_SCALARS and x1 == 0 and isinstance(x2, jax.core.Tracer):
+            x1 = jax.lax.optimization_barrier(x1)
+        return own(x1, x2)
+
+    return _binary(name, kernel)
+
+
+add = _additive("add")
 bitwise_and = _binary("bitwise_and")
 bitwise_left_shift = _binary("bitwise_left_shift")
 bitwise_or = _binary("bitwise_or")
@@ -138,7 +153,7 @@ minimum = _binary("minimum")
 multiply = _binary("multiply")
 pow = _binary("pow")
 remainder = _binary("remainder", _remainder)
-subtract = _binary("subtract")
+subtract = _additive("subtract")
 
 atan2 = _binary("atan2", integer=_float_for)
 copysign = _binary("copysign", integer=_float_for)

@@ -41,7 +41,12 @@ def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
     return jnp.expand_dims(x, normalize_axes(axis, jnp.ndim(x) + count))  # for its IndexError
 
 
-def repeat(x: Native, repeats: int | Native, /, axis: int | None = None, **kwargs: Any) -> Native:
+def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
+    """Reorder the axes."""
+    return jnp.transpose(x, axes)  # jnp.permute_dims refuses negative axes
+
+
+def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwargs: Any) -> Native:
     """Repeat each element along an axis, or of the flattened array."""
     require_possible((*jnp.shape(x), repeats))
     return jnp.repeat(x, as_index(repeats), axis, **kwargs)
@@ -54,14 +59,18 @@ def tile(x: Native, repetitions: tuple[int, ...], /) -> Native:
     return jnp.tile(x, repetitions)
 
 
-def take(x: Native, indices: Native, /, axis: int | None = None, **kwargs: Any) -> Native:
+def take(
+    x: Native, /, indices: Native, axis: int | None = None, *args: Any, **kwargs: Any
+) -> Native:
     """Select elements along an axis."""
-    return jnp.take(x, as_index(indices), axis, **kwargs)
+    return jnp.take(x, as_index(indices), axis, *args, **kwargs)
 
 
-def take_along_axis(x: Native, indices: Native, /, axis: int = -1, **kwargs: Any) -> Native:
+def take_along_axis(
+    x: Native, /, indices: Native, axis: int = -1, *args: Any, **kwargs: Any
+) -> Native:
     """Select elements along an axis, with indices for each position of the other axes."""
-    return jnp.take_along_axis(x, as_index(indices), axis, **kwargs)
+    return jnp.take_along_axis(x, as_index(indices), axis, *args, **kwargs)
 
 
 def searchsorted(
@@ -78,9 +87,16 @@ def searchsorted(
     return as_index(jnp.searchsorted(x1, x2, side, as_index(sorter), **kwargs))  # JAX gives int32
 
 
-def isin(x1: Native | int, x2: Native | int, /, *, invert: bool = False, **kwargs: Any) -> Native:
+def isin(
+    x1: Native | int,
+    x2: Native | int,
+    /,
+    assume_unique: bool = False,
+    invert: bool = False,
+    **kwargs: Any,
+) -> Native:
     """Whether each element of `x1` occurs in `x2`."""
-    return jnp.isin(*_sets.comparable(x1, x2), invert=invert, **kwargs)
+    return jnp.isin(*_sets.comparable(x1, x2), assume_unique, invert, **kwargs)
 
 
 def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2, **kwargs: Any) -> Native:

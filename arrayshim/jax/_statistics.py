@@ -27,10 +27,13 @@ def _accumulation(name: str) -> Callable[..., Native]:
         /,
         axis: Axes = None,
         dtype: DType | None = None,
-        *,
+        out: None = None,
         keepdims: bool = False,
+        *args: Any,
         **kwargs: Any,
     ) -> Native:
+        if args or out is not None:
+            return own(x, axis, dtype, out, keepdims, *args, **kwargs)
         if dtype in _HALF:  # JAX widens the accumulator only if no dtype is given
             return _statistics.in_float32(own, x, dtype, axis=axis, keepdims=keepdims, **kwargs)
         return own(x, axis, dtype, keepdims=keepdims, **kwargs)
@@ -70,9 +73,30 @@ cumulative_prod = _cumulative("cumulative_prod")
 cumulative_sum = _cumulative("cumulative_sum")
 
 
-def mean(x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: Any) -> Native:
+def mean(
+    x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
+) -> Native:
     """The arithmetic mean."""
+    if args:
+        return jnp.mean(x, axis, *args, **({"keepdims": True} if keepdims else {}), **kwargs)
     if getattr(x, "dtype", None) in dtypes.complex and not kwargs:
         # Dividing by a complex count would spread one part's NaN to the other.
         return _complex.by_parts(jnp.mean, x, axis=axis, keepdims=keepdims)
     return jnp.mean(x, axis, keepdims=keepdims, **kwargs)
+
+
+def _truth(name: str) -> Callable[..., Native]:
+    own = getattr(jnp, name)
+
+    def function(
+        x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: Any
+    ) -> Native:
+        if getattr(x, "dtype", None) in dtypes.complex:  # JAX looks at the real part only
+            x = x != 0
+        return own(x, axis, keepdims=keepdims, **kwargs)
+
+    return named(name, function)
+
+
+all = _truth("all")
+any = _truth("any")

@@ -35,8 +35,9 @@ def eigvals(x: Native, /) -> Native:
     return _on_finite(jnp.linalg.eigvals, x)
 
 
-def svd(x: Native, /, full_matrices: bool = True, **kwargs: Any) -> Any:
+def svd(x: Native, /, full_matrices: bool = True, *args: Any, **kwargs: Any) -> Any:
     """The singular value decomposition."""
+    kwargs.update(zip(("compute_uv", "hermitian", "subset_by_index"), args, strict=False))
     result = _on_finite(jnp.linalg.svd, x, (("full_matrices", full_matrices), *kwargs.items()))
     return SVDResult(*result) if isinstance(result, tuple) else result
 
@@ -46,17 +47,15 @@ def svdvals(x: Native, /) -> Native:
     return _on_finite(jnp.linalg.svdvals, x)
 
 
-@functools.partial(jax.jit, static_argnames="hermitian")
-def _pinv(x: Native, rtol: float | Native, **kwargs: Any) -> Native:
-    return _linalg.on_finite(jnp.linalg.pinv, x, rtol=rtol, **kwargs)
-
-
-def pinv(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
+def pinv(
+    x: Native, /, rtol: float | Native | None = None, hermitian: bool = False, **kwargs: Any
+) -> Native:
     """The pseudo-inverse."""
-    return _pinv(x, _linalg.relative_tolerance(x, rtol), **kwargs)  # JAX's default is 10 times it
+    rtol = _linalg.relative_tolerance(x, rtol)  # JAX's default is 10 times it
+    return _pinv(x, rtol, hermitian=hermitian, **kwargs)
 
 
-def matrix_rank(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
+def matrix_rank(x: Native, /, rtol: float | Native | None = None, **kwargs: Any) -> Native:
     """How many singular values exceed `rtol` times the largest."""
     if kwargs:
         return jnp.linalg.matrix_rank(jnp.where(jnp.isfinite(x), x, jnp.nan), rtol=rtol, **kwargs)

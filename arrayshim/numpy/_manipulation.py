@@ -40,7 +40,7 @@ def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
     return x.transpose(axes) if type(x) is ndarray else np.transpose(x, axes)
 
 
-def repeat(x: Native, repeats: int | Native, /, axis: int | None = None) -> Native:
+def repeat(x: Native, /, repeats: int | Native, axis: int | None = None) -> Native:
     """Repeat each element along an axis, or of the flattened array."""
     if type(repeats) is not int:
         repeats = as_intp(repeats)
@@ -73,13 +73,15 @@ def stack(arrays: Sequence[Native], /, axis: int = 0, *args: Any, **kwargs: Any)
         return np.stack(_portable.promote(*arrays), axis, *args, **kwargs)
 
 
-def take(x: Native, indices: Native, /, axis: int | None = None, **kwargs: Any) -> Native:
+def take(
+    x: Native, /, indices: Native, axis: int | None = None, *args: Any, **kwargs: Any
+) -> Native:
     """Select elements along an axis."""
-    if type(x) is ndarray and not kwargs:
+    if type(x) is ndarray and not (args or kwargs):
         return x.take(indices, axis)
-    return np.take(x, indices, axis, **kwargs)
+    return np.take(x, indices, axis, *args, **kwargs)
 
 
-def take_along_axis(x: Native, indices: Native, /, axis: int = -1) -> Native:
+def take_along_axis(x: Native, /, indices: Native, axis: int = -1) -> Native:
     """Select elements along an axis, with indices for each position of the other axes."""
     return np.take_along_axis(x, indices, axis)  # `axis` has no default before NumPy 2.3

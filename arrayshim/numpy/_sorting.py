@@ -41,7 +41,7 @@ def unique_values(x: Native, /) -> Native:
     return np.unique(x, equal_nan=False)  # np.unique_values does not sort
 
 
-def count_nonzero(x: Native, /, axis: Axes = None, *, keepdims: bool = False) -> Native:
+def count_nonzero(x: Native, /, axis: Axes = None, keepdims: bool = False) -> Native:
     """How many elements are not zero."""
     if axis is None and not keepdims:
         return np.asarray(np.count_nonzero(x))  # a Python int before NumPy 2.3

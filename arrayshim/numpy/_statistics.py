@@ -31,11 +31,11 @@ def _reduction(name: str, ufunc: Any) -> Callable[..., Native]:
     dtype = np.bool_ if name in ("all", "any") else None
 
     def function(
-        x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: Any
+        x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
     ) -> Native:
-        if type(x) is ndarray and not kwargs:
+        if type(x) is ndarray and not (args or kwargs):
             return reduce(x, axis, dtype, None, keepdims)
-        return own(x, axis, **_if_kept(keepdims), **kwargs)
+        return own(x, axis, *args, **_if_kept(keepdims), **kwargs)
 
     return named(name, function)
 
@@ -55,11 +55,11 @@ def _arg_reduction(name: str) -> Callable[..., Native]:
     own, method = getattr(np, name), getattr(ndarray, name)
 
     def function(
-        x: Native, /, axis: int | None = None, *, keepdims: bool = False, **kwargs: Any
+        x: Native, /, axis: int | None = None, *args: Any, keepdims: bool = False, **kwargs: Any
     ) -> Native:
-        if type(x) is ndarray and not keepdims and not kwargs:
+        if type(x) is ndarray and not (keepdims or args or kwargs):
             return method(x, axis)
-        return own(x, axis, **_if_kept(keepdims), **kwargs)
+        return own(x, axis, *args, **_if_kept(keepdims), **kwargs)
 
     return named(name, function)
 
@@ -76,10 +76,12 @@ def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
         /,
         axis: Axes = None,
         dtype: DType | None = None,
-        *,
+        *args: Any,
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
+        if args:
+            return own(x, axis, dtype, *args, **_if_kept(keepdims), **kwargs)
         if type(x) is ndarray and dtype is None and not kwargs and x.dtype not in _HALF:
             return reduce(x, axis, None, None, keepdims)
         if _accumulates_in_half(x, dtype, kwargs):
@@ -118,10 +120,12 @@ cumulative_prod = _cumulative("cumulative_prod", np.multiply)
 cumulative_sum = _cumulative("cumulative_sum", np.add)
 
 
-def mean(x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: Any) -> Native:
+def mean(
+    x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
+) -> Native:
     """The arithmetic mean."""
     dtype = getattr(x, "dtype", None)
-    if not kwargs:
+    if not (args or kwargs):
         if type(x) is ndarray and dtype in _FULL and x.size:
             total = _add(x, axis, None, None, keepdims)
             count = x.size // total.size
@@ -135,7 +139,7 @@ def mean(x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: A
             if np.isfinite(result).all():
                 return result
             return _complex.by_parts(np.mean, x, axis=axis, keepdims=keepdims)
-    return np.mean(x, axis, **_if_kept(keepdims), **kwargs)
+    return np.mean(x, axis, *args, **_if_kept(keepdims), **kwargs)
 
 
 def _spread(name: str) -> Callable[..., Native]:

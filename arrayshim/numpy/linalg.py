@@ -81,4 +81,6 @@ def trace(x: Native, /, *, offset: int = 0, dtype: DType | None = None) -> Nativ
     return backend.xp.sum(np.linalg.diagonal(x, offset=offset), axis=-1, dtype=dtype)
 
 
+vecdot = np.vecdot  # unlike np.linalg.vecdot, it takes `out=` and the other ufunc keywords
+
 publish(globals(), extension="linalg", fall_through=np.linalg)

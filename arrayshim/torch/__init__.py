@@ -19,7 +19,9 @@ from ._unary import *
 
 _publish(globals(), fall_through=_torch)
 
-# torch.compile cannot trace the building of a namespace, so it must find this one ready.
+# torch.compile cannot trace the building of a namespace, so it must find these ready.
+from .._precision.narrowing import narrow as _narrow
+from .._precision.variable import register as _register
 from .._wrapped.api import wrapped as _wrapped
 
-_wrapped(__backend__.xp)
+_register(_wrapped(_narrow(__backend__.xp)).__backend__)  # type: ignore[attr-defined]

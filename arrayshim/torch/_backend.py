@@ -129,6 +129,9 @@ class TorchBackend(Backend):
         is_recorded = x.requires_grad or (isinstance(other, Tensor) and other.requires_grad)
         return x.clone() if is_recorded and torch.is_grad_enabled() else x
 
+    def untracked(self) -> Any:
+        return torch.no_grad()
+
     def to_numpy(self, x: Native) -> Any:
         if x.dtype is torch.bfloat16:  # PyTorch knows no NumPy dtype for it
             from .._numpy_dtypes import bfloat16

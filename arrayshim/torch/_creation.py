@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from .._module import named
-from .._portable.creation import Creation
+from .._portable.creation import Creation, leaves
 from .._shapes import as_shape
 from .._types import Device, DType, Native, Scalar, Shape
 from ._backend import backend, dtypes
@@ -66,24 +66,16 @@ def asarray(
     return _from_buffer(obj, dtype, device, copy)
 
 
-def _leaves(obj: Any) -> list[Any]:
-    if not isinstance(obj, list | tuple):
-        return [obj]
-    if set(map(type, obj)) <= {int, float, bool, complex}:
-        return list(obj)
-    return [leaf for item in obj for leaf in _leaves(item)]
-
-
 def _from_python(obj: Any, dtype: DType | None, device: Device | None) -> Native:
-    leaves = _leaves(obj)
-    if any(issubclass(kind, Tensor) for kind in set(map(type, leaves))):
+    items = leaves(obj)
+    if any(issubclass(kind, Tensor) for kind in set(map(type, items))):
         # PyTorch would read the tensors' values, and lose their gradients.
         if device is None:
-            device = next(leaf for leaf in leaves if isinstance(leaf, Tensor)).device
+            device = next(leaf for leaf in items if isinstance(leaf, Tensor)).device
         return backend.xp.stack([asarray(item, dtype=dtype, device=device) for item in obj])
-    if dtype in dtypes.integral and leaves:  # PyTorch wraps -1 to a uint8 of 255
-        dtypes.require_fit(min(leaves), dtype)
-        dtypes.require_fit(max(leaves), dtype)
+    if dtype in dtypes.integral and items:  # PyTorch wraps -1 to a uint8 of 255
+        dtypes.require_fit(min(items), dtype)
+        dtypes.require_fit(max(items), dtype)
     return torch.tensor(obj, dtype=dtype, device=device)
 
 

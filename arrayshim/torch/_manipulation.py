@@ -66,7 +66,7 @@ def flip(x: Native, /, *, axis: Axes = None) -> Native:
 
 
 def moveaxis(
-    x: Native, source: int | tuple[int, ...], destination: int | tuple[int, ...], /
+    x: Native, /, source: int | tuple[int, ...], destination: int | tuple[int, ...]
 ) -> Native:
     """Move axes to new positions."""
     # torch.moveaxis has no rule for vmap.

@@ -168,7 +168,11 @@ def _cumulative(name: str, own: Reduce, initial: int) -> Reduce:
         axis: int | None = None,
         dtype: DType | None = None,
         include_initial: bool = False,
+        **kwargs: Any,
     ) -> Native:
+        if kwargs:
+            options: dict[str, Any] = {"axis": axis, "include_initial": include_initial}
+            return with_keywords(lambda x: function(x, dtype=dtype, **options), own, x, **kwargs)
         dim = required_axis(name, axis, x.ndim)
         if dtype is None and x.dtype in _FULL:
             result = own(x, dim)

@@ -21,7 +21,6 @@ from ._statistics import over_axes
 _linalg, _products, _statistics = LinearAlgebra(backend), Products(backend), Statistics(backend)
 
 cross = _products.cross
-outer = _products.outer
 trace = _linalg.trace
 
 
@@ -31,13 +30,23 @@ def diagonal(x: Native, /, *, offset: int = 0, **kwargs: Any) -> Native:
     return torch.diagonal(x, offset, **{"dim1": -2, "dim2": -1, **kwargs})
 
 
-def eig(x: Native, /) -> EigResult:
+def outer(x1: Native, x2: Native, /, *, out: Native | None = None) -> Native:
+    """The outer product of two vectors."""
+    return with_keywords(_products.outer, torch.outer, x1, x2, out=out)
+
+
+def eig(x: Native, /, *, out: tuple[Native, Native] | None = None) -> EigResult:
     """The eigenvalues and eigenvectors, always complex."""
-    return EigResult(*_linalg.on_finite(lambda x: tuple(torch.linalg.eig(x)), x))
+    result = _linalg.on_finite(lambda x: tuple(torch.linalg.eig(x)), x)
+    if out is not None:
+        result = [o.resize_(r.shape).copy_(r) for o, r in zip(out, result, strict=True)]
+    return EigResult(*result)
 
 
-def eigvals(x: Native, /) -> Native:
+def eigvals(x: Native, /, *, out: Native | None = None) -> Native:
     """The eigenvalues, always complex."""
+    if out is not None:
+        return with_keywords(eigvals, torch.linalg.eigvals, x, out=out)
     return _linalg.on_finite(torch.linalg.eigvals, x)  # a NaN is a segmentation fault in MKL
 
 

@@ -1,0 +1,112 @@
+"""A backend seen without its 64-bit dtypes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._backend import Backend
+from .._dtypes import DTypes, FloatInfo, IntInfo
+from .._lattice import JOIN, NARROWED
+from .._types import Device, DType, Native, Scalar
+
+
+class NarrowDTypes(DTypes):
+    """Still recognises the 64-bit dtypes, but never answers with one."""
+
+    def __init__(self, base: DTypes) -> None:
+        self.base = base
+        super().__init__(base.library, base.by_name, base.names)
+        self.wide = self.among(*NARROWED)
+
+    def held(self, name: str) -> str:
+        return NARROWED.get(name, name)
+
+    def join(self, a: str, b: str) -> str:
+        return self.held(JOIN[self.held(a)][self.held(b)])
+
+    def own_finfo(self, dtype: DType) -> object:
+        return self.base.own_finfo(dtype)
+
+    def narrowed(self, dtype: DType) -> DType:
+        name = self.name_of(dtype)
+        if name is None:
+            if isinstance(dtype, str) and dtype in self.by_name:
+                return self.by_name[self.held(dtype)]
+            raise TypeError(f"A narrowed namespace has no dtype {dtype!r}.")
+        return self.by_name[self.held(name)]
+
+    def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        return super().result_type(*self.base.for_promotion(arrays_and_dtypes))
+
+    def can_cast(self, from_: DType | Native, to: DType, /, **kwargs: Any) -> bool:
+        return super().can_cast(from_, self.narrowed(to), **kwargs)
+
+    def finfo(self, type: DType | Native, /) -> FloatInfo:
+        return super().finfo(self.narrowed(type))
+
+    def iinfo(self, type: DType | Native, /) -> IntInfo:
+        return super().iinfo(self.narrowed(type))
+
+
+class NarrowBackend:
+    """Stands in for a `Backend`, and leaves all but dtypes to the one beneath."""
+
+    depth = 1
+
+    def __init__(self, base: Backend, xp: Any) -> None:
+        self.base, self.xp = base, xp
+        self.library, self.gaps, self.array_types = base.library, base.gaps, base.array_types
+        self.layers: dict[str, Any] = {}
+        self.dtypes = NarrowDTypes(base.dtypes)
+        self.dtypes.backend = self
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.base, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.xp, "__backend__")
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        return tuple([name for name in self.base.dtype_names(device) if name not in NARROWED])
+
+    def register_container(self, cls: type, flatten: Any, unflatten: Any) -> None:
+        from .._wrapped.space import space_of
+
+        space_of(self.base)  # which registers the class, once
+
+    def require_fit(self, x: Native, dtype: DType) -> None:
+        """Raise if a value of `x` is outside an integer dtype's range, where values are at hand."""
+        base = self.base
+        if not base.has_values(x) or 0 in base.shape(x):
+            return
+        limits = base.dtypes.iinfo(dtype)
+        for extreme in (base.xp.min, base.xp.max):
+            value: Any = base.item(extreme(base.stop_gradient(x)))
+            if value <= limits.min - 1 or value >= limits.max + 1:
+                raise OverflowError(
+                    f"The value {value} does not fit in {base.dtypes.names[dtype]}."
+                )
+
+    def cast(self, x: Native, dtype: DType) -> Native:
+        """A cast that narrowing brought about, and that so must not wrap an integer."""
+        if x.dtype == dtype:
+            return x
+        dtypes = self.base.dtypes
+        between_integers = x.dtype in dtypes.integral and dtype in dtypes.integral
+        if (
+            between_integers
+            and JOIN[dtypes.names[x.dtype]][dtypes.names[dtype]] != dtypes.names[dtype]
+        ):
+            self.require_fit(x, dtype)
+        return self.base.xp.astype(x, dtype)
+
+    def narrow(self, obj: Any) -> Any:
+        """An array, or a sequence of them, without 64-bit dtypes. Anything else is unchanged."""
+        if isinstance(obj, self.array_types):
+            return (
+                self.cast(obj, self.dtypes.narrowed(obj)) if obj.dtype in self.dtypes.wide else obj
+            )
+        if isinstance(obj, list | tuple):
+            items = [self.narrow(item) for item in obj]
+            return items if isinstance(obj, list) else tuple(items)
+        return obj
