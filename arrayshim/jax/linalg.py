@@ -52,7 +52,9 @@ def pinv(
 ) -> Native:
     """The pseudo-inverse."""
     rtol = _linalg.relative_tolerance(x, rtol)  # JAX's default is 10 times it
-    return _pinv(x, rtol, hermitian=hermitian, **kwargs)
+    rtol = _linalg.relative_tolerance(x, rtol)  # JAX's default is 10 times the standard's
+    # Not jitted as one, since the derivative of jnp.linalg.pinv fails for a traced `rtol`.
+    return _linalg.on_finite(jnp.linalg.pinv, x, rtol=rtol, **kwargs)
 
 
 def matrix_rank(x: Native, /, rtol: float | Native | None = None, **kwargs: Any) -> Native:

@@ -78,9 +78,15 @@ def solve(x1: Native, x2: Native, /, **kwargs: Any) -> Native:
 
 
 def matrix_norm(
-    x: Native, /, *, keepdims: bool = False, ord: float | str | None = "fro", **kwargs: Any
+    x: Native,
+    /,
+    ord: float | str | None = "fro",
+    *args: Any,
+    keepdims: bool = False,
+    **kwargs: Any,
 ) -> Native:
     """A norm of each matrix."""
+    kwargs.update(zip(("dim", "keepdim"), args, strict=False))
     if x.dtype in dtypes.half and not kwargs:
         return _statistics.in_float32(matrix_norm, x, keepdims=keepdims, ord=ord)
     ord = "fro" if ord is None else ord
