@@ -3,11 +3,15 @@
 A test that also takes `transform` runs once for each of the backend's transforms.
 """
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
 from .backends import discover
+
+os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it on import
 
 pytest.register_assert_rewrite("tests.checks")
 

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+from arrayshim import Array, array_namespace, unwrap, wrap
+
+from ..processes import run_python
+from ..wrapping import assert_holds, make
+
+VALUES = np.array([[1, -2, 3], [-4, 5, 6]], "float32")
+
+
+def program(x):
+    xp = array_namespace(x)
+    y = x[:, ::-1] * 2 + xp.sum(x, axis=0)
+    y[y < 0] = 0.0
+    y[..., 0] = x[..., 1]
+    y *= x
+    return y @ x.mT
+
+
+def test_inside_a_transform(backend, transform):
+    run = backend.transforms[transform](lambda x: [unwrap(program(wrap(x)))])
+    (result,) = run(backend.array(VALUES))
+    result = backend.to_numpy(result)
+    assert result.shape == (2, 2)
+    if transform not in backend.shape_only_transforms:
+        np.testing.assert_array_equal(result, program(VALUES), strict=True)
+
+
+def test_gradient(backend):
+    if backend.gradient is None:
+        pytest.skip("no automatic differentiation")
+
+    def loss(x):
+        y = wrap(x) * 1
+        y *= wrap(x)
+        y[0, ::-2] = 0.0
+        return unwrap(array_namespace(y).sum(y))
+
+    (gradient,) = backend.gradient(loss, [backend.array(VALUES)])
+    assert backend.to_numpy(gradient).tolist() == [[0, -4, 0], [-8, 10, 12]]
+
+
+@pytest.mark.library("jax")
+def test_jax_pytrees(backend):
+    import jax
+
+    x = make(backend, VALUES)
+    assert_holds(backend, jax.jit(program)(x), program(VALUES))
+    assert_holds(backend, jax.vmap(lambda row: row[::-1])(x), VALUES[:, ::-1])
+    gradient = jax.grad(lambda x: unwrap(array_namespace(x).sum(x * x)))(x)
+    assert_holds(backend, gradient, 2 * VALUES)
+    assert isinstance(jax.eval_shape(program, x), Array)
+    assert_holds(backend, jax.jit(program)(wrap(VALUES)), program(VALUES))
+
+
+@pytest.mark.library("torch")
+def test_torch_arguments_and_results(backend):
+    import torch
+
+    def update(x):
+        x += 1
+        return program(x)
+
+    torch.compiler.reset()
+    x = make(backend, VALUES)
+    result = torch.compile(update, fullgraph=True, backend="aot_eager")(x)
+    assert_holds(backend, result, program(VALUES + 1))
+    assert_holds(backend, x, VALUES + 1)
+    assert_holds(backend, torch.vmap(lambda row: row[::-1])(x), VALUES[:, ::-1] + 1)
+
+
+@pytest.mark.library("torch")
+def test_the_layers_compile_on_first_use(backend):
+    code = """
+        import torch, arrayshim
+
+        @torch.compile(fullgraph=True, backend="eager")
+        def f(x):
+            xp = arrayshim.wrapped(arrayshim.narrow(arrayshim.array_namespace(x)))
+            with arrayshim.autocast("bfloat16"):
+                y = arrayshim.AutoCastVariable(x) * xp.asarray(x)[::-1]
+            return arrayshim.unwrap(y)
+
+        print(f(torch.tensor([1.0, 2.0], dtype=torch.float64)))
+    """
+    assert run_python(code).strip() == "tensor([2., 2.])"
