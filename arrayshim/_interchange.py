@@ -9,6 +9,7 @@ from ._dispatch import array_namespace, namespace_named, type_name
 from ._foreign import backend_of
 from ._helpers import is_array_api_obj
 from ._lattice import NARROWED, STANDARD
+from ._precision.narrowing import narrow
 from ._types import Device, Native
 from ._wrapped.api import unwrap, wrapped
 from ._wrapped.array import Array, hold
@@ -75,8 +76,6 @@ def _change_library(
         raise TypeError(f"{target.library} has no masked arrays. Call .filled() first.")
     host = numpy.asarray(host, host.dtype.newbyteorder("=") if not host.dtype.isnative else None)
     if target.depth > 0 and host.dtype.name in NARROWED:
-        from ._precision.narrowing import narrow
-
         host = narrow(namespace_named("numpy")).asarray(host)
     if target.library != "NumPy":
         _require_held(host.dtype.name, target, device)

@@ -145,8 +145,15 @@ class Array:
     __neg__ = _unary("__neg__", "negative")
     __pos__ = _unary("__pos__", "positive")
 
-    __eq__ = _binary("__eq__", "equal")  # type: ignore[assignment]
-    __ne__ = _binary("__ne__", "not_equal")  # type: ignore[assignment]
+    if TYPE_CHECKING:  # pyright would keep `object`'s bool for an assigned method
+
+        def __eq__(self, other: Any, /) -> Array: ...  # type: ignore[override]
+        def __ne__(self, other: Any, /) -> Array: ...  # type: ignore[override]
+
+    else:
+        __eq__ = _binary("__eq__", "equal")
+        __ne__ = _binary("__ne__", "not_equal")
+
     __ge__ = _binary("__ge__", "greater_equal")
     __gt__ = _binary("__gt__", "greater")
     __le__ = _binary("__le__", "less_equal")
