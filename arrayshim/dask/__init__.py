@@ -1,0 +1,1 @@
+"""Dask. Its namespace is `arrayshim.dask.array`."""
