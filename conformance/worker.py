@@ -1,6 +1,8 @@
 """The process that runs the suite under pytest, and reports one JSON event a line."""
 
 import faulthandler
+import functools
+import importlib.util
 import json
 import os
 import random
@@ -124,6 +126,23 @@ def _make_examples_repeatable() -> None:
     SearchStrategy.example = fresh_example  # type: ignore[method-assign, assignment]
 
 
+def _import_without_complex(suite: Path) -> None:
+    """The suite takes the `max` of the complex dtypes on import, and fails if there are none.
+
+    A real dtype stands in for that widest one, so the tests that need it run and fail.
+    """
+    sys.path.insert(0, str(suite))
+    import_module("array_api_tests")
+    spec = importlib.util.find_spec("array_api_tests.dtype_helpers")
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    vars(module)["max"] = functools.partial(
+        max, default=(sys.modules["namespace_under_test"].float32,)
+    )
+    spec.loader.exec_module(module)
+    del vars(module)["max"]
+
+
 def _use_device(backend: str, device: str) -> None:
     if backend == "torch":
         import_module("torch").set_default_device(device)
@@ -158,6 +177,8 @@ def main(job: dict[str, Any]) -> None:
     sys.pycache_prefix = job["pycache"]
 
     suite = Path(job["suite"])
+    if {"complex64", "complex128"} <= set(os.environ["ARRAY_API_TESTS_SKIP_DTYPES"].split(",")):
+        _import_without_complex(suite)
     arguments = [
         str(suite / "array_api_tests"),
         f"--rootdir={suite}",
