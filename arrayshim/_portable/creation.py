@@ -42,7 +42,8 @@ class Creation(Portable):
         length = arange_length(start, stop, step)
         if dtype is None:
             dtype = self.default_dtype(start, stop, step, 0)
-        index = dtypes.default(int)
+        is_wide = dtype in dtypes.among("int64", "uint64")
+        index = dtypes.by_name[dtypes.held("int64")] if is_wide else dtypes.default(int)
         steps = count(length, dtype=index, device=device)
 
         if dtype in dtypes.integral and isinstance(start, int) and isinstance(step, int):

@@ -1,0 +1,63 @@
+from typing import ClassVar
+
+import numpy as np
+
+from arrayshim._lattice import STANDARD
+
+from . import Backend
+
+
+def compiled(function):
+    import mlx.core as mx
+
+    return mx.compile(function)
+
+
+def vmapped(function):
+    import mlx.core as mx
+
+    def run(*arrays):
+        return [result[1] for result in mx.vmap(function)(*[mx.stack([x, x]) for x in arrays])]
+
+    return run
+
+
+class Mlx(Backend):
+    id = library = "mlx"
+    namespace = "arrayshim.mlx"
+    dtypes = tuple(name for name in STANDARD if name != "complex128")
+    transforms: ClassVar = {"compile": compiled, "vmap": vmapped}
+
+    def settings(self):
+        import mlx.core as mx
+
+        return mx.stream(mx.cpu)
+
+    def array(self, values, data=None):
+        import mlx.core as mx
+
+        values = np.array(values, order="C")
+        if values.dtype.name == "bfloat16":
+            return mx.array(values.view("int16")).view(mx.bfloat16)
+        name = {"bool": "bool_", "complex128": "complex64"}.get(values.dtype.name)
+        return mx.array(values, getattr(mx, name or values.dtype.name))
+
+    def is_native(self, x):
+        import mlx.core as mx
+
+        return isinstance(x, mx.array)
+
+    def to_numpy(self, x):
+        import mlx.core as mx
+
+        mx.eval(x)  # an error while NumPy reads the buffer would be lost
+        if x.dtype == mx.bfloat16:
+            import ml_dtypes
+
+            return np.array(x.view(mx.int16)).view(ml_dtypes.bfloat16)
+        return np.array(x)
+
+    def gradient(self, function, arrays):
+        import mlx.core as mx
+
+        return list(map(self.to_numpy, mx.grad(lambda xs: function(*xs))(arrays)))
