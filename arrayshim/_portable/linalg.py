@@ -93,7 +93,9 @@ class LinearAlgebra(Portable):
         xp, n = self.xp, operator.index(n)
         self.require_square("matrix_power", x)
         if n == 0:
-            identity = xp.eye(x.shape[-1], dtype=x.dtype, device=self.backend.device(x))
+            identity = xp.eye(
+                self.backend.sizes(x)[-1], dtype=x.dtype, device=self.backend.device(x)
+            )
             return xp.add(xp.zeros_like(x), identity)
         result = base = xp.linalg.inv(x) if n < 0 else xp.astype(x, x.dtype, copy=True)
         for digit in f"{abs(n):b}"[1:]:

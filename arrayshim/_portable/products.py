@@ -88,8 +88,9 @@ class Products(Portable):
         axes1, axes2 = self.contracted_axes(x1, x2, axes)
         kept1 = [axis for axis in range(x1.ndim) if axis not in axes1]
         kept2 = [axis for axis in range(x2.ndim) if axis not in axes2]
-        shape1, shape2 = [x1.shape[axis] for axis in kept1], [x2.shape[axis] for axis in kept2]
-        size = math.prod([x1.shape[axis] for axis in axes1])
+        sizes1, sizes2 = self.backend.sizes(x1), self.backend.sizes(x2)
+        shape1, shape2 = [sizes1[axis] for axis in kept1], [sizes2[axis] for axis in kept2]
+        size = math.prod([sizes1[axis] for axis in axes1])
         rows = xp.reshape(xp.permute_dims(x1, (*kept1, *axes1)), (math.prod(shape1), size))
         columns = xp.reshape(xp.permute_dims(x2, (*axes2, *kept2)), (size, math.prod(shape2)))
         return xp.reshape(xp.matmul(rows, columns), (*shape1, *shape2))

@@ -1,0 +1,150 @@
+"""Reductions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from .._module import named
+from .._portable.statistics import Statistics
+from .._shapes import normalize_axes, normalize_axis, required_axis
+from .._types import Axes, DType, Native
+from ._backend import backend, dtypes
+from ._shape import around, reshaped, shape_of, sizes_of
+from ._tensors import on_tensors, ops
+
+Reduce = Callable[..., Native]
+
+_statistics = Statistics(backend)
+_FULL = dtypes.among("float32", "float64")
+
+diff = on_tensors(_statistics.diff)
+std = on_tensors(_statistics.std)
+var = on_tensors(_statistics.var)
+
+
+def _reduce(op: Reduce, x: Native, axis: Axes, keepdims: bool) -> Native:
+    axes = tf.constant(normalize_axes(axis, len(shape_of(x))), tf.int32)
+    return op(input=x, axis=axes, keep_dims=bool(keepdims))
+
+
+def _truth(name: str, op: Reduce) -> Reduce:
+    def function(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+        return _reduce(op, _statistics.cast(x, tf.bool), axis, keepdims)
+
+    return on_tensors(named(name, function))
+
+
+all = _truth("all", ops.All)
+any = _truth("any", ops.Any)
+
+
+@on_tensors
+def count_nonzero(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+    """How many elements are not zero."""
+    return sum(_statistics.cast(x, tf.bool), axis=axis, keepdims=keepdims)
+
+
+@on_tensors
+def mean(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+    """The arithmetic mean along some axes."""
+    if x.dtype in _FULL:
+        return _reduce(ops.Mean, x, axis, keepdims)
+    return _statistics.mean(x, axis=axis, keepdims=keepdims)
+
+
+def _require_elements(name: str, x: Native, axis: Axes) -> None:
+    shape = shape_of(x)
+    if 0 in [shape[one] for one in normalize_axes(axis, len(shape))]:  # TensorFlow gives -inf
+        raise ValueError(f"{name}() of no elements is undefined.")
+
+
+def _extremum(name: str, op: Reduce, for_bool: Reduce) -> Reduce:
+    def function(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+        _require_elements(name, x, axis)
+        if x.dtype in dtypes.complex:
+            raise TypeError(f"{name}() cannot order complex numbers.")
+        result = _reduce(for_bool if x.dtype == tf.bool else op, x, axis, keepdims)
+        if tf.executing_eagerly() or x.dtype not in dtypes.real_floating:
+            return result
+        has_nan = _reduce(ops.Any, ops.IsNan(x=x), axis, keepdims)  # XLA skips NaN
+        return backend.xp.where(has_nan, math.nan, result)
+
+    return on_tensors(named(name, function))
+
+
+max = _extremum("max", ops.Max, ops.Any)
+min = _extremum("min", ops.Min, ops.All)
+
+
+def _arg_extremum(name: str, op: Reduce, extremum: Reduce) -> Reduce:
+    def function(x: Native, /, *, axis: int | None = None, keepdims: bool = False) -> Native:
+        _require_elements(name, x, axis)
+        sizes = sizes_of(x)
+        axes = normalize_axes(axis, len(sizes))
+        if axis is None:
+            lines = reshaped(x, (1, math.prod(sizes), 1))
+        else:
+            lines = around(x, normalize_axis(axis, len(sizes)))
+        if x.dtype in dtypes.integral:
+            found = op(input=lines, dimension=1)
+        else:  # ArgMax skips NaN, and takes -inf for the lowest finite number
+            is_extreme = ops.Equal(x=lines, y=extremum(lines, axis=1, keepdims=True))
+            found = ops.ArgMax(input=is_extreme | backend.xp.isnan(lines), dimension=1)
+        kept = [1 if i in axes else n for i, n in enumerate(sizes) if keepdims or i not in axes]
+        return reshaped(found, kept)
+
+    return on_tensors(named(name, function))
+
+
+argmax = _arg_extremum("argmax", ops.ArgMax, max)
+argmin = _arg_extremum("argmin", ops.ArgMin, min)
+
+
+def _accumulate(function: Reduce, x: Native, dtype: DType | None) -> Native:
+    dtype = dtypes.accumulated(x.dtype) if dtype is None else dtype
+    if dtype in dtypes.half:
+        return _statistics.in_float32(function, x, dtype)
+    if dtype == tf.bool:
+        return _statistics.cast(
+            function(_statistics.cast(_statistics.cast(x, dtype), tf.int64)), dtype
+        )
+    return function(_statistics.cast(x, dtype))
+
+
+def _accumulation(name: str, op: Reduce) -> Reduce:
+    def function(
+        x: Native, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
+    ) -> Native:
+        return _accumulate(lambda x: _reduce(op, x, axis, keepdims), x, dtype)
+
+    return on_tensors(named(name, function))
+
+
+prod = _accumulation("prod", ops.Prod)
+sum = _accumulation("sum", ops.Sum)
+
+
+def _cumulative(name: str, op: Reduce, initial: int) -> Reduce:
+    def function(
+        x: Native,
+        /,
+        *,
+        axis: int | None = None,
+        dtype: DType | None = None,
+        include_initial: bool = False,
+    ) -> Native:
+        sizes = sizes_of(x)
+        along = required_axis(name, axis, len(sizes))
+        if include_initial:
+            first = (*sizes[:along], 1, *sizes[along + 1 :])
+            x = tf.concat([backend.xp.full(first, initial, dtype=x.dtype), x], along)
+        return _accumulate(lambda x: op(x=x, axis=along), x, dtype)
+
+    return on_tensors(named(name, function))
+
+
+cumulative_prod = _cumulative("cumulative_prod", ops.Cumprod, 1)
+cumulative_sum = _cumulative("cumulative_sum", ops.Cumsum, 0)

@@ -1,0 +1,133 @@
+"""Elementwise functions of one operand."""
+
+from __future__ import annotations
+
+import tensorflow as tf
+
+from .._portable.complex import ComplexFunctions
+from .._portable.floating import ComplexFormulas, FloatBits, Floating
+from .._portable.kernels import Kernel, Kernels
+from .._types import Native
+from ._backend import backend, dtypes
+from ._tensors import ops, tensor
+
+_kernels, _floating, _bits = Kernels(backend), Floating(backend), FloatBits(backend, tf.bitcast)
+_complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
+_WHOLE, _COMPLEX, _UNSIGNED = "integral or bool", "complex floating", "unsigned integer"
+
+
+def _op(name: str) -> Kernel:
+    op = getattr(ops, name)
+    return lambda x: op(x=x)
+
+
+def _transcendental(name: str, for_complex: Kernel | None = None) -> Kernel:
+    own = _op(name.capitalize())
+    return _with_special_cases(name, own, for_complex or own)
+
+
+def _with_special_cases(name: str, own: Kernel, for_complex: Kernel) -> Kernel:
+    # Eigen's and XLA's complex kernels each miss special cases of their own.
+    def mended(z: Native) -> Native:
+        return _complex.with_special_cases(name, for_complex, z)
+
+    return _kernels.unary(name, own, {_COMPLEX: mended}, floating=True)
+
+
+def _complex_log(z: Native) -> Native:
+    """Eigen squares the parts, and gives NaN if that overflows or underflows."""
+    xp = backend.xp
+    a, b = _complex.parts(z)
+    larger = tf.stop_gradient(xp.maximum(abs(a), abs(b)))
+    scale = xp.where((larger < 2**-20) | (larger > 2**20), larger, 1.0)
+    a, b = _complex.parts(ops.Log(x=backend.complex(xp.divide(a, scale), xp.divide(b, scale))))
+    return backend.complex(a + log(scale), b)
+
+
+acos = _transcendental("acos")
+acosh = _transcendental("acosh")
+asin = _transcendental("asin")
+asinh = _transcendental("asinh")
+atan = _transcendental("atan")
+atanh = _transcendental("atanh")
+cos = _transcendental("cos")
+cosh = _transcendental("cosh")
+exp = _transcendental("exp")
+expm1 = _transcendental("expm1")
+log = _transcendental("log", _complex_log)
+log1p = _transcendental("log1p", _formulas.log1p)
+sin = _transcendental("sin")
+sinh = _transcendental("sinh")
+sqrt = _transcendental("sqrt")
+tan = _transcendental("tan")
+tanh = _transcendental("tanh")
+log2 = _kernels.unary("log2", _floating.log2, floating=True)
+log10 = _kernels.unary("log10", _floating.log10, floating=True)
+reciprocal = _kernels.unary("reciprocal", _op("Reciprocal"), floating=True)
+
+isfinite = _kernels.unary(
+    "isfinite", _op("IsFinite"), {_WHOLE: _floating.always, _COMPLEX: _formulas.isfinite}
+)
+isinf = _kernels.unary("isinf", _op("IsInf"), {_WHOLE: _floating.never, _COMPLEX: _formulas.isinf})
+isnan = _kernels.unary("isnan", _op("IsNan"), {_WHOLE: _floating.never, _COMPLEX: _formulas.isnan})
+signbit = _kernels.unary(
+    "signbit", _bits.signbit, {_COMPLEX: _kernels.refused("signbit")}, floating=True
+)
+
+
+def _rounding(name: str, own: Kernel, for_complex: Kernel | None = None) -> Kernel:
+    instead = {_WHOLE: _floating.unchanged, _COMPLEX: for_complex or _kernels.refused(name)}
+    return _kernels.unary(name, own, instead)
+
+
+ceil = _rounding("ceil", _op("Ceil"))
+floor = _rounding("floor", _op("Floor"))
+round = _rounding("round", _op("Round"), _formulas.round)
+trunc = _rounding("trunc", _floating.trunc)
+
+
+def _complex_abs(z: Native) -> Native:
+    def own(z: Native) -> Native:
+        return ops.ComplexAbs(x=z, Tout=dtypes.real_of(z.dtype))
+
+    return own(z) if tf.executing_eagerly() else _complex.abs(own, z)
+
+
+def _unsigned_sign(x: Native) -> Native:
+    return backend.xp.minimum(x, 1)
+
+
+abs = _kernels.unary(
+    "abs", _op("Abs"), {("bool", _UNSIGNED): _floating.unchanged, _COMPLEX: _complex_abs}
+)
+negative = _kernels.unary(
+    "negative",
+    _op("Neg"),
+    {"bool": _kernels.refused("negative"), _UNSIGNED: lambda x: backend.xp.subtract(0, x)},
+)
+positive = _kernels.unary("positive", _floating.unchanged)
+sign = _kernels.unary(
+    "sign",
+    _op("Sign"),
+    {"bool": _kernels.refused("sign"), _UNSIGNED: _unsigned_sign, _COMPLEX: _complex.sign},
+)
+square = _kernels.unary("square", _op("Square"), {"bool": _floating.unchanged})
+
+conj = _kernels.unary("conj", _floating.unchanged, {_COMPLEX: lambda z: ops.Conj(input=z)})
+real = _kernels.unary(
+    "real", tensor, {_COMPLEX: lambda z: ops.Real(input=z, Tout=dtypes.real_of(z.dtype))}
+)
+imag = _kernels.unary(
+    "imag",
+    lambda x: backend.xp.zeros_like(x),
+    {_COMPLEX: lambda z: ops.Imag(input=z, Tout=dtypes.real_of(z.dtype))},
+)
+
+bitwise_invert = _kernels.unary(
+    "bitwise_invert",
+    _op("Invert"),
+    {"bool": _op("LogicalNot"), "floating": _kernels.refused("bitwise_invert")},
+)
+logical_not = _kernels.unary(
+    "logical_not", _op("LogicalNot"), {"numeric": lambda x: backend.xp.equal(x, 0)}
+)

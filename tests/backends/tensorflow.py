@@ -1,0 +1,53 @@
+from typing import ClassVar
+
+import numpy as np
+
+from . import Backend
+
+
+def traced(function):
+    import tensorflow as tf
+
+    return tf.function(function, autograph=False)
+
+
+def with_unknown_batch(function):
+    import tensorflow as tf
+
+    def run(*arrays):
+        shapes = [[None, *x.shape[1:]] if x.shape.rank else [] for x in arrays]
+        specs = [tf.TensorSpec(shape, x.dtype) for shape, x in zip(shapes, arrays, strict=True)]
+        return tf.function(function, input_signature=specs, autograph=False)(*arrays)
+
+    return run
+
+
+def compiled(function):
+    import tensorflow as tf
+
+    return tf.function(function, jit_compile=True, autograph=False)
+
+
+class TensorFlow(Backend):
+    id = library = "tensorflow"
+    namespace = "arrayshim.tensorflow"
+    flushes_subnormals = True
+    transforms: ClassVar = {"function": traced, "batch": with_unknown_batch, "xla": compiled}
+
+    def array(self, values, data=None):
+        import tensorflow as tf
+
+        return tf.constant(np.array(values))
+
+    def is_native(self, x):
+        import tensorflow as tf
+
+        return isinstance(x, tf.Tensor | tf.Variable)
+
+    def gradient(self, function, arrays):
+        import tensorflow as tf
+
+        with tf.GradientTape() as tape:
+            tape.watch(arrays)
+            loss = function(*arrays)
+        return tape.gradient(loss, arrays, unconnected_gradients="zero")
