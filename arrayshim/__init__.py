@@ -32,6 +32,8 @@ from ._helpers import (
     size,
     to_device,
 )
+from ._inference.api import infer
+from ._inference.spec import Spec
 from ._interchange import move_to, to_numpy
 from ._namespace import Namespace
 from ._precision.narrowing import narrow
@@ -48,10 +50,12 @@ __all__ = [
     "Array",
     "AutoCastVariable",
     "Namespace",
+    "Spec",
     "array_namespace",
     "autocast",
     "device",
     "get_namespace",
+    "infer",
     "is_array_api_obj",
     "is_array_api_strict_namespace",
     "is_cupy_array",
