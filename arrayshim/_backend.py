@@ -22,6 +22,16 @@ class Gap(NamedTuple):
     way_forward: str
 
 
+class Rebuilt:
+    """Pickles as the call `function(*args)`, for an array whose own pickle is faulty."""
+
+    def __init__(self, function: Callable[..., Native], *args: Any) -> None:
+        self._call = function, args
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
+
+
 class Backend:
     """A library's array object, devices and compiler. The defaults suit a conforming library.
 
@@ -117,6 +127,10 @@ class Backend:
     def has_values(self, x: Native) -> bool:
         """Whether values can be read now, without breaking a trace or running a graph."""
         return not self.is_lazy(x)
+
+    def can_show(self, x: Native) -> bool:
+        """Whether `repr` prints the values."""
+        return self.has_values(x)
 
     def is_writeable(self, x: Native) -> bool:
         """Whether the native `x[key] = value` works."""

@@ -6,6 +6,7 @@ import importlib
 import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ._lattice import SCALAR_RANK
 from ._spec import check_api_version
 from ._wrapped.array import Array
 
@@ -79,6 +80,9 @@ def library_of_namespace(xp: Any) -> str | None:
 
 def _namespace_of(x: Any, api_version: str | None, use_compat: bool | None) -> Any:
     """None for Python scalars and None."""
+    # First, since torch.compile recompiles on every import once it has missed in `sys.modules`.
+    if x is None or type(x) in SCALAR_RANK:
+        return None
     if isinstance(x, Array):
         return x.__array_namespace__(api_version=api_version)
     name = library_of(x)
@@ -87,7 +91,7 @@ def _namespace_of(x: Any, api_version: str | None, use_compat: bool | None) -> A
     if name is not None:
         check_api_version(api_version)
         return namespace_named(name)
-    if x is None or isinstance(x, int | float | complex):
+    if isinstance(x, int | float | complex):
         return None
     if not hasattr(x, "__array_namespace__"):
         is_sequence = isinstance(x, list | tuple)
@@ -122,7 +126,7 @@ def _resolve(*xs: Any, api_version: str | None = None, use_compat: bool | None =
     if result is None:
         given = ", ".join([type_name(x) for x in xs]) or "no arguments"
         raise TypeError(
-            f"array_namespace() needs at least one array, but got {given}. "
+            f"array_namespace requires at least one array input, but got {given}. "
             "Convert a Python scalar with xp.asarray() first."
         )
     return result

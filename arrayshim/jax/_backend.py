@@ -108,6 +108,11 @@ class JaxBackend(Backend):
         # JAX may keep the memory or read it later, and assumes that it never changes.
         return jnp.asarray(host.copy())
 
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        # JAX refuses an old `max_version`, though the consumer has to check the version anyway.
+        options.pop("max_version", None)
+        return x.__dlpack__(**options)
+
     def register_container(self, cls: type, flatten: Any, unflatten: Any) -> None:
         jax.tree_util.register_pytree_node(cls, flatten, unflatten)
 

@@ -36,7 +36,6 @@ def _with_special_cases(name: str) -> Callable[..., Native]:
 
 
 abs = _mend_complex("abs", lambda z: _complex.abs(jnp.abs, z))
-sign = _mend_complex("sign", _complex.sign)
 acos = _with_special_cases("acos")
 acosh = _with_special_cases("acosh")
 asin = _with_special_cases("asin")
@@ -56,6 +55,19 @@ sinh = _with_special_cases("sinh")
 sqrt = _with_special_cases("sqrt")
 tan = _with_special_cases("tan")
 tanh = _with_special_cases("tanh")
+
+
+@jax.jit
+def _sign(x: Native) -> Native:
+    if x.dtype in _COMPLEX:
+        return _complex.sign(x)
+    own = jnp.sign(x)
+    return jnp.where(own == 0, 0, own)  # JAX keeps the sign of -0
+
+
+def sign(x: Native, /) -> Native:
+    """-1, 0 or 1, or for a complex number the point on the unit circle in its direction."""
+    return _sign(x)
 
 
 def _typed(number: int, other: Any) -> Any:

@@ -2,13 +2,14 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._backend import Backend
+from .._backend import Backend, Rebuilt
 from .._dtypes import DTypes
 from .._lattice import NAMES
 from .._types import Device, DType, Native, Scalar
@@ -131,6 +132,12 @@ class TorchBackend(Backend):
 
     def untracked(self) -> Any:
         return torch.no_grad()
+
+    def picklable(self, x: Native) -> Any:
+        if x.dtype not in _unsigned.SIGNED:
+            return x
+        # PyTorch pickles these dtypes, but cannot load them again.
+        return Rebuilt(operator.methodcaller("view", x.dtype), _unsigned.bits(x))
 
     def to_numpy(self, x: Native) -> Any:
         if x.dtype is torch.bfloat16:  # PyTorch knows no NumPy dtype for it

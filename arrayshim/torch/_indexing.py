@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,59 +10,62 @@ from torch import Tensor
 from .._types import Native
 
 
-def _translate(x: Native, key: tuple[Any, ...]) -> tuple[tuple[Any, ...], list[int]]:
-    """A key that PyTorch understands, and the axes of its result that come out reversed."""
+class _Plan(NamedTuple):
+    key: tuple[Any, ...]  # one that PyTorch understands
+    flips: list[int]  # the axes of its result that come out reversed
+    spare_axis: int | None  # an axis of size 1 that its result should not have
+    ndim: int  # of its result
+
+
+def _plan(x: Native, key: tuple[Any, ...]) -> _Plan:
     has_arrays = any(isinstance(part, Tensor) for part in key)
     parts: list[Any] = []
-    reversed_axes, result_axis, axis = [], 0, 0
-    advanced_ndim, advanced_places = 0, []
+    reversed_axes, basic_ndim, axis = [], 0, 0
+    array_ndim, array_places = 0, []
     for place, part in enumerate(key):
         if isinstance(part, slice):
             if part.step is not None and part.step < 0:  # PyTorch has no negative strides
                 chosen = range(*part.indices(x.shape[axis]))
                 part = slice(chosen[-1], chosen[0] + 1, -part.step) if chosen else slice(0, 0)
-                reversed_axes.append((result_axis, place))
-            axis, result_axis = axis + 1, result_axis + 1
+                reversed_axes.append(basic_ndim)
+            axis, basic_ndim = axis + 1, basic_ndim + 1
         elif part is None:
-            result_axis += 1
+            basic_ndim += 1
         elif isinstance(part, Tensor) and part.dtype is torch.bool:
-            axis += part.ndim
-            advanced_ndim = max(advanced_ndim, 1)
-            advanced_places.append(place)
-        elif part is not Ellipsis:
+            axis, array_ndim = axis + part.ndim, max(array_ndim, 1)
+            array_places.append(place)
+        else:
             axis += 1
             if has_arrays:
-                # PyTorch applies integers first, and takes a uint8 tensor for a mask.
+                # PyTorch applies integers first, reads a 0-d tensor's value on the host, and
+                # takes a uint8 tensor for a mask.
                 part = torch.as_tensor(part, dtype=torch.int64, device=x.device)
-                advanced_ndim = max(advanced_ndim, part.ndim)
-                advanced_places.append(place)
+                array_ndim = max(array_ndim, part.ndim)
+                part = part if part.ndim else part[None]
+                array_places.append(place)
         parts.append(part)
+    if not has_arrays:
+        return _Plan(tuple(parts), reversed_axes, None, basic_ndim)
 
     # The axes of the index arrays go first, unless those arrays are next to each other.
-    together = bool(advanced_places) and (
-        advanced_places[-1] - advanced_places[0] == len(advanced_places) - 1
-    )
-    flips = [
-        axis if together and place < advanced_places[0] else axis + advanced_ndim
-        for axis, place in reversed_axes
-    ]
-    if advanced_ndim:  # PyTorch takes a 0-d tensor for an integer
-        for place in advanced_places:
-            if parts[place].ndim == 0 and parts[place].dtype is not torch.bool:
-                parts[place] = parts[place][None]
-    return tuple(parts), flips
+    together = array_places[-1] - array_places[0] == len(array_places) - 1
+    first, width = array_places[0] if together else 0, max(array_ndim, 1)
+    flips = [axis if axis < first else axis + width for axis in reversed_axes]
+    return _Plan(tuple(parts), flips, None if array_ndim else first, basic_ndim + width)
 
 
 def get_item(x: Native, key: tuple[Any, ...]) -> Native:
-    key, flips = _translate(x, key)
-    return x[key].flip(flips) if flips else x[key]
+    plan = _plan(x, key)
+    result = x[plan.key].flip(plan.flips) if plan.flips else x[plan.key]
+    return result if plan.spare_axis is None else result.squeeze(plan.spare_axis)
 
 
 def set_item(x: Native, key: tuple[Any, ...], value: Native) -> None:
-    key, flips = _translate(x, key)
-    if flips:
-        ndim = x[key].ndim
-        value = value.flip([axis - ndim for axis in flips if ndim - axis <= value.ndim])
-    elif value.ndim:
-        value = value.clone()  # PyTorch gives wrong values, or raises, if the two overlap
-    x[key] = value
+    plan = _plan(x, key)
+    if value.ndim:
+        value = value[(None,) * (plan.ndim - (plan.spare_axis is not None) - value.ndim)]
+        if plan.spare_axis is not None:
+            value = value.unsqueeze(plan.spare_axis - plan.ndim)
+        value = value.flip([axis - plan.ndim for axis in plan.flips])
+    # Flipping copies, even along no axes. PyTorch goes wrong if the value overlaps `x`.
+    x[plan.key] = value if value.ndim else value.clone()

@@ -61,6 +61,7 @@ def test_numpy_works_without_ml_dtypes():
         import sys
         sys.modules["ml_dtypes"] = None
         import arrayshim, arrayshim.numpy as xp
-        print(hasattr(xp, "bfloat16"), hasattr(arrayshim.narrow(xp), "bfloat16"), xp.finfo(xp.float16).max)
+        print(hasattr(xp, "bfloat16"), hasattr(arrayshim.narrow(xp), "bfloat16"))
+        print(xp.finfo(xp.float16).max)
     """
-    assert run_python(code).strip() == "False False 65504.0"
+    assert run_python(code).split() == ["False", "False", "65504.0"]

@@ -37,7 +37,8 @@ def test_threads_get_one_namespace():
         import concurrent.futures, sys, numpy, arrayshim, arrayshim.numpy
         sys.setswitchinterval(1e-6)
         with concurrent.futures.ThreadPoolExecutor(8) as pool:
-            print(len(set(pool.map(lambda xp: arrayshim.wrapped(arrayshim.narrow(xp)), [numpy] * 8))))
+            built = pool.map(lambda xp: arrayshim.wrapped(arrayshim.narrow(xp)), [numpy] * 8)
+        print(len(set(built)))
     """
     assert run_python(code).strip() == "1"
 

@@ -44,7 +44,7 @@ CALLS = {
     "fft": lambda x, y, labels: fft.fft(x),
     "rfft": lambda x, y, labels: fft.irfft(fft.rfft(y)),
     "whiten": lambda x, y, labels: vq.whiten(x),
-    "simpson": lambda x, y, labels: integrate.simpson(x, axis=0),
+    "trapezoid": lambda x, y, labels: integrate.trapezoid(x, axis=0),
     "fftconvolve": lambda x, y, labels: signal.fftconvolve(y, y[:5]),
     "PCA": lambda x, y, labels: PCA(2, svd_solver="full").fit(x).transform(x),
     "Ridge": lambda x, y, labels: Ridge(solver="svd").fit(x, y).predict(x),

@@ -25,6 +25,7 @@ KEYS = [
     (np.array(False),),
     # Beyond the standard, as NumPy has them.
     (BACK, ROWS[:2]),
+    (BACK, np.array(1), BACK),
     (ROWS[:2], BACK, COLUMNS),
     (1, BACK, ROWS),
     (BACK, MASK[0], 2),

@@ -15,7 +15,7 @@ def program(x):
     y[y < 0] = 0.0
     y[..., 0] = x[..., 1]
     y *= x
-    return y @ x.mT
+    return xp.matmul(y, x.mT)
 
 
 def test_inside_a_transform(backend, transform):
@@ -85,3 +85,22 @@ def test_the_layers_compile_on_first_use(backend):
         print(f(torch.tensor([1.0, 2.0], dtype=torch.float64)))
     """
     assert run_python(code).strip() == "tensor([2., 2.])"
+
+
+@pytest.mark.library("torch")
+@pytest.mark.parametrize(
+    "function",
+    [lambda x, t: x @ x, lambda x, t: ~(x > 0), lambda x, t: x + t],
+    ids=["matmul", "invert", "with a tensor"],
+)
+def test_operators_that_dynamo_traces_on_no_class_but_tensor(backend, function):
+    """They break the graph but stay right. Once the error goes, so can the docs' warning."""
+    import torch
+
+    values = VALUES[:, :2]
+    x, t = make(backend, values), backend.array(values)
+    torch.compiler.reset()
+    with pytest.raises(torch._dynamo.exc.Unsupported):
+        torch.compile(function, fullgraph=True, backend="eager")(x, t)
+    torch.compiler.reset()
+    assert_holds(backend, torch.compile(function, backend="eager")(x, t), function(values, values))
