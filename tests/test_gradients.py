@@ -149,4 +149,5 @@ def test_through_a_list_and_through_decompositions(backend, xp):
             (gradient,) = backend.gradient(
                 lambda x, function=function: xp.sum(xp.square(function(x))), [backend.array(x)]
             )
-            np.testing.assert_allclose(backend.to_numpy(gradient), 2 * x, rtol=1e-9, err_msg=path)
+            rtol = 1e-6 if path == "linalg.eigvals" and "complex128" not in backend.dtypes else 1e-9
+            np.testing.assert_allclose(backend.to_numpy(gradient), 2 * x, rtol=rtol, err_msg=path)

@@ -45,7 +45,9 @@ def test_result_type_has_the_standards_table(backend):
 
 def test_can_cast_follows_result_type(backend, xp):
     for a, b in itertools.product(backend.dtypes, repeat=2):
-        assert xp.can_cast(getattr(xp, a), getattr(xp, b)) is (promoted(backend, a, b) == b), (a, b)
+        # A promotion that narrows, for lack of the dtype, is no safe cast.
+        is_safe = promoted(backend, a, b) == b and JOIN[a][b] in backend.dtypes
+        assert xp.can_cast(getattr(xp, a), getattr(xp, b)) is is_safe, (a, b)
 
 
 @pytest.mark.parametrize("text", ["add(x, y)", "where(mask, x, y)", "concat([x, y], axis=None)"])

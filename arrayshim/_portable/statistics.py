@@ -9,6 +9,7 @@ from typing import Any
 from .._shapes import along, normalize_axes, normalize_axis
 from .._types import Axes, DType, Native
 from . import Portable
+from .floating import Floating
 
 
 class Statistics(Portable):
@@ -73,7 +74,8 @@ class Statistics(Portable):
         """The standard deviation along some axes."""
         if x.dtype in self.dtypes.half:
             return self.in_float32(self.std, x, axis=axis, correction=correction, keepdims=keepdims)
-        return self.xp.sqrt(self.var(x, axis=axis, correction=correction, keepdims=keepdims))
+        variance = self.var(x, axis=axis, correction=correction, keepdims=keepdims)
+        return Floating(self.backend).root(variance)
 
     def with_initial(self, accumulated: Native, axis: int, initial: int) -> Native:
         """Put the identity in front of a cumulative result."""

@@ -12,6 +12,7 @@ from .._dtypes import DTypes
 from .._lattice import NAMES
 from .._types import Device, DType, Native, Scalar
 from ._indexing import MlxIndexing
+from ._rules import joined
 
 
 class Complex128:
@@ -37,7 +38,8 @@ class MlxDTypes(DTypes):
         return "complex64" if name == "complex128" else name
 
     def default_name(self, rank: int) -> str:
-        return ("bool", "int32", "float32", "complex64")[rank]
+        # MLX's own integers are int32, where the standard asks for int64 indices.
+        return ("bool", "int64", "float32", "complex64")[rank]
 
     def requested(self, dtype: DType | None, default: DType = None) -> DType:
         """What a `dtype=` argument stands for."""
@@ -48,21 +50,6 @@ class MlxDTypes(DTypes):
         if dtype is complex128:
             return mx.complex64
         raise TypeError(f"Expected an MLX dtype, such as xp.float32, but got {dtype!r}.")
-
-
-@mx.custom_function
-def _joined(real: Native, imag: Native) -> Native:
-    return mx.stack([real, imag], axis=-1).view(mx.complex64).squeeze(-1)
-
-
-@_joined.vjp
-def _joined_vjp(parts: Any, cotangent: Native, output: Native) -> tuple[Native, Native]:
-    return mx.real(cotangent), mx.imag(cotangent)  # `view` has no derivative
-
-
-@_joined.jvp
-def _joined_jvp(parts: Any, tangents: Any) -> Native:
-    return _joined(*[mx.zeros_like(parts[0]) if t is None else t for t in tangents])
 
 
 class _Rebuilt:
@@ -144,12 +131,26 @@ class MlxBackend(Backend):
         return mx.array(value, dtype)
 
     def complex(self, real: Native, imag: Native) -> Native:
-        return _joined(*mx.broadcast_arrays(real.astype(mx.float32), imag.astype(mx.float32)))
+        return joined(*mx.broadcast_arrays(real.astype(mx.float32), imag.astype(mx.float32)))
 
     def stop_gradient(self, x: Native) -> Native:
         return mx.stop_gradient(x)
 
     def is_lazy(self, x: Native) -> bool:
+        return True
+
+    def has_values(self, x: Native) -> bool:
+        try:
+            mx.get_array_buffer_size(x)
+        except ValueError:  # it has not been evaluated
+            return False
+        return True
+
+    def can_show(self, x: Native) -> bool:
+        try:
+            mx.eval(x)  # as printing MLX's own array does
+        except ValueError:  # it is being traced
+            return False
         return True
 
     def evaluated(self, function: str, x: Native) -> Any:

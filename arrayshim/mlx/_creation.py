@@ -81,20 +81,14 @@ def _mapped(function: Callable[[Any], Any], obj: Any) -> Any:
     return [_mapped(function, x) for x in obj] if isinstance(obj, list | tuple) else function(obj)
 
 
-def _inferred_dtype(numbers: list[Scalar]) -> DType:
-    """As MLX has it: the default of the numbers' kind, but int64 for integers that need it."""
-    dtype = dtypes.default(max(set(map(type, numbers)), key=SCALAR_RANK.__getitem__, default=float))
-    is_wide = dtype == mx.int32 and not -(2**31) <= min(numbers) <= max(numbers) < 2**31  # type: ignore[type-var,operator]
-    return mx.int64 if is_wide else dtype
-
-
 def _from_python(obj: Any, dtype: DType | None) -> Native:
     items = leaves(obj)
     kinds = set(map(type, items))
     if not kinds <= SCALAR_RANK.keys():
         obj = _mapped(lambda x: x if type(x) in SCALAR_RANK else asarray(x), obj)
         return _stacked(obj, dtypes.result_type(*leaves(obj)) if dtype is None else dtype)
-    dtype = _inferred_dtype(items) if dtype is None else dtype
+    if dtype is None:
+        dtype = dtypes.default(max(kinds, key=SCALAR_RANK.__getitem__, default=float))
     if type(obj) in SCALAR_RANK:
         return backend.scalar(obj, dtype)
     # MLX takes numbers of another kind through float32, or refuses them.
@@ -217,11 +211,11 @@ def arange(
     dtype = dtypes.requested(dtype)
     with backend.running_on(device):
         if stop is None and type(start) is int and step == 1 and type(step) is int and not dtype:
-            return _count(max(start, 0), dtype=mx.int32)
-        bounds = [n.item() if isinstance(n, mx.array) else n for n in (start, stop, step)]
-        if dtype is None:
-            dtype = _inferred_dtype([0, *[_creation.operand(n) for n in bounds if n is not None]])
-        return _creation.arange_from_count(_count, *bounds, dtype, device)
+            return _count(max(start, 0), dtype=mx.int64)
+        start, stop, step = [
+            n.item() if isinstance(n, mx.array) else n for n in (start, stop, step)
+        ]
+        return _creation.arange_from_count(_count, start, stop, step, dtype, device)
 
 
 def eye(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import mlx.core as mx
 
@@ -12,6 +13,7 @@ from .._portable.floating import ComplexFormulas, FloatBits, Floating
 from .._portable.kernels import Kernel, Kernels
 from .._types import Native, Scalar
 from ._backend import backend, dtypes
+from ._rules import mapped_first
 
 _kernels, _elementwise, _floating = Kernels(backend), Elementwise(backend), Floating(backend)
 _complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
@@ -81,8 +83,8 @@ sin = _unary("sin", mx.sin, {_SINGLE: _precise(mx.sin)})
 sinh = _unary("sinh", mx.sinh)
 sqrt = _unary("sqrt", mx.sqrt)
 square = _unary("square", mx.square)
-tan = _unary("tan", mx.tan)
-tanh = _unary("tanh", mx.tanh)
+tan = _unary("tan", mx.tan, _special("tan", mx.tan))
+tanh = _unary("tanh", mx.tanh, _special("tanh", mx.tanh))
 trunc = _unary("trunc", mx.trunc, {_WHOLE: _floating.unchanged})
 
 
@@ -105,7 +107,32 @@ def _remainder(a: Native, b: Native) -> Native:
 
 
 def _complex_pow(a: Native, b: Native) -> Native:
-    return mx.where((a == 0) & (b == 0), 1, mx.power(a, b))  # MLX's is NaN
+    return mx.where(mx.logical_and(a == 0, b == 0), 1, mx.power(a, b))  # MLX's is NaN
+
+
+# Under mx.vmap, MLX's `!=`, `&`, `|`, `^`, `<<` and `>>` scramble the result's axes if only the
+# second operand is mapped.
+def _differ(a: Native, b: Native) -> Native:
+    return mx.logical_not(mx.equal(a, b))
+
+
+def _logical_xor(a: Native, b: Native) -> Native:
+    return _differ(a.astype(mx.bool_), b.astype(mx.bool_))
+
+
+def _bitwise(name: str, own: Kernel, of_bools: Kernel | None = None) -> Callable[..., Native]:
+    mappable = mx.custom_function(own)
+
+    @mappable.vmap
+    def mapped(operands: Any, axes: Any) -> tuple[Native, int]:
+        return kernel(*mapped_first(operands, axes)), 0
+
+    def kernel(a: Native, b: Native) -> Native:
+        if backend.has_values(b):  # and so is not mapped
+            return own(a, b)
+        return mappable(*mx.broadcast_arrays(mx.stop_gradient(a), mx.stop_gradient(b)))
+
+    return _binary(name, kernel, {"bool": of_bools or kernel})
 
 
 def _of_reals(name: str, kernel: Kernel) -> Callable[..., Native]:
@@ -114,11 +141,11 @@ def _of_reals(name: str, kernel: Kernel) -> Callable[..., Native]:
 
 add = _binary("add", mx.add)
 atan2 = _binary("atan2", mx.arctan2)
-bitwise_and = _binary("bitwise_and", mx.bitwise_and)
-bitwise_left_shift = _binary("bitwise_left_shift", mx.left_shift)
-bitwise_or = _binary("bitwise_or", mx.bitwise_or)
-bitwise_right_shift = _binary("bitwise_right_shift", mx.right_shift)
-bitwise_xor = _binary("bitwise_xor", mx.bitwise_xor)
+bitwise_and = _bitwise("bitwise_and", mx.bitwise_and, mx.logical_and)
+bitwise_left_shift = _bitwise("bitwise_left_shift", mx.left_shift)
+bitwise_or = _bitwise("bitwise_or", mx.bitwise_or, mx.logical_or)
+bitwise_right_shift = _bitwise("bitwise_right_shift", mx.right_shift)
+bitwise_xor = _bitwise("bitwise_xor", mx.bitwise_xor, _differ)
 copysign = _of_reals("copysign", _floating.copysign)
 divide = _binary("divide", mx.divide)
 equal = _binary("equal", mx.equal, compares=True)
@@ -135,12 +162,12 @@ less_equal = _binary("less_equal", mx.less_equal, compares=True)
 logaddexp = _binary("logaddexp", mx.logaddexp, {(_WHOLE, *_SINGLE): _precise(mx.logaddexp)})
 logical_and = _binary("logical_and", mx.logical_and)
 logical_or = _binary("logical_or", mx.logical_or)
-logical_xor = _binary("logical_xor", mx.logical_xor)
+logical_xor = _binary("logical_xor", _logical_xor)
 maximum = _binary("maximum", mx.maximum)
 minimum = _binary("minimum", mx.minimum)
 multiply = _binary("multiply", mx.multiply)
 nextafter = _of_reals("nextafter", _bits.nextafter)
-not_equal = _binary("not_equal", mx.not_equal, compares=True)
+not_equal = _binary("not_equal", _differ, compares=True)
 pow = _binary("pow", mx.power, {_COMPLEX: _complex_pow})
 remainder = _binary(
     "remainder", mx.remainder, {("int32", "int64"): _signed_remainder, _REAL_FLOATING: _remainder}

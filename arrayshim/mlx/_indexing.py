@@ -46,8 +46,6 @@ class MlxIndexing(Indexing):
         return mx.clip(indices, -size, max(size - 1, 0))
 
     def positions(self, indices: Native, size: Any) -> Native:
-        if indices.dtype == mx.int64:  # the cast to the index dtype would wrap
-            indices = self.in_range(indices, size)
         return super().positions(mx.stop_gradient(indices), size)
 
     def gather(self, x: Native, positions: Native) -> Native:

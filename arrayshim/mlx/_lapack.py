@@ -5,59 +5,10 @@ Each takes stacks of matrices that are not empty, and gives a tuple.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
-
 import mlx.core as mx
 
 from .._types import Native
-
-Arrays = tuple[Native, ...]
-
-
-def _decomposition(
-    own: Callable[..., Any], derivative: Callable[..., Arrays]
-) -> Callable[..., Arrays]:
-    """`derivative(*inputs, *outputs, *tangents)` gives the outputs' tangents."""
-
-    def as_tuple(arrays: Any) -> Arrays:
-        return tuple(arrays) if isinstance(arrays, tuple | list) else (arrays,)
-
-    @mx.custom_function
-    def function(*inputs: Native) -> Arrays:
-        with mx.stream(mx.cpu):
-            return as_tuple(own(*inputs))
-
-    @function.jvp
-    def forward(inputs: Any, tangents: Any) -> Arrays:
-        inputs = as_tuple(inputs)
-        pairs = zip(inputs, as_tuple(tangents), strict=True)
-        tangents = [mx.zeros_like(x) if tangent is None else tangent for x, tangent in pairs]
-        return derivative(*inputs, *function(*inputs), *tangents)
-
-    @function.vjp
-    def backward(inputs: Any, cotangents: Any, outputs: Any) -> Any:
-        # The derivative is linear in the tangents, so MLX can transpose it.
-        inputs = as_tuple(inputs)
-        return mx.vjp(
-            lambda *tangents: list(derivative(*inputs, *as_tuple(outputs), *tangents)),
-            [mx.zeros_like(x) for x in inputs],
-            list(as_tuple(cotangents)),
-        )[1]
-
-    @function.vmap
-    def mapped(inputs: Any, axes: Any) -> tuple[Arrays, tuple[int, ...]]:
-        pairs = list(zip(as_tuple(inputs), as_tuple(axes), strict=True))
-        count = next(x.shape[axis] for x, axis in pairs if axis is not None)
-        outputs = function(
-            *[
-                mx.broadcast_to(x, (count, *x.shape)) if axis is None else mx.moveaxis(x, axis, 0)
-                for x, axis in pairs
-            ]
-        )
-        return outputs, (0,) * len(outputs)
-
-    return function
+from ._rules import Arrays, decomposition
 
 
 def adjoint(x: Native) -> Native:
@@ -108,8 +59,8 @@ def inverse(x: Native) -> Native:
     return extracted(*_inv(embedded(x))) if x.dtype == mx.complex64 else _inv(x)[0]
 
 
-_inv = _decomposition(mx.linalg.inv, lambda x, y, dx: (-y @ dx @ y,))
-solve = _decomposition(mx.linalg.solve, lambda a, b, x, da, db: (inverse(a) @ (db - da @ x),))
+_inv = decomposition(mx.linalg.inv, lambda x, y, dx: (-y @ dx @ y,))
+solve = decomposition(mx.linalg.solve, lambda a, b, x, da, db: (inverse(a) @ (db - da @ x),))
 
 
 def _cholesky_derivative(x: Native, lower: Native, dx: Native) -> Arrays:
@@ -118,7 +69,7 @@ def _cholesky_derivative(x: Native, lower: Native, dx: Native) -> Arrays:
     return (lower @ (mx.tril(inner) + mx.tril(inner, -1)) / 2,)
 
 
-cholesky = _decomposition(mx.linalg.cholesky, _cholesky_derivative)
+cholesky = decomposition(mx.linalg.cholesky, _cholesky_derivative)
 
 
 def _pivots(x: Native) -> tuple[Native, Native]:
@@ -153,8 +104,8 @@ def _slogdet_derivative(x: Native, sign: Native, log: Native, dx: Native) -> Arr
 
 
 # MLX's own multiply out a small matrix, which can overflow where the logarithm would not.
-det = _decomposition(_det, _det_derivative)
-slogdet = _decomposition(_slogdet, _slogdet_derivative)
+det = decomposition(_det, _det_derivative)
+slogdet = decomposition(_slogdet, _slogdet_derivative)
 
 
 def _qr_derivative(x: Native, q: Native, r: Native, dx: Native) -> Arrays:
@@ -174,13 +125,27 @@ def _complete_qr(x: Native) -> Arrays:
     return q, r[..., :columns]
 
 
-reduced_qr = _decomposition(mx.linalg.qr, _qr_derivative)
-complete_qr = _decomposition(_complete_qr, _qr_derivative)
+reduced_qr = decomposition(mx.linalg.qr, _qr_derivative)
+complete_qr = decomposition(_complete_qr, _qr_derivative)
 
 
 def _eigh_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> Arrays:
     inner = adjoint(vectors) @ ((dx + adjoint(dx)) / 2) @ vectors
     return mx.real(diagonal(inner)), vectors @ (inner * _inverse_gaps(values))
+
+
+def _eig(x: Native) -> Arrays:
+    values, vectors = mx.linalg.eig(x)
+    if x.dtype != mx.complex64:
+        return values, vectors
+
+    def residual(vectors: Native) -> Native:
+        errors = mx.abs(x @ vectors - vectors * values[..., None, :])
+        return mx.max(errors, axis=(-2, -1), keepdims=True)
+
+    # MLX 0.32 gives a complex matrix's eigenvectors conjugated. This stays right once it does not.
+    mirrored = mx.conj(vectors)
+    return values, mx.where(residual(mirrored) < residual(vectors), mirrored, vectors)
 
 
 def _eig_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> Arrays:
@@ -190,12 +155,12 @@ def _eig_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> A
     return diagonal(inner), moved - vectors * growth
 
 
-eigh = _decomposition(mx.linalg.eigh, _eigh_derivative)
-eig = _decomposition(mx.linalg.eig, _eig_derivative)
-eigvalsh = _decomposition(
+eigh = decomposition(mx.linalg.eigh, _eigh_derivative)
+eig = decomposition(_eig, _eig_derivative)
+eigvalsh = decomposition(
     mx.linalg.eigvalsh, lambda x, values, dx: _eigh_derivative(x, *eigh(x), dx)[:1]
 )
-eigvals = _decomposition(
+eigvals = decomposition(
     mx.linalg.eigvals, lambda x, values, dx: _eig_derivative(x, *eig(x), dx)[:1]
 )
 
@@ -230,9 +195,9 @@ def _svd_derivative(x: Native, full_u: Native, s: Native, full_vh: Native, dx: N
     return _completed(full_u, du), mx.real(diagonal(inner)), adjoint(dv)
 
 
-svd = _decomposition(mx.linalg.svd, _svd_derivative)
-reduced_svd = _decomposition(_reduced_svd, _svd_derivative)
-svdvals = _decomposition(
+svd = decomposition(mx.linalg.svd, _svd_derivative)
+reduced_svd = decomposition(_reduced_svd, _svd_derivative)
+svdvals = decomposition(
     lambda x: mx.linalg.svd(x, compute_uv=False),
     lambda x, s, dx: _svd_derivative(x, *reduced_svd(x), dx)[1:2],
 )

@@ -29,9 +29,9 @@ def argsort(
     """The indices that sort along an axis. The sort is always stable."""
     axis, x = normalize_axis(axis, x.ndim), mx.stop_gradient(x)
     if x.size == 0:
-        return mx.zeros(x.shape, mx.int32)
+        return mx.zeros(x.shape, mx.int64)
     if not descending:
-        return mx.argsort(x, axis).astype(mx.int32)
+        return mx.argsort(x, axis).astype(mx.int64)
     # Reversing both before and after keeps ties in their order.
     return x.shape[axis] - 1 - flip(argsort(flip(x, axis=axis), axis=axis), axis=axis)
 
@@ -50,8 +50,8 @@ def _place_of_extreme(name: str) -> Callable[..., Native]:
     def function(x: Native, /, *, axis: int | None = None, keepdims: bool = False) -> Native:
         axis = None if axis is None else normalize_axis(axis, x.ndim)
         if x.size == 0 and axis is not None and x.shape[axis]:  # MLX raises
-            return mx.zeros(mx.sum(x, axis, keepdims).shape, mx.int32)
-        return own(mx.stop_gradient(x), axis, keepdims).astype(mx.int32)
+            return mx.zeros(mx.sum(x, axis, keepdims).shape, mx.int64)
+        return own(mx.stop_gradient(x), axis, keepdims).astype(mx.int64)
 
     return named(name, function)
 
@@ -67,8 +67,8 @@ def nonzero(x: Native, /) -> tuple[Native, ...]:
     chosen = mx.flatten(mx.stop_gradient(x).astype(mx.bool_)).astype(mx.int32)
     count = backend.evaluated("nonzero(), a unique function or a mask", mx.sum(chosen))
     if count == 0:
-        return tuple([mx.zeros(0, mx.int32) for _ in x.shape])
-    flat = mx.searchsorted(mx.cumsum(chosen), mx.arange(count), side="right").astype(mx.int32)
+        return tuple([mx.zeros(0, mx.int64) for _ in x.shape])
+    flat = mx.searchsorted(mx.cumsum(chosen), mx.arange(count), side="right").astype(mx.int64)
     indices = []
     for size in x.shape[:0:-1]:
         flat, index = flat // size, flat % size
@@ -78,9 +78,9 @@ def nonzero(x: Native, /) -> tuple[Native, ...]:
 
 def _bisect(ordered: Native, values: Native, side: str) -> Native:
     def precedes(a: Native, b: Native) -> Native:
-        return (a < b) | (mx.isnan(b) & ~mx.isnan(a))
+        return mx.logical_or(a < b, mx.logical_and(mx.isnan(b), ~mx.isnan(a)))
 
-    count = mx.zeros(values.shape, mx.int32)
+    count = mx.zeros(values.shape, mx.int64)
     for power in reversed(range(ordered.size.bit_length())):
         trial = count + mx.minimum(2**power, ordered.size - count)
         last = mx.take(ordered, trial - 1)
@@ -92,7 +92,7 @@ def _bisect(ordered: Native, values: Native, side: str) -> Native:
 def _search_from(side: str) -> Callable[[Native, Native], Native]:
     @mx.custom_function
     def search(ordered: Native, values: Native) -> Native:
-        return mx.searchsorted(ordered, values, side=side).astype(mx.int32)
+        return mx.searchsorted(ordered, values, side=side).astype(mx.int64)
 
     @search.vmap
     def search_each(arrays: Any, axes: Any) -> tuple[Native, int]:
@@ -120,5 +120,5 @@ def searchsorted(
         raise ValueError(f"searchsorted() searches a 1-d array, not a {x1.ndim}-d one.")
     x1, x2 = _sets.comparable(x1 if sorter is None else take(x1, sorter), x2)
     if x1.size == 0 or x2.size == 0:
-        return mx.zeros(x2.shape, mx.int32)
+        return mx.zeros(x2.shape, mx.int64)
     return _SEARCHES[side](mx.stop_gradient(x1), mx.stop_gradient(x2))

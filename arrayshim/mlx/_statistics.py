@@ -49,7 +49,7 @@ def _of_truth(name: str, own: Callable[..., Native], dtype: DType) -> Callable[.
 
 all = _of_truth("all", mx.all, mx.bool_)
 any = _of_truth("any", mx.any, mx.bool_)
-count_nonzero = _of_truth("count_nonzero", mx.sum, mx.int32)
+count_nonzero = _of_truth("count_nonzero", mx.sum, mx.int64)
 
 
 def _tree_sum(x: Native, axis: int) -> Native:

@@ -15,11 +15,12 @@ from .._types import DType, EigResult, Native, QRResult, SlogdetResult, SVDResul
 from . import _lapack
 from ._backend import backend, dtypes
 from ._elementwise import hypot, sign
-from ._lapack import Arrays, adjoint, embedded, extracted
+from ._lapack import adjoint, embedded, extracted
 from ._manipulation import matrix_transpose as matrix_transpose
 from ._products import matmul as matmul
 from ._products import tensordot as tensordot
 from ._products import vecdot as vecdot
+from ._rules import Arrays
 
 _linalg, _products = LinearAlgebra(backend), Products(backend)
 
