@@ -54,6 +54,6 @@ def test_long_float32_sums_do_not_drift(backend):
 def test_eight_dimensions(backend):
     x = np.arange(256, dtype="float32").reshape((2,) * 8)
     inputs = {"x": x, "y": x[:1, :, :1, :, :1, :, :1], "z": x[:, :1, :, :1, :, :1, :, :1]}
-    texts = ["add(y, z)", "where(y > z, y, z)", "flip(x)", "fft.rfftn(x)", "nonzero(x)"]
+    texts = ["add(y, z)", "where(xp.greater(y, z), y, z)", "flip(x)", "fft.rfftn(x)", "nonzero(x)"]
     texts += each("argmax cumulative_sum sort sum", "x, axis=3")
     assert_agree(backend, [case(text, **inputs) for text in texts])

@@ -23,7 +23,7 @@ def test_sample_calls(backend, transform, chapter):
         for path, function in BY_PATH.items()
         if function.chapter == chapter and function.result != "metadata"
         for one in sample_cases(path, dtypes_for(backend, function), thin=True)
-        if one.call.traceable and supports(backend, one)
+        if one.call.traceable and supports(backend, one) and backend.sweeps(transform, one)
     ]
     judge = functools.partial(compare, values=transform not in backend.shape_only_transforms)
     expectations = [(one, reference(one)) for one in cases]
@@ -37,7 +37,7 @@ def test_functions_on_dtypes_and_shapes(backend, xp, transform):
         assert xp.finfo(x).eps == xp.finfo(xp.float32).eps == 2**-23
         assert xp.iinfo(n).max == xp.iinfo(xp.uint16).max == 65535
         assert xp.result_type(x, 1.0) == xp.float32
-        shape = xp.broadcast_shapes(x.shape, (2, 1))
+        shape = xp.broadcast_shapes(x.shape, (2, 3))
         return [xp.broadcast_to(xp.astype(n, xp.result_type(n, xp.int8)), shape)]
 
     x, n = (backend.array(np.ones(3, dtype)) for dtype in ("float32", "uint16"))

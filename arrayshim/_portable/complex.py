@@ -170,7 +170,7 @@ class ComplexFunctions(Portable):
             imag = self._replace_zero(imag, imag == 0, -0.0, special)
         elif name == "asinh":
             real = self._replace_zero(real, real == 0, 0.0, special)
-        elif name == "expm1":
+        elif name in ("expm1", "sinh"):
             real = self._replace_zero(real, (a == 0) & (b == 0), 0.0, special)
         limit_real, limit_imag = getattr(_Limits(xp, stop_gradient(a), stop_gradient(b)), name)()
         real, imag = xp.where(tabulated, limit_real, real), xp.where(tabulated, limit_imag, imag)

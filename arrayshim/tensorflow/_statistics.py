@@ -141,10 +141,34 @@ def _cumulative(name: str, op: Reduce, initial: int) -> Reduce:
         if include_initial:
             first = (*sizes[:along], 1, *sizes[along + 1 :])
             x = tf.concat([backend.xp.full(first, initial, dtype=x.dtype), x], along)
-        return _accumulate(lambda x: op(x=x, axis=along), x, dtype)
+
+        def scan(x: Native) -> Native:
+            if x.dtype in dtypes.inexact or tf.executing_eagerly():
+                return op(x=x, axis=along)
+            return tf.cast(op(x=tf.cast(x, tf.int64), axis=along), x.dtype)  # all that XLA takes
+
+        return _accumulate(scan, x, dtype)
 
     return on_tensors(named(name, function))
 
 
-cumulative_prod = _cumulative("cumulative_prod", ops.Cumprod, 1)
+def _cumprod(x: Native, axis: int) -> Native:
+    if x.dtype not in dtypes.complex:
+        return ops.Cumprod(x=x, axis=axis)
+
+    @tf.custom_gradient
+    def with_gradient(z: Native) -> tuple[Native, Reduce]:
+        def gradient(upstream: Native) -> Native:
+            # TensorFlow's own leaves out the conjugation that a complex gradient needs.
+            with tf.GradientTape() as tape:
+                tape.watch(z)
+                result = ops.Cumprod(x=z, axis=axis)
+            return tf.math.conj(tape.gradient(result, z, tf.math.conj(upstream)))
+
+        return ops.Cumprod(x=z, axis=axis), gradient
+
+    return with_gradient(x)
+
+
+cumulative_prod = _cumulative("cumulative_prod", _cumprod, 1)
 cumulative_sum = _cumulative("cumulative_sum", ops.Cumsum, 0)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import tensorflow as tf
 
 from .._portable.complex import ComplexFunctions
@@ -87,10 +89,10 @@ trunc = _rounding("trunc", _floating.trunc)
 
 
 def _complex_abs(z: Native) -> Native:
-    def own(z: Native) -> Native:
-        return ops.ComplexAbs(x=z, Tout=dtypes.real_of(z.dtype))
-
-    return own(z) if tf.executing_eagerly() else _complex.abs(own, z)
+    size = ops.ComplexAbs(x=z, Tout=dtypes.real_of(z.dtype))
+    if tf.executing_eagerly():
+        return size
+    return _complex.abs(lambda z: backend.xp.where(isnan(z), math.nan, size), z)  # XLA skips NaN
 
 
 def _unsigned_sign(x: Native) -> Native:

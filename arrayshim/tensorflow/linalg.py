@@ -123,17 +123,26 @@ def eigvals(x: Native, /) -> Native:
     return _linalg.on_finite(tf.linalg.eigvals, x)
 
 
+def _hermitian(decompose: Callable[[Native], Any], x: Native) -> Any:
+    """TensorFlow would put the whole gradient into the lower triangle, which is all it reads."""
+
+    def symmetrised(x: Native) -> Any:
+        return decompose(_linalg.with_gradient_of(x, x * 0.5 + _linalg.adjoint(x) * 0.5))
+
+    return _linalg.on_finite(symmetrised, x)
+
+
 @_on_matrices(square=True)
 def eigh(x: Native, /) -> EigResult:
     """The ascending eigenvalues, and the eigenvectors, of Hermitian matrices."""
-    values, vectors = _linalg.on_finite(lambda x: tuple(tf.linalg.eigh(x)), x)
+    values, vectors = _hermitian(lambda x: tuple(tf.linalg.eigh(x)), x)
     return EigResult(tf.math.real(values), vectors)
 
 
 @_on_matrices(square=True)
 def eigvalsh(x: Native, /) -> Native:
     """The ascending eigenvalues of Hermitian matrices."""
-    return tf.math.real(_linalg.on_finite(tf.linalg.eigvalsh, x))
+    return tf.math.real(_hermitian(tf.linalg.eigvalsh, x))
 
 
 @_on_matrices(square=False)

@@ -65,6 +65,10 @@ class Backend:
     def to_numpy(self, x):
         return np.asarray(x)
 
+    def sweeps(self, transform, case):
+        """Whether to run this sample call under this transform."""
+        return True
+
     def in_gap(self, path, *dtypes):
         """Whether the namespace declares that it lacks this function for any of these dtypes."""
         return any(

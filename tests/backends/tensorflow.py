@@ -34,6 +34,11 @@ class TensorFlow(Backend):
     flushes_subnormals = True
     transforms: ClassVar = {"function": traced, "batch": with_unknown_batch, "xla": compiled}
 
+    def sweeps(self, transform, case):
+        if transform == "batch":
+            return case.call.text != "unstack(x)"  # the number of results would be unknown
+        return True
+
     def array(self, values, data=None):
         import tensorflow as tf
 
