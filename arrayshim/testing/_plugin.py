@@ -29,6 +29,9 @@ def pytest_configure(config: pytest.Config) -> None:
         "xfail_xp(*backends, reason, strict=True, raises=None): expect failure on these backends",
     ):
         config.addinivalue_line("markers", line)
+    # Hypothesis doubts a namespace whose arrays lack `__array_namespace__`, as tensors do.
+    doubt = rf"Could not determine whether module {__name__.partition('.')[0]}\."
+    config.addinivalue_line("filterwarnings", f"ignore:{doubt}")
     option = config.getoption("arrayshim_backends", None)
     if option is None:
         config.stash[_SELECTED] = _libraries.installed()
