@@ -62,7 +62,7 @@ class Dask(Backend):
         # Uneven blocks along the first and last axes, and an empty one between those of the last.
         cuts = {0: [1 / 3], len(shape) - 1: [2 / 3, 2 / 3]}
         chunks = [
-            chunks_from([round(size * cut) for cut in cuts.get(axis, [])], size)
+            chunks_from([round(size * cut) for cut in cuts.get(axis, []) if size > 1], size)
             for axis, size in enumerate(shape)
         ]
         return chunked(values, tuple(chunks))

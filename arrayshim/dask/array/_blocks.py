@@ -9,6 +9,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.layers import ArrayChunkShapeDep
 
 from ..._types import DType, Native
 from ._chunks import (
@@ -18,6 +19,7 @@ from ._chunks import (
     align,
     from_tasks,
     known,
+    meta_like,
     one_block,
     task_name,
     tidy,
@@ -27,9 +29,9 @@ Kernel = Callable[..., Any]
 _Pairs = list[list[tuple[int, int]]]  # groups of (operand, axis) that need one size
 
 
-def _run(kernel: Kernel, paired: _Pairs, *given: Any) -> Any:
+def _run(kernel: Kernel, count: int, paired: _Pairs, *given: Any) -> Any:
     blocks = []
-    for block in given:
+    for block in given[:count]:
         while isinstance(block, list):  # how Dask passes an axis that the result lacks
             (block,) = block
         blocks.append(block)
@@ -62,21 +64,25 @@ def blockwise(
         for axis, label in enumerate(labels):
             if x.numblocks[axis] > 1 and known(x.shape[axis]) is None:
                 unknown.setdefault(label, []).append((i, axis))
-    run = functools.partial(_run, kernel, [group for group in unknown.values() if len(group) > 1])
+    paired = [group for group in unknown.values() if len(group) > 1]
+    run = functools.partial(_run, kernel, len(arrays), paired)
     sizes = dict(common)
     for label, new in (chunks or {}).items():
         sizes[label] = new if isinstance(new, tuple) else (new,) * len(common[label])
     identity = [value.name if isinstance(value, da.Array) else value for value in arguments]
     name = name or getattr(getattr(kernel, "func", kernel), "__name__", "apply")
+    if new_labels := [label for label in result if label not in common]:
+        # Not `new_axes=`: when Dask fuses layers, that overrides the blocks of a broadcast axis.
+        placeholder = ArrayChunkShapeDep(((1,),) * len(new_labels))
+        arguments += [placeholder, list(map(str, new_labels))]
     return da.blockwise(
         run,
         [str(label) for label in result],
         *arguments,
         name=task_name(name, run, list(result), identity),
         align_arrays=False,
-        new_axes={str(label): sizes[label] for label in result if label not in common},
         adjust_chunks={str(label): sizes[label] for label in result},
-        meta=da.utils.meta_from_array(arrays[0], len(result), dtype),
+        meta=meta_like(arrays[0], len(result), dtype),
     )
 
 

@@ -53,11 +53,16 @@ def task_name(prefix: str, *inputs: Any) -> str:
     return f"{prefix.strip('_')}-{dask.base.tokenize(cloudpickle.dumps(inputs))}"
 
 
+def meta_like(x: Native, ndim: int, dtype: DType) -> Any:
+    """An array without elements, from which Dask learns the type and dtype of the blocks."""
+    return np.zeros_like(x._meta, dtype, shape=(0,) * ndim)
+
+
 def from_tasks(
     name: str, tasks: dict[Any, Any], chunks: Sequence[Chunks], dtype: DType, *sources: Native
 ) -> Native:
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=sources)
-    meta = da.utils.meta_from_array(sources[0], len(chunks), dtype)
+    meta = meta_like(sources[0], len(chunks), dtype)
     return da.Array(graph, name, tuple(chunks), meta=meta)
 
 
