@@ -4,7 +4,8 @@ A backend takes the ones it lacks as bound methods, which keep their name and si
 add no frame: `unique_all = SetFunctions(backend).unique_all`.
 
 Operators appear here only between floating-point or boolean arrays of one dtype, where every
-backend's array object can be trusted.
+backend's array object can be trusted. Both sides of `&`, `|` and `!=` must derive from the same
+arguments, because MLX's vmap gets these wrong when only one side is mapped.
 """
 
 from __future__ import annotations

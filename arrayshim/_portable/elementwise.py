@@ -14,7 +14,8 @@ class Elementwise(Portable):
         """Backends follow Python at infinities, where the standard has floor(x1 / x2)."""
         xp = self.xp
         exact = self.backend.stop_gradient(xp.divide(x1, x2))
-        return xp.where(xp.isinf(x1) | xp.isinf(x2), xp.floor(exact), xp.copysign(own, exact))
+        infinite = xp.logical_or(xp.isinf(x1), xp.isinf(x2))
+        return xp.where(infinite, xp.floor(exact), xp.copysign(own, exact))
 
     def mend_remainder(self, own: Native, x2: Native) -> Native:
         """A zero remainder takes the divisor's sign."""

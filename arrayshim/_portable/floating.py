@@ -109,7 +109,7 @@ class Floating(Portable):
         left = modulo(xp.abs(a), xp.abs(b))
         times = xp.round(xp.divide(xp.subtract(xp.abs(a), left), xp.abs(b)))
         times = xp.where(xp.signbit(rounded) & xp.not_equal(left, 0), xp.add(times, 1), times)
-        is_ordinary = xp.isfinite(rounded) & xp.isfinite(b)
+        is_ordinary = xp.logical_and(xp.isfinite(rounded), xp.isfinite(b))
         return xp.where(is_ordinary, xp.copysign(times, rounded), xp.floor(rounded))
 
 

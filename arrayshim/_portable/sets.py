@@ -73,5 +73,5 @@ class SetFunctions(Portable):
         else:
             pool = xp.sort(xp.reshape(pool, (-1,)))
             left, right = [xp.searchsorted(pool, wanted, side=side) for side in ("left", "right")]
-            found = xp.greater(right, left) & xp.equal(wanted, wanted)
+            found = xp.logical_and(xp.greater(right, left), xp.equal(wanted, wanted))
         return xp.logical_not(found) if invert else found

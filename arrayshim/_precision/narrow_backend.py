@@ -76,8 +76,12 @@ class NarrowBackend:
 
     def require_fit(self, x: Native, dtype: DType) -> None:
         """Raise if a value of `x` is outside an integer dtype's range, where values are at hand."""
+        if self.base.has_values(x):
+            self.read_and_require_fit(x, dtype)
+
+    def read_and_require_fit(self, x: Native, dtype: DType) -> None:
         base = self.base
-        if not base.has_values(x) or 0 in base.shape(x):
+        if 0 in base.shape(x):
             return
         limits = base.dtypes.iinfo(dtype)
         for extreme in (base.xp.min, base.xp.max):

@@ -116,7 +116,9 @@ class _Narrowing:
         if exact in dtypes.wide and exact in dtypes.integral and self.base.has_values(x):
             # A total that the plain namespace gets right must not wrap here unnoticed.
             exact = plain.by_name[plain.held(plain.names[exact])]
-            return self.backend.narrow(own(x, dtype=exact, **kwargs))
+            total = own(x, dtype=exact, **kwargs)
+            self.backend.read_and_require_fit(total, dtype)  # MLX has yet to evaluate it
+            return self.base.xp.astype(total, dtype)
         return own(x, dtype=dtype, **kwargs)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import mlx.core as mx
 
 from .._backend import Backend
-from .._dtypes import DTypes
+from .._dtypes import DTypes, FloatInfo
 from .._lattice import NAMES
 from .._types import Device, DType, Native, Scalar
 from ._indexing import MlxIndexing
@@ -40,6 +40,9 @@ class MlxDTypes(DTypes):
     def default_name(self, rank: int) -> str:
         # MLX's own integers are int32, where the standard asks for int64 indices.
         return ("bool", "int64", "float32", "complex64")[rank]
+
+    def finfo(self, type: DType | Native, /) -> FloatInfo:
+        return super().finfo(mx.complex64 if type is complex128 else type)
 
     def requested(self, dtype: DType | None, default: DType = None) -> DType:
         """What a `dtype=` argument stands for."""
@@ -184,12 +187,15 @@ class MlxBackend(Backend):
         import numpy
 
         # A second handle keeps the memory alive when an assignment rebinds `x`.
+        handle = x.astype(x.dtype)
+        mx.eval(handle)  # an error would otherwise be raised inside the buffer protocol
         if x.dtype == mx.bfloat16:
             from .._numpy_dtypes import bfloat16
 
-            host = numpy.asarray(mx.stop_gradient(x).view(mx.int16)).view(bfloat16())
+            host = numpy.asarray(handle.view(mx.int16)).view(bfloat16())
         else:
-            host = numpy.asarray(memoryview(x.astype(x.dtype)))
+            # The view turns `ulonglong`, which PyTorch refuses, into uint64.
+            host = numpy.asarray(memoryview(handle)).view(self.dtypes.names[x.dtype])
         host.flags.writeable = False  # MLX shares memory between arrays that count as copies
         return host
 

@@ -110,8 +110,8 @@ def _complex_pow(a: Native, b: Native) -> Native:
     return mx.where(mx.logical_and(a == 0, b == 0), 1, mx.power(a, b))  # MLX's is NaN
 
 
-# Under mx.vmap, MLX's `!=`, `&`, `|`, `^`, `<<` and `>>` scramble the result's axes if only the
-# second operand is mapped.
+# Under mx.vmap, MLX's `!=`, `&`, `|`, `^`, `<<` and `>>` scramble the result, or read beyond an
+# operand, if only one of the two is mapped.
 def _differ(a: Native, b: Native) -> Native:
     return mx.logical_not(mx.equal(a, b))
 
@@ -128,7 +128,7 @@ def _bitwise(name: str, own: Kernel, of_bools: Kernel | None = None) -> Callable
         return kernel(*mapped_first(operands, axes)), 0
 
     def kernel(a: Native, b: Native) -> Native:
-        if backend.has_values(b):  # and so is not mapped
+        if backend.has_values(a) and backend.has_values(b):  # and so are not mapped
             return own(a, b)
         return mappable(*mx.broadcast_arrays(mx.stop_gradient(a), mx.stop_gradient(b)))
 

@@ -14,6 +14,7 @@ import mlx.core as mx
 from .._portable.indexing import Indexing, Key
 from .._shapes import along
 from .._types import Native
+from ._rules import with_new_axes
 
 
 def _fitted(part: slice, size: int) -> slice:
@@ -37,8 +38,7 @@ class MlxIndexing(Indexing):
     def sliced(self, x: Native, key: Key) -> Native:
         result = x[_fitted_key(x, key)] if x.ndim else x.astype(x.dtype)
         kept = [part for part in key if not isinstance(part, int)]
-        new_axes = [axis for axis, part in enumerate(kept) if part is None]
-        return mx.expand_dims(result, new_axes) if new_axes else result
+        return with_new_axes(result, [axis for axis, part in enumerate(kept) if part is None])
 
     def in_range(self, indices: Native, size: Any) -> Native:
         if size == 0 and indices.size:

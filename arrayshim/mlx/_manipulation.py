@@ -19,6 +19,7 @@ from .._shapes import broadcast_shapes as broadcast_shapes
 from .._types import Axes, Native, Shape
 from ._backend import backend, dtypes
 from ._creation import affordable
+from ._rules import with_new_axes
 
 _manipulation, _indexing = Manipulation(backend), backend.indexing
 
@@ -65,7 +66,7 @@ def unstack(x: Native, /, *, axis: int = 0) -> tuple[Native, ...]:
 
 def expand_dims(x: Native, /, axis: int | tuple[int, ...] = 0) -> Native:
     """Insert axes of size 1."""
-    return mx.expand_dims(x, inserted_axes(x.ndim, axis))
+    return with_new_axes(x, inserted_axes(x.ndim, axis))
 
 
 def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native:

@@ -11,7 +11,7 @@ from .._types import Native
 from ._backend import backend, dtypes
 
 _products = Products(backend)
-_TERMS_AT_ONCE = 2**24
+_TERMS_AT_ONCE = 2**20
 
 tensordot = _products.tensordot
 vecdot = _products.vecdot
@@ -38,5 +38,5 @@ def _integer_matmul(x1: Native, x2: Native) -> Native:
     for start in range(0, size, run):
         part = slice(start, start + run)
         rows = x2[part] if x2.ndim == 1 else x2[..., part, :]
-        total = total + _products.matmul_by_sum(mx.depends(x1[..., part], total), rows)
+        total = total + _products.matmul_by_sum(x1[..., part], rows)
     return total

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -25,6 +26,11 @@ def mapped_first(inputs: Any, axes: Any) -> list[Native]:
         mx.broadcast_to(x, (count, *x.shape)) if axis is None else mx.moveaxis(x, axis, 0)
         for x, axis in pairs
     ]
+
+
+def with_new_axes(x: Native, ascending: list[int]) -> Native:
+    """mx.expand_dims, which loses track of the mapped axis if it is given several at once."""
+    return functools.reduce(mx.expand_dims, ascending, x)
 
 
 @mx.custom_function

@@ -166,7 +166,8 @@ class Check:
         backend = backend_of(_libraries.namespace(name))
         with _libraries.with_64_bits(name):
             for dtype in (host.dtype.name for host in self.hosts):
-                if name != "numpy" and dtype not in backend.dtypes.by_name:
+                is_held = dtype in backend.dtypes.by_name and backend.dtypes.held(dtype) == dtype
+                if name != "numpy" and not is_held:
                     return Row(name, mode, "skipped", f"{name} has no {dtype}")
             inputs, line = self.inputs(name), None
             try:
