@@ -64,9 +64,7 @@ class JaxBackend(Backend):
         return jax.device_put(x, jax.devices("cpu")[0] if device == "cpu" else device)
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
-        self.dtypes.require_fit(value, dtype)
-        with np.errstate(over="ignore"):
-            return np.asarray(value, dtype)  # on no device, and so at home on any
+        return jnp.asarray(on_host(value, dtype))  # on no chosen device, and so at home on any
 
     def complex(self, real: Native, imag: Native) -> Native:
         return lax.complex(*jnp.broadcast_arrays(real, imag))
@@ -115,6 +113,13 @@ class JaxBackend(Backend):
 
     def register_container(self, cls: type, flatten: Any, unflatten: Any) -> None:
         jax.tree_util.register_pytree_node(cls, flatten, unflatten)
+
+
+def on_host(value: Scalar, dtype: DType) -> Any:
+    """A Python scalar with a dtype, as an argument to JAX, which would itself go through int32."""
+    dtypes.require_fit(value, dtype)
+    with np.errstate(over="ignore"):
+        return np.asarray(value, dtype)
 
 
 def as_index(x: Any) -> Any:

@@ -18,7 +18,7 @@ from .._module import named
 from .._portable.creation import Creation
 from .._shapes import arange_length, require_possible
 from .._types import Device, DType, Native, Scalar, Shape
-from ._backend import backend, dtypes
+from ._backend import backend, dtypes, on_host
 
 _creation = Creation(backend)
 _DLPACK_CPU = 1
@@ -74,7 +74,7 @@ def asarray(
     elif type(obj) in SCALAR_RANK:
         if copy is not False:
             dtype = dtypes.default(type(obj)) if dtype is None else dtype
-            obj = backend.scalar(obj, dtype, None)
+            obj = on_host(obj, dtype)
     elif not isinstance(obj, list | tuple) and hasattr(obj, "__array__"):
         obj = np.asarray(obj)
         _require_fit(obj, dtype)
@@ -151,7 +151,7 @@ def full(
     require_possible(shape)
     if type(fill_value) in SCALAR_RANK:
         dtype = dtypes.default(type(fill_value)) if dtype is None else dtype
-        fill_value = backend.scalar(fill_value, dtype, None)
+        fill_value = on_host(fill_value, dtype)
     return jnp.full(shape, fill_value, dtype, device=device, **kwargs)
 
 
@@ -168,7 +168,7 @@ def full_like(
     """An array shaped like `x`, filled with one value."""
     dtype = x.dtype if dtype is None else dtype
     if type(fill_value) in SCALAR_RANK:
-        fill_value = backend.scalar(fill_value, dtype, None)
+        fill_value = on_host(fill_value, dtype)
     return jnp.full_like(x, fill_value, dtype, shape, device=device, **kwargs)
 
 
@@ -180,8 +180,10 @@ def eye(
     dtype: DType | None = None,
     *,
     device: Device | None = None,
+    M: int | None = None,  # jax.numpy's name for `n_cols`
 ) -> Native:
     """A matrix with ones on the k-th diagonal."""
+    n_cols = M if n_cols is None else n_cols
     require_possible((n_rows, n_rows if n_cols is None else n_cols))
     return jnp.eye(n_rows, n_cols, k, dtype, device=device)
 

@@ -12,7 +12,7 @@ from .._module import named
 from .._portable.complex import ComplexFunctions
 from .._portable.elementwise import Elementwise
 from .._types import Native, Scalar
-from ._backend import backend, dtypes
+from ._backend import backend, dtypes, on_host
 
 Binary = Callable[..., Native]
 
@@ -75,13 +75,13 @@ def _typed(number: int, other: Any) -> Any:
     dtype = getattr(other, "dtype", None)
     if dtype in _INTEGRAL and not getattr(other, "weak_type", False):
         dtypes.require_fit(number, dtype)
-        return number if -(2**31) <= number < 2**31 else backend.scalar(number, dtype, other)
+        return number if -(2**31) <= number < 2**31 else on_host(number, dtype)
     return number if -(2**31) <= number < 2**31 or dtype in _INTEGRAL else float(number)
 
 
 def _float_for(number: int, other: Any) -> Any:
     if getattr(other, "dtype", None) in _INTEGRAL:
-        return backend.scalar(float(number), dtypes.floating(other.dtype), other)
+        return on_host(float(number), dtypes.floating(other.dtype))
     return float(number)
 
 
@@ -105,8 +105,14 @@ def _comparison(name: str) -> Binary:
     own = getattr(jnp, name)
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        if (type(x2) is int and not 0 <= x2 < 128) or (type(x1) is int and not 0 <= x1 < 128):
-            return own(*_elementwise.comparable(x1, x2))
+        if type(x2) is int:
+            if not dtypes.fits(x2, getattr(x1, "dtype", None)):
+                return own(*_elementwise.comparable(x1, x2))
+            x2 = _typed(x2, x1)
+        elif type(x1) is int:
+            if not dtypes.fits(x1, getattr(x2, "dtype", None)):
+                return own(*_elementwise.comparable(x1, x2))
+            x1 = _typed(x1, x2)
         return own(x1, x2)
 
     return named(name, function)

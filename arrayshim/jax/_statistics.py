@@ -89,11 +89,11 @@ def _truth(name: str) -> Callable[..., Native]:
     own = getattr(jnp, name)
 
     def function(
-        x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: Any
+        x: Native, /, axis: Axes = None, out: None = None, keepdims: bool = False, **kwargs: Any
     ) -> Native:
         if getattr(x, "dtype", None) in dtypes.complex:  # JAX looks at the real part only
             x = x != 0
-        return own(x, axis, keepdims=keepdims, **kwargs)
+        return own(x, axis, out, keepdims, **kwargs)
 
     return named(name, function)
 

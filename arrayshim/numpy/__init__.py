@@ -12,6 +12,7 @@ from ._backend import backend as __backend__
 from ._creation import *
 from ._elementwise import *
 from ._manipulation import *
+from ._searching import *
 from ._sorting import *
 from ._statistics import *
 

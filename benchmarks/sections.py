@@ -1,0 +1,145 @@
+"""The measurements, one function for each section of the report."""
+
+from __future__ import annotations
+
+import importlib
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import array_api_compat
+import numpy as np
+
+import arrayshim
+
+from . import programs
+from .backends import BACKENDS, inputs
+from .calls import EVERYDAY, MENDED, Call
+from .timing import Contender, compare
+
+SMALL, LARGE = 8, 1_000_000
+WITH_COMPAT = ("numpy", "torch", "jax")
+
+
+class Row(NamedTuple):
+    backend: str
+    what: str
+    seconds: float | None  # arrayshim's time
+    speed_up: float | None  # array-api-compat's time over arrayshim's
+    cost: float | None  # arrayshim's time over the bare backend's
+
+
+def _row(backend: str, what: str, contenders: dict[str, Contender], seconds: float) -> Row:
+    ratios = compare(contenders, seconds)
+    cost = 1 / ratios["bare"] if "bare" in ratios else None
+    return Row(backend, what, ratios["seconds"], ratios.get("compat"), cost)
+
+
+def _calls(backend: str, calls: list[Call], size: int, seconds: float) -> Iterator[Row]:
+    modules, names = BACKENDS[backend], inputs(backend, size)
+    for call in calls:
+        spellings = {
+            "arrayshim": (modules.ours, call.standard),
+            "compat": (modules.compat, call.standard),
+            "bare": (modules.bare, call.bare(backend)),
+        }
+        wait = modules.wait if call.gives_array else "{}"
+        contenders = {
+            name: (wait.format(f"xp.{text}"), {**names, "xp": importlib.import_module(module)})
+            for name, (module, text) in spellings.items()
+            if module and text and (name != "compat" or calls is EVERYDAY)
+        }
+        yield _row(backend, call.standard, contenders, seconds)
+
+
+def small(backend: str, seconds: float) -> Iterator[Row]:
+    """Everyday calls, 8 elements"""
+    if backend in WITH_COMPAT:
+        yield from _calls(backend, EVERYDAY, SMALL, seconds)
+
+
+def large(backend: str, seconds: float) -> Iterator[Row]:
+    """Everyday calls, 1,000,000 elements"""
+    yield from _calls(backend, EVERYDAY, LARGE, seconds)
+
+
+def mended(backend: str, seconds: float) -> Iterator[Row]:
+    """Mended calls, 1,000,000 elements"""
+    calls = [call for call, backends in MENDED if backend in backends.split()]
+    yield from _calls(backend, calls, LARGE, seconds)
+
+
+def _both_libraries(statement: str, **names: object) -> dict[str, Contender]:
+    libraries = {"arrayshim": arrayshim, "compat": array_api_compat}
+    return {
+        name: (statement, {**names, "array_namespace": library.array_namespace})
+        for name, library in libraries.items()
+    }
+
+
+def dispatch(backend: str, seconds: float) -> Iterator[Row]:
+    """array_namespace"""
+    if backend in WITH_COMPAT:
+        for arguments in ("x", "x, y", "x, y, i", "x, 1.0"):
+            statement = f"array_namespace({arguments})"
+            yield _row(
+                backend, statement, _both_libraries(statement, **inputs(backend, SMALL)), seconds
+            )
+
+
+def sorting(backend: str, seconds: float) -> Iterator[Row]:
+    """NumPy's sorts, 1,000,000 elements"""
+    if backend != "numpy":
+        return
+    rng = np.random.default_rng(0)
+    floats, integers = rng.normal(size=LARGE), rng.integers(-(2**62), 2**62, LARGE)
+    for function, values in (("sort", floats), ("argsort", floats), ("unique_values", integers)):
+        arrangements = {
+            "random": values,
+            "sorted": np.sort(values),
+            "reversed": np.sort(values)[::-1].copy(),
+            "few-valued": rng.choice(values[:10], LARGE),
+        }
+        for arrangement, x in arrangements.items():
+            contenders = _both_libraries(f"array_namespace(x).{function}(x)", x=x)
+            yield _row(backend, f"{function}, {arrangement} {x.dtype}", contenders, seconds)
+
+
+def wrapped(backend: str, seconds: float) -> Iterator[Row]:
+    """Wrapped a + b"""
+    for size in (SMALL, LARGE) if backend in ("numpy", "torch") else ():
+        names = inputs(backend, size)
+        natives = {"a": names["x"], "b": names["y"]}
+        contenders = {"arrayshim": ("a + b", arrayshim.wrap(natives)), "bare": ("a + b", natives)}
+        yield _row(backend, f"a + b, {size:,} elements", contenders, seconds)
+
+
+def whole_programs(backend: str, seconds: float) -> Iterator[Row]:
+    """Whole programs"""
+    if backend in WITH_COMPAT:
+        x = inputs(backend, 1600)["x"]
+        names = {"signal": x, "points": x.reshape((-1, 8)), **vars(programs)}
+        for statement in ("k_means(array_namespace, points)", "welch(array_namespace, signal)"):
+            contenders = _both_libraries(BACKENDS[backend].wait.format(statement), **names)
+            yield _row(backend, statement.partition("(")[0], contenders, seconds)
+
+
+def importing(backend: str, seconds: float) -> Iterator[Row]:
+    """Import, in fresh processes"""
+
+    def time_import(package: str) -> float:
+        code = f"import time; t = time.perf_counter(); import {package}; print(time.perf_counter() - t)"
+        return float(subprocess.check_output([sys.executable, "-c", code]))
+
+    if backend == "numpy":
+        pairs = [(time_import("arrayshim"), time_import("array_api_compat")) for _ in range(21)]
+        speed_up = statistics.median(theirs / ours for ours, theirs in pairs)
+        yield Row("", "import arrayshim", statistics.median(p[0] for p in pairs), speed_up, None)
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (dispatch, small, large, mended, sorting, wrapped, whole_programs, importing)
+}

@@ -1,0 +1,89 @@
+"""NumPy's shortcuts give what the long way gives, bit for bit and for subclasses."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import arrayshim.numpy as xp
+from arrayshim import unwrap, wrap
+
+LENGTH = 3000  # long enough for the vectorised sorts
+
+
+@st.composite
+def long_arrays(draw):
+    """Random, ordered or few-valued rows, with ties, signed zeros and NaNs that differ in bits."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    dtype = np.dtype(draw(st.sampled_from(["f4", "f8", "i4", "i8", "u4", "u8", "i2"])))
+    shape = draw(st.sampled_from([(LENGTH,), (3, LENGTH), (2, 1, LENGTH)]))
+    spread = draw(st.sampled_from([2, 40, 2000, 2**62]))
+    x = rng.integers(-spread, spread, shape).astype(dtype)
+    if dtype.kind == "f":
+        bits = np.dtype(f"u{dtype.itemsize}")
+        nans = (np.full(3, np.nan, dtype).view(bits) + np.arange(3, dtype=bits)).view(dtype)
+        odd = np.concatenate([np.array([0.0, -0.0, np.inf, -np.inf], dtype), nans, -nans])
+        odd = odd[: draw(st.sampled_from([2, 4, 10]))]
+        chosen = rng.random(shape) < draw(st.sampled_from([0, 0.01, 0.1, 0.6]))
+        x[chosen] = rng.choice(odd, chosen.sum())
+    arrangement = draw(st.sampled_from(["random", "random", "sorted", "reversed"]))
+    if arrangement != "random":
+        x = np.sort(x, kind="stable")[..., :: 1 if arrangement == "sorted" else -1]
+    axis = draw(st.integers(-x.ndim, x.ndim - 1))
+    return x.swapaxes(axis, -1), axis
+
+
+def assert_same_bits(got, expected):
+    assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+    assert got.tobytes() == expected.tobytes()
+
+
+@settings(max_examples=200)
+@given(long_arrays())
+def test_sorts_are_the_stable_ones(drawn):
+    x, axis = drawn
+    before = x.copy()
+    assert_same_bits(xp.sort(x, axis=axis), np.sort(x, axis, kind="stable"))
+    assert_same_bits(xp.argsort(x, axis=axis), np.argsort(x, axis, kind="stable"))
+    order = x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+    assert_same_bits(xp.argsort(x, axis=axis, descending=True), order)
+    assert_same_bits(xp.sort(x, axis=axis, descending=True), np.take_along_axis(x, order, axis))
+    assert_same_bits(xp.unique_values(x), np.unique(x, equal_nan=False))
+    assert_same_bits(x, before)
+
+
+CALLS = [
+    *[f"{name}(x)" for name in ["sum", "prod", "mean", "max", "min", "argmax", "any", "all", "std", "var", "tanh", "sign"]],
+    *["sum(x, axis=0)", "mean(x, axis=1, keepdims=True)", "clip(x, 1.5, 3.5)", "sort(x)"],
+    *["reshape(x, (6,))", "permute_dims(x, (1, 0))", "expand_dims(x, 0)", "flip(x)"],
+    *["floor_divide(x, 2.0)", "pow(x, 0.5)", "take(x, [1], axis=1)", "roll(x, 1)"],
+]
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_masked_arrays_behave_as_in_numpy(call):
+    x = np.ma.array([[1.0, 9.0, 2.0], [4.0, 3.0, 0.0]], mask=[[0, 1, 0], [0, 0, 1]])
+    got, expected = eval(f"xp.{call}", {"xp": xp, "x": x}), eval(f"np.{call}", {"np": np, "x": x})
+    assert type(got) is type(expected)
+    assert got.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *["xp.sum(x)", "xp.mean(x)", "xp.asarray(x)", "xp.reshape(x, (-1, 2))", "xp.flip(x)"],
+        *["xp.clip(x, 0.0, 1.0)", "xp.astype(x, xp.int64)", "xp.tanh(x)", "xp.pow(x, 2)"],
+        *["xp.cumulative_sum(x)", "unwrap(wrap(x) + wrap(x))", "xp.where(mask, x, 0)"],
+    ],
+)
+def test_no_extra_copy(call):
+    x = np.ones(100_000)
+    names = {"xp": xp, "x": x, "mask": x > 0, "wrap": wrap, "unwrap": unwrap}
+    eval(call, names)  # builds whatever is made once
+    tracemalloc.start()
+    result = eval(call, names)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (0 if np.shares_memory(result, x) else result.nbytes) + x.nbytes / 10
