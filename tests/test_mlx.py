@@ -289,7 +289,8 @@ def test_fatal_arithmetic_has_an_answer(backend):
         import arrayshim.mlx as xp
         for dtype in (xp.int8, xp.int16, xp.int32, xp.int64):
             low = xp.full(20, xp.iinfo(dtype).min, dtype=dtype)
-            print(xp.floor_divide(low, -1).tolist() == low.tolist(), xp.remainder(low, -1)[0].item())
+            quotient, rest = xp.floor_divide(low, -1), xp.remainder(low, -1)
+            print(quotient.tolist() == low.tolist(), rest[0].item())
         x = xp.asarray([[[xp.nan, 1], [2, 3]], [[2, 0], [0, 2]]])
         print(xp.real(xp.linalg.eig(x).eigenvalues).tolist())
         for call in (lambda: xp.ones((2**22, 2**22)), lambda: xp.linalg.inv(x[1] * 0)):

@@ -1,3 +1,4 @@
+import os
 from typing import ClassVar
 
 import numpy as np
@@ -7,10 +8,18 @@ from arrayshim._lattice import STANDARD
 from . import Backend
 
 
+# On the CPU, evaluating a compiled function runs a C++ compiler for each fused kernel: minutes for
+# the sweeps. So they check only the traced shapes and dtypes, unless this is set.
+BUILDS_KERNELS = bool(os.environ.get("ARRAYSHIM_MLX_KERNELS"))
+
+
 def compiled(function):
     import mlx.core as mx
 
-    return mx.compile(function)
+    def traced(*arrays):
+        return [mx.zeros(x.shape, x.dtype) for x in mx.compile(function)(*arrays)]
+
+    return mx.compile(function) if BUILDS_KERNELS else traced
 
 
 def vmapped(function):
@@ -27,6 +36,7 @@ class Mlx(Backend):
     namespace = "arrayshim.mlx"
     dtypes = tuple(name for name in STANDARD if name != "complex128")
     transforms: ClassVar = {"compile": compiled, "vmap": vmapped}
+    shape_only_transforms = () if BUILDS_KERNELS else ("compile",)
 
     def settings(self):
         import mlx.core as mx
