@@ -94,7 +94,8 @@ def test_narrowing_wraps_no_integer(xp):
     with pytest.raises(OverflowError, match="int32"):
         move_to(np.array([2**40 + 5]), narrow(xp))
     for wide, name in NARROWED.items():
-        assert_identical(to_numpy(move_to(np.ones(2, wide), narrow(xp))), np.ones(2, name))
+        if hasattr(xp, name):
+            assert_identical(to_numpy(move_to(np.ones(2, wide), narrow(xp))), np.ones(2, name))
 
 
 @pytest.mark.parametrize("function", ["asarray", "from_dlpack"])
@@ -135,7 +136,7 @@ def test_awkward_numpy_arrays(xp):
     record["x"] = 1, 2, 3
     for host in (
         *(values[::-1, ::-2], values.T, np.broadcast_to(values[0], (2, 4)), record["x"]),
-        *(values.astype(">f4"), values[1, 1]),
+        *(values.astype(">f4"), values[1, 1], values.astype(np.ulonglong)),
     ):
         np.testing.assert_array_equal(to_numpy(move_to(host, xp)), np.asarray(host))
 
@@ -208,6 +209,12 @@ def test_bad_input(backend, xp):
             move_to(np.ma.array([1, 2], mask=[0, 1]), xp)
         with pytest.raises(TypeError, match="cannot hold datetime64"):
             move_to(np.zeros(2, "datetime64[s]"), xp)
+
+
+def test_a_dask_mask_is_not_dropped():
+    da = pytest.importorskip("dask.array")
+    with pytest.raises(TypeError, match="masked"):
+        to_numpy(da.ma.masked_greater(da.arange(3), 1))
 
 
 def test_importing_arrayshim_imports_no_numpy():

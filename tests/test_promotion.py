@@ -81,7 +81,7 @@ def test_every_function_of_two_arrays_promotes(backend):
 
 
 def test_across_kinds_the_answer_is_the_backends_own(backend):
-    expected = "float64" if backend.library in ("numpy", "dask", "cupy") else "float32"
+    expected = "float64" if backend.library in ("numpy", "dask", "cupy", "ndonnx") else "float32"
     assert promoted(backend, "int64", "float32") == expected
 
 
@@ -90,6 +90,8 @@ def test_python_scalars_take_the_arrays_dtype(backend):
     for name in backend.dtypes:
         for scalar in scalars[np.dtype(name).kind]:
             assert promoted(backend, name, scalar) == promoted(backend, scalar, name) == name
+    if backend.in_gap("result_type", "complex64"):
+        return
     x = inputs_for("float32")["x"]
     assert_no_faults(
         fault(backend, case(text, x=x, mask=x > 0))

@@ -28,6 +28,13 @@ class Expected(NamedTuple):
     free_sign: np.ndarray
 
 
+def rows_for(backend, kind, name):
+    rows = rows_of(kind, name)
+    if backend.sees_sign_of_nan or name not in ("copysign", "signbit"):
+        return rows
+    return [row for row in rows if not any(x != x and np.signbit(x) for x in row[0])]
+
+
 @functools.cache
 def rows_of(kind, name):
     if kind == "complex":
@@ -80,17 +87,17 @@ def eager_faults(backend, expectations):
                 yield judge(one, [got], expected)
 
 
-def vectors(kind, name, dtypes=tuple(COMPLEX_OF)):
-    rows = rows_of(kind, name)
+def vectors(backend, kind, name, dtypes=tuple(COMPLEX_OF)):
+    rows = rows_for(backend, kind, name)
     assert len(rows) < LENGTH
     return [expectation(kind, name, dtype, rows, (LENGTH,)) for dtype in dtypes]
 
 
-def with_scalars(name, dtype):
+def with_scalars(backend, name, dtype):
     """For each position and value of a Python scalar, the rows that have it."""
     for position in (0, 1):
         groups = {}
-        for row in rows_of("binary", name):
+        for row in rows_for(backend, "binary", name):
             scalar = row[0][position]
             groups.setdefault((repr(scalar), math.copysign(1, scalar)), []).append(row)
         for rows in groups.values():
@@ -102,20 +109,26 @@ EVERY_TABLE = [(kind, name) for kind, names in TABLES.items() for name in names]
 
 @pytest.mark.parametrize(("kind", "name"), EVERY_TABLE)
 def test_vectors(backend, kind, name):
-    assert_no_faults(eager_faults(backend, vectors(kind, name)))
+    assert_no_faults(eager_faults(backend, vectors(backend, kind, name)))
 
 
 @pytest.mark.parametrize(("kind", "name"), EVERY_TABLE)
 def test_zero_dimensional(backend, kind, name):
     dtypes = ["float32"] if backend.slow else COMPLEX_OF
-    singles = [expectation(kind, name, d, [row], ()) for d in dtypes for row in rows_of(kind, name)]
+    singles = [
+        expectation(kind, name, d, [row], ())
+        for d in dtypes
+        for row in rows_for(backend, kind, name)
+    ]
     assert_no_faults(eager_faults(backend, singles))
 
 
 @pytest.mark.parametrize("name", tables.BINARY)
 def test_python_scalars(backend, name):
     dtypes = ["float64"] if backend.slow else COMPLEX_OF
-    assert_no_faults(eager_faults(backend, [e for d in dtypes for e in with_scalars(name, d)]))
+    assert_no_faults(
+        eager_faults(backend, [e for d in dtypes for e in with_scalars(backend, name, d)])
+    )
 
 
 @pytest.mark.parametrize("kind", [*TABLES, "scalars"])
@@ -124,9 +137,11 @@ def test_under_transform(backend, transform, kind):
         pytest.skip(f"{transform} computes no values")
     if kind == "scalars":  # compilers simplify x + 0, x * 0, x ** 0.5 and so on
         names = ("add", "subtract", "multiply", "divide", "pow")
-        expectations = [e for name in names for e in with_scalars(name, "float32")]
+        expectations = [e for name in names for e in with_scalars(backend, name, "float32")]
     else:
-        expectations = [e for name in TABLES[kind] for e in vectors(kind, name, ["float32"])]
+        expectations = [
+            e for name in TABLES[kind] for e in vectors(backend, kind, name, ["float32"])
+        ]
     expectations = [(one, expected) for one, expected in expectations if supports(backend, one)]
     assert_no_faults(transform_faults(backend, transform, expectations, judge))
 

@@ -266,7 +266,8 @@ def test_hypothesis_strategies(xp, layer):
     @settings(max_examples=15, phases=[Phase.generate])
     @given(st.data())
     def check(data):
-        dtype = data.draw(xps.scalar_dtypes())
+        # Hypothesis insists on complex dtypes in `scalar_dtypes`.
+        dtype = data.draw(xps.scalar_dtypes() if hasattr(xp, "complex64") else xps.real_dtypes())
         shape = data.draw(xps.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=3))
         x = data.draw(xps.arrays(dtype, shape))
         assert x.dtype == xp.result_type(dtype) and to_numpy(x).shape == shape

@@ -6,7 +6,7 @@ from typing import Any
 import ndonnx as ndx
 import numpy as np
 
-from .._backend import Backend, Gap
+from .._backend import Backend, Gap, Rebuilt
 from .._dtypes import DTypes
 from .._lattice import COMPLEX, NAMES
 from .._types import Device, DType, Native, Scalar
@@ -55,6 +55,7 @@ class OnnxDTypes(DTypes):
         return super().join(a, b)
 
     def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        """The dtype that these arrays, dtypes and Python scalars promote to."""
         if any(type(operand) is complex for operand in arrays_and_dtypes):
             raise self.backend.gap_error("result_type", "complex128")
         return super().result_type(*arrays_and_dtypes)
@@ -110,7 +111,7 @@ class OnnxBackend(Backend):
         return _graph.declared(x, shape)
 
     def picklable(self, x: Native) -> Any:
-        return _Constant(self.to_numpy(x))
+        return Rebuilt(ndx.asarray, self.to_numpy(x))  # without the graph that made it
 
     def to_numpy(self, x: Native) -> Any:
         if not self.has_values(x):
@@ -127,16 +128,6 @@ class OnnxBackend(Backend):
 
     def dlpack_device(self, x: Native) -> tuple[Any, int]:
         return np.empty(0).__dlpack_device__()
-
-
-class _Constant:
-    """Unpickles as an array of these values, without the graph that made them."""
-
-    def __init__(self, host: Any) -> None:
-        self.host = host
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return ndx.asarray, (self.host,)
 
 
 def require_device(device: Device | None) -> None:

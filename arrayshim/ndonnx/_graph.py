@@ -7,6 +7,7 @@ does, and take only detours that lose nothing.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -43,7 +44,16 @@ def _array(variable: Any) -> Native:
 
 
 def constant(values: Any, dtype: DType = ndx.int64) -> Native:
-    return ndx.asarray(np.array(values, dtype.unwrap_numpy()))
+    host = np.array(values, dtype.unwrap_numpy())
+    if host.size > 1:
+        return ndx.asarray(host)
+    return ndx.asarray(_small_constant(host.tobytes(), host.dtype, host.shape))
+
+
+@functools.lru_cache(maxsize=1024)
+def _small_constant(data: bytes, dtype: Any, shape: tuple[int, ...]) -> Any:
+    """Axes and scalars recur, and a node costs as much to make as any other."""
+    return op.const(np.frombuffer(data, dtype).reshape(shape))
 
 
 def has_values(x: Native) -> bool:

@@ -23,6 +23,8 @@ class Backend:
     gpu = False
     dtypes = STANDARD
     flushes_subnormals = False
+    sees_sign_of_nan = True
+    native_exports = True  # whether other libraries can convert its arrays unwrapped
     # A backend that takes milliseconds over each new call gets fewer dtypes for each variant.
     slow = False
 

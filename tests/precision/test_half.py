@@ -16,7 +16,8 @@ def test_dtype_functions(backend, xp, half):
     limits = xp.finfo(half)
     assert (limits.bits, limits.dtype) == (16, half)
     assert limits.eps == (2**-10 if half == xp.float16 else 2**-7)
-    assert xp.result_type(half, 1.5) == xp.result_type(half, xp.int8) == half
+    assert xp.result_type(half, 1.5) == half
+    assert xp.result_type(half, xp.int8) == (xp.float32 if backend.library == "ndonnx" else half)
     assert xp.result_type(half, xp.float32) == xp.float32
     x = xp.astype(backend.array(np.array([1.5, 1 + 2**-12], "float32")), half)
     assert x.dtype == xp.multiply(x, 1.5).dtype == xp.where(xp.greater(x, 1), x, 0.5).dtype == half
@@ -49,6 +50,7 @@ def test_accumulation_is_in_float32(backend, xp, half):
     }
     if not backend.in_gap("linalg.vector_norm"):
         results["vector_norm"] = xp.linalg.vector_norm(x, axis=0), [1000, 200]
+    if not backend.in_gap("linalg.matrix_norm"):
         results["matrix_norm"] = xp.linalg.matrix_norm(x[:, :1]), 1000
     for name, (result, expected) in results.items():
         assert result.dtype == half, name
