@@ -59,6 +59,8 @@ def _source(function: str, x: Any) -> tuple[Backend, Native]:
 
 
 def _to_host(source: Backend, native: Native) -> Any:
+    if hasattr(getattr(native, "_meta", None), "mask"):
+        raise TypeError("A masked Dask array would lose its mask. Call da.ma.filled() first.")
     # A write through shared memory would corrupt a gradient without autograd noticing.
     return source.to_numpy(source.kept_for_gradient(native, 0))
 
@@ -72,9 +74,11 @@ def _change_library(
     import numpy
 
     host = _to_host(source, native)
-    if isinstance(host, getattr(vars(numpy).get("ma"), "MaskedArray", ())):
+    if hasattr(host, "mask"):
         raise TypeError(f"{target.library} has no masked arrays. Call .filled() first.")
-    host = numpy.asarray(host, host.dtype.newbyteorder("=") if not host.dtype.isnative else None)
+    host = numpy.asarray(host, None if host.dtype.isnative else host.dtype.newbyteorder("="))
+    if host.dtype.name in STANDARD:
+        host = host.view(host.dtype.name)  # PyTorch refuses `ulonglong`, a second uint64
     if target.depth > 0 and host.dtype.name in NARROWED:
         host = narrow(namespace_named("numpy")).asarray(host)
     if target.library != "NumPy":

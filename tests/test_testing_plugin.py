@@ -73,7 +73,9 @@ def test_expected(xp): xp.median
 @pytest.mark.xfail_xp("numpy", reason="mended since")
 def test_unexpected(xp): pass
 
-@pytest.mark.parametrize("n", [0, pytest.param(1, marks=pytest.mark.skip_xp("numpy", reason="odd"))])
+odd = pytest.param(1, marks=pytest.mark.skip_xp("numpy", reason="odd"))
+
+@pytest.mark.parametrize("n", [0, odd])
 def test_one_case(xp, n): pass
 """
     result = project(code, LIGHT, "-ra")

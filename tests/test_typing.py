@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import inspect
 import json
 import operator
 import os
@@ -128,7 +129,7 @@ def test_help_shows_the_name(xp):
             if (getattr(found, "__module__", None) or "").startswith("arrayshim"):
                 assert found.__name__ == function.name
                 assert found.__code__.co_name == function.name
-                assert found.__doc__, function.path
+                assert inspect.getdoc(found), function.path
 
 
 def test_a_traceback_shows_the_name(xp):

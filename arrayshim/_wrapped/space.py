@@ -70,6 +70,10 @@ class Space:
             return obj._native if obj._space.library == self.library else obj
         if isinstance(obj, list | tuple) and not set(map(type, obj)) <= set(SCALAR_RANK):
             return [self._source(item) for item in obj]
+        if self.library != "ndonnx" and library_of(obj) == "ndonnx":
+            from .api import wrap
+
+            return wrap(obj)  # its own arrays export nothing, and NumPy takes one for an object
         return obj
 
     def _adapt(self, function: Function, own: Implementation) -> Implementation:
