@@ -35,6 +35,7 @@ from ._helpers import (
 from ._inference.api import infer
 from ._inference.spec import Spec
 from ._interchange import move_to, to_numpy
+from ._module import hide_from_autograph as _hide_from_autograph
 from ._namespace import Namespace
 from ._precision.narrowing import narrow
 from ._precision.scope import autocast
@@ -91,3 +92,5 @@ __all__ = [
     "wrap",
     "wrapped",
 ]
+
+_hide_from_autograph(*globals().values())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from ._lattice import NAMES
@@ -25,6 +25,13 @@ def require_version(package: str, found: str, needed: str) -> None:
         )
 
 
+def hide_from_autograph(*functions: object) -> None:
+    """Have tf.function call these as they are. Rewriting their source would take it seconds."""
+    for function in functions:
+        if isinstance(function := getattr(function, "__func__", function), FunctionType):
+            function.autograph_info__ = None  # type: ignore[attr-defined]
+
+
 def named(name: str, function: F, like: object = None) -> F:
     """Give a function from a factory its own name, in `help` and in tracebacks.
 
@@ -37,6 +44,7 @@ def named(name: str, function: F, like: object = None) -> F:
     for method in ("accumulate", "at", "outer", "reduce", "reduceat"):
         if hasattr(like, method):
             setattr(function, method, getattr(like, method))
+    hide_from_autograph(function)
     return function
 
 

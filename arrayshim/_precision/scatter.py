@@ -15,7 +15,7 @@ _COMBINED_BY = {"subtract": "add", "divide": "multiply"}
 def scatter(backend: Backend, name: str, x: Native, indices: Native, updates: Native) -> Native:
     """A new `x`, with the function `name` applied to the rows `indices` and their `updates`."""
     xp: Any = backend.xp
-    if x.ndim == 0:
+    if len(x.shape) == 0:
         raise IndexError("A 0-d variable has no rows to scatter into. Use assign().")
     if indices.dtype not in backend.dtypes.integral:
         raise IndexError(f"Scatter indices must be integers, not {indices.dtype}.")
@@ -24,7 +24,7 @@ def scatter(backend: Backend, name: str, x: Native, indices: Native, updates: Na
     if None in shape or None in index_shape:
         raise ValueError("A scatter update needs a variable and indices of known shape.")
     wanted = (*index_shape, *shape[1:])
-    if updates.ndim and backend.shape(updates) != wanted:
+    if len(updates.shape) and backend.shape(updates) != wanted:
         raise ValueError(f"The updates must have shape {wanted}, not {backend.shape(updates)}.")
     count = math.prod(index_shape)
     if count == 0:
@@ -43,7 +43,7 @@ def scatter(backend: Backend, name: str, x: Native, indices: Native, updates: Na
     updates = xp.take(updates, order, axis=0)
 
     def for_rows(mask: Native) -> Native:
-        return xp.reshape(mask, (-1, *[1] * (x.ndim - 1)))
+        return xp.reshape(mask, (-1, *[1] * (len(x.shape) - 1)))
 
     # A doubling scan leaves each run of equal indices with its total in the last place.
     combine, distance = getattr(xp, _COMBINED_BY.get(name, name)), 1

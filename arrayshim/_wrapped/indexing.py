@@ -24,9 +24,9 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
     value = as_value(space, x, value)
     mask = key[0] if key and _is_mask(space, key[0]) else None
     is_only_mask = mask is not None and all(part is _WHOLE for part in key[1:])
-    if is_only_mask and value.ndim <= x.ndim - mask.ndim:  # type: ignore[union-attr]
+    if is_only_mask and len(value.shape) <= len(key) - 1:
         # No shape here depends on the data, so this also works under a compiler.
-        for _ in range(x.ndim - mask.ndim):  # type: ignore[union-attr]
+        for _ in key[1:]:
             mask = backend.xp.expand_dims(mask, axis=-1)
         _require_broadcast(backend.shape(value), backend.shape(x))
         return backend.overwrite(x, backend.xp.where(mask, value, x))
@@ -101,7 +101,7 @@ def normalize(space: Space, x: Native, key: Any) -> tuple[Any, ...]:
     shape = backend.shape(x)
     parts = [_convert(space, x, part) for part in (key if isinstance(key, tuple) else (key,))]
     widths = [
-        0 if part is None or part is Ellipsis else part.ndim if _is_mask(space, part) else 1
+        0 if part is None or part is Ellipsis else len(part.shape) if _is_mask(space, part) else 1
         for part in parts
     ]
     spare = len(shape) - sum(widths)

@@ -2,6 +2,7 @@
 
 import tensorflow as _tf
 
+from .._module import hide_from_autograph as _hide_from_autograph
 from .._module import publish as _publish
 from .._module import require_version as _require_version
 
@@ -18,3 +19,4 @@ from ._statistics import *
 from ._unary import *
 
 _publish(globals())
+_hide_from_autograph(*globals().values())

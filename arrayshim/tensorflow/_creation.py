@@ -15,13 +15,13 @@ from .._portable.manipulation import Manipulation
 from .._types import Device, DType, Native, Scalar, Shape
 from ._backend import DLPACK_CPU, backend, dtypes
 from ._shape import new_sizes, sizes_of, vector
-from ._tensors import constant, on_tensors, ops, placed, tensor
+from ._tensors import constant, creating, on_tensors, ops, placed, tensor
 
 _creation, _manipulation = Creation(backend), Manipulation(backend)
 _ALIGNMENT = 64  # TensorFlow aborts on memory that is aligned to less
 
-eye = on_tensors(_manipulation.eye, array_first=False)
-linspace = on_tensors(_manipulation.linspace, array_first=False)
+eye = creating(_manipulation.eye)
+linspace = creating(_manipulation.linspace)
 meshgrid = on_tensors(_manipulation.meshgrid)
 tril = on_tensors(_manipulation.tril)
 triu = on_tensors(_manipulation.triu)

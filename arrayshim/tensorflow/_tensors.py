@@ -64,6 +64,18 @@ def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
     return contextlib.nullcontext() if device is None else tf.device(device)
 
 
+def creating(function: Callable[..., Native]) -> Callable[..., Native]:
+    """A public function that runs on its `device`. Ops do not follow their inputs there."""
+
+    @functools.wraps(function)
+    def scoped(*args: Any, **kwargs: Any) -> Native:
+        with placed(kwargs.get("device")):
+            return function(*args, **kwargs)
+
+    scoped.__module__ = __name__
+    return on_tensors(scoped, array_first=False)
+
+
 def _is_compiling() -> bool:
     return tf.__internal__.get_enclosing_xla_context() is not None
 

@@ -9,7 +9,7 @@ from .._portable.fft import FourierTransforms
 from .._types import Native
 from ._backend import backend
 from ._shape import Size, reshaped, sizes_of
-from ._tensors import on_tensors, require
+from ._tensors import creating, on_tensors, require
 
 
 class _Transforms(FourierTransforms):
@@ -36,7 +36,7 @@ irfft = on_tensors(_transforms.irfft)
 irfftn = on_tensors(_transforms.irfftn)
 rfft = on_tensors(_transforms.rfft)
 rfftn = on_tensors(_transforms.rfftn)
-fftfreq = on_tensors(_transforms.fftfreq, array_first=False)
-rfftfreq = on_tensors(_transforms.rfftfreq, array_first=False)
+fftfreq = creating(_transforms.fftfreq)
+rfftfreq = creating(_transforms.rfftfreq)
 
 publish(globals(), extension="fft")
