@@ -108,7 +108,9 @@ class NarrowCreation:
     def _dtype_for(self, scalars: list[Any], requested: DType | None) -> DType:
         if requested is None:
             rank = max([SCALAR_RANK[kind] for kind in set(map(type, scalars))] or [2])
-            requested = self.dtypes.by_name[self.dtypes.default_name(rank)]
+            if (name := self.dtypes.default_name(rank)) not in self.dtypes.by_name:
+                raise self.base.gap_error("asarray", name)
+            requested = self.dtypes.by_name[name]
         dtype = self.dtypes.narrowed(requested)
         if dtype in self.dtypes.integral and scalars:
             self.dtypes.require_fit(min(scalars), dtype)

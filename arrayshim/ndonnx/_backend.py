@@ -54,11 +54,14 @@ class OnnxDTypes(DTypes):
             return self.names[ndx.result_type(self.by_name[a], self.by_name[b])]
         return super().join(a, b)
 
+    def for_promotion(self, operands: tuple[Any, ...]) -> tuple[Any, ...]:
+        if any(type(operand) is complex for operand in operands):
+            raise self.backend.gap_error("result_type", "complex128")
+        return operands
+
     def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
         """The dtype that these arrays, dtypes and Python scalars promote to."""
-        if any(type(operand) is complex for operand in arrays_and_dtypes):
-            raise self.backend.gap_error("result_type", "complex128")
-        return super().result_type(*arrays_and_dtypes)
+        return super().result_type(*self.for_promotion(arrays_and_dtypes))
 
 
 class OnnxBackend(Backend):
