@@ -191,6 +191,10 @@ ones_like = _like("ones_like", ones)
 zeros_like = _like("zeros_like", zeros)
 
 
+def _number(value: Any) -> Any:
+    return value.item() if isinstance(value, mx.array) else value
+
+
 def _count(length: int, *, dtype: DType, device: Device | None = None) -> Native:
     if length >= 2**31:
         raise ValueError(f"An MLX array cannot have {length} elements along one axis.")
@@ -212,9 +216,7 @@ def arange(
     with backend.running_on(device):
         if stop is None and type(start) is int and step == 1 and type(step) is int and not dtype:
             return _count(max(start, 0), dtype=mx.int64)
-        start, stop, step = [
-            n.item() if isinstance(n, mx.array) else n for n in (start, stop, step)
-        ]
+        start, stop, step = map(_number, (start, stop, step))
         return _creation.arange_from_count(_count, start, stop, step, dtype, device)
 
 
@@ -245,7 +247,7 @@ def linspace(
     endpoint: bool = True,
 ) -> Native:
     """`num` evenly spaced values from `start` to `stop`."""
-    start, stop = [n.item() if isinstance(n, mx.array) else n for n in (start, stop)]
+    start, stop = map(_number, (start, stop))
     with backend.running_on(device):
         dtype = dtypes.requested(dtype)
         return _manipulation.linspace(start, stop, num, dtype=dtype, endpoint=endpoint)

@@ -5,6 +5,8 @@ Each takes stacks of matrices that are not empty, and gives a tuple.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import mlx.core as mx
 
 from .._types import Native
@@ -129,6 +131,16 @@ reduced_qr = decomposition(mx.linalg.qr, _qr_derivative)
 complete_qr = decomposition(_complete_qr, _qr_derivative)
 
 
+def _values_only(
+    own: Callable[[Native], Native],
+    whole: Callable[[Native], Arrays],
+    derivative: Callable[..., Arrays],
+    position: int,
+) -> Callable[..., Arrays]:
+    """One result of the decomposition `whole`. Only its derivative needs the others."""
+    return decomposition(own, lambda x, values, dx: (derivative(x, *whole(x), dx)[position],))
+
+
 def _eigh_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> Arrays:
     inner = adjoint(vectors) @ ((dx + adjoint(dx)) / 2) @ vectors
     return mx.real(diagonal(inner)), vectors @ (inner * _inverse_gaps(values))
@@ -157,12 +169,8 @@ def _eig_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> A
 
 eigh = decomposition(mx.linalg.eigh, _eigh_derivative)
 eig = decomposition(_eig, _eig_derivative)
-eigvalsh = decomposition(
-    mx.linalg.eigvalsh, lambda x, values, dx: _eigh_derivative(x, *eigh(x), dx)[:1]
-)
-eigvals = decomposition(
-    mx.linalg.eigvals, lambda x, values, dx: _eig_derivative(x, *eig(x), dx)[:1]
-)
+eigvalsh = _values_only(mx.linalg.eigvalsh, eigh, _eigh_derivative, 0)
+eigvals = _values_only(mx.linalg.eigvals, eig, _eig_derivative, 0)
 
 
 def _reduced_svd(x: Native) -> Arrays:
@@ -197,7 +205,6 @@ def _svd_derivative(x: Native, full_u: Native, s: Native, full_vh: Native, dx: N
 
 svd = decomposition(mx.linalg.svd, _svd_derivative)
 reduced_svd = decomposition(_reduced_svd, _svd_derivative)
-svdvals = decomposition(
-    lambda x: mx.linalg.svd(x, compute_uv=False),
-    lambda x, s, dx: _svd_derivative(x, *reduced_svd(x), dx)[1:2],
+svdvals = _values_only(
+    lambda x: mx.linalg.svd(x, compute_uv=False), reduced_svd, _svd_derivative, 1
 )

@@ -7,7 +7,6 @@ from arrayshim._lattice import STANDARD
 
 from . import Backend
 
-
 # On the CPU, evaluating a compiled function runs a C++ compiler for each fused kernel: minutes for
 # the sweeps. So they check only the traced shapes and dtypes, unless this is set.
 BUILDS_KERNELS = bool(os.environ.get("ARRAYSHIM_MLX_KERNELS"))
