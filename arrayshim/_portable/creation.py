@@ -24,7 +24,9 @@ class Creation(Portable):
     def default_dtype(self, *values: Scalar) -> DType:
         """The dtype of an array made from these Python scalars."""
         rank = max([SCALAR_RANK[type(self.operand(value))] for value in values])
-        return self.dtypes.by_name[self.dtypes.default_name(rank)]
+        if (name := self.dtypes.default_name(rank)) not in self.dtypes.by_name:
+            raise self.backend.gap_error("asarray", name)
+        return self.dtypes.by_name[name]
 
     def arange_from_count(
         self,

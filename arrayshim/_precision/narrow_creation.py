@@ -107,10 +107,8 @@ class NarrowCreation:
 
     def _dtype_for(self, scalars: list[Any], requested: DType | None) -> DType:
         if requested is None:
-            rank = max([SCALAR_RANK[kind] for kind in set(map(type, scalars))] or [2])
-            if (name := self.dtypes.default_name(rank)) not in self.dtypes.by_name:
-                raise self.base.gap_error("asarray", name)
-            requested = self.dtypes.by_name[name]
+            kinds = set(map(type, scalars)) or {float}
+            requested = self.creation.default_dtype(*[kind() for kind in kinds])
         dtype = self.dtypes.narrowed(requested)
         if dtype in self.dtypes.integral and scalars:
             self.dtypes.require_fit(min(scalars), dtype)

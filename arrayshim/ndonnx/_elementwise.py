@@ -18,6 +18,7 @@ from ._backend import backend
 from ._graph import cast, node, op, widened
 
 _factory, _floating = Kernels(backend), Floating(backend)
+_xp = backend.xp
 _WHOLE = ("bool", "integral")
 
 
@@ -84,16 +85,16 @@ isfinite = _factory.unary("isfinite", lambda x: ~(isinf(x) | isnan(x)), {_WHOLE:
 
 abs = _factory.unary("abs", _own(op.abs), {("bool", "unsigned integer"): _floating.unchanged})
 conj = _factory.unary("conj", _floating.unchanged)
-imag = _factory.unary("imag", lambda x: backend.xp.zeros_like(x))
+imag = _factory.unary("imag", lambda x: _xp.zeros_like(x))
 real = _factory.unary("real", _floating.unchanged)
 positive = _factory.unary("positive", _floating.unchanged)
 negative = _factory.unary(
     "negative",
     _own(op.neg),
-    {"unsigned integer": lambda x: subtract(0, x), **_refusing("negative", "bool")},
+    {"unsigned integer": lambda x: _xp.subtract(0, x), **_refusing("negative", "bool")},
 )
 sign = _factory.unary("sign", _own(op.sign), _refusing("sign", "bool"))
-square = _factory.unary("square", lambda x: multiply(x, x))
+square = _factory.unary("square", lambda x: _xp.multiply(x, x))
 logical_not = _factory.unary("logical_not", lambda x: node(op.not_, cast(x, ndx.bool)))
 bitwise_invert = _factory.unary(
     "bitwise_invert",
@@ -114,7 +115,7 @@ multiply = _arithmetic("multiply", _own(op.mul))
 subtract = _arithmetic("subtract", _own(op.sub))
 pow = _arithmetic("pow", _kernels.float_pow, widened(_own(op.pow)))
 floor_divide = _arithmetic(
-    "floor_divide", lambda a, b: floor(divide(a, b)), _kernels.integer_floor_divide
+    "floor_divide", lambda a, b: floor(_xp.divide(a, b)), _kernels.integer_floor_divide
 )
 remainder = _arithmetic(
     "remainder", partial(_floating.remainder, _kernels.float_modulo), _kernels.integer_remainder
@@ -122,7 +123,7 @@ remainder = _arithmetic(
 divide = _binary(
     "divide",
     _own(op.div),
-    {_WHOLE: lambda a, b: divide(cast(a, ndx.float64), cast(b, ndx.float64))},  # as in ndonnx
+    {_WHOLE: lambda a, b: _xp.divide(cast(a, ndx.float64), cast(b, ndx.float64))},  # as in ndonnx
 )
 atan2 = _binary("atan2", _kernels.atan2, _in_float32(_kernels.atan2), floating=True)
 copysign = _binary("copysign", _floating.copysign, floating=True)
@@ -135,10 +136,10 @@ nextafter = _binary("nextafter", _kernels.nextafter, floating=True)
 maximum = _binary(
     "maximum",
     lambda a, b: node(op.max, [a, b]),
-    {_WHOLE: lambda a, b: where(greater(a, b), a, b)},
+    {_WHOLE: lambda a, b: where(_xp.greater(a, b), a, b)},
 )
 minimum = _binary(
-    "minimum", lambda a, b: node(op.min, [a, b]), {_WHOLE: lambda a, b: where(less(a, b), a, b)}
+    "minimum", lambda a, b: node(op.min, [a, b]), {_WHOLE: lambda a, b: where(_xp.less(a, b), a, b)}
 )
 clip = Elementwise(backend).clip
 

@@ -19,6 +19,8 @@ from spox.opset.ai.onnx import v21 as op  # ndonnx's version, so that a model ha
 from .._types import DType, Native
 
 Kernel = Callable[..., Native]
+# An algorithm that doubles its reach at each step is unrolled this far for an unknown size.
+LONGEST = 2**31 - 1
 
 
 def node(operator: Callable[..., Any], *inputs: Any, **attributes: Any) -> Any:
@@ -65,7 +67,11 @@ def has_values(x: Native) -> bool:
 
 
 def cast(x: Native, dtype: DType) -> Native:
-    return x if x.dtype == dtype else node(op.cast, x, to=dtype.unwrap_numpy())
+    if x.dtype == dtype:
+        return x
+    if dtype == ndx.bool:  # OpenVINO's cast looks only at an integer's lowest byte
+        return node(op.not_, node(op.equal, x, constant(0, x.dtype)))
+    return node(op.cast, x, to=dtype.unwrap_numpy())
 
 
 def sizes(x: Native) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""Sorting, searching and sets, all from ONNX's TopK."""
+"""Sorting, searching and sets."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import math
 
 import ndonnx as ndx
 
+from .._portable.searching import Searching
 from .._portable.sets import SetFunctions
 from .._shapes import normalize_axis
 from .._types import Native, Scalar
 from ._backend import backend, dtypes
-from ._graph import cast, constant, declared, node, op, shape_array, sizes, sort_key
+from ._graph import LONGEST, cast, constant, declared, node, op, shape_array, sizes, sort_key
 
 _sets = SetFunctions(backend)
 _xp = backend.xp
@@ -44,8 +45,12 @@ def argsort(
     is_nan = _xp.isnan(key)
     key = _xp.where(is_nan, math.inf, key)
     order = _ascending(_xp.negative(key) if descending else key, axis)
-    is_last = cast(~is_nan if descending else is_nan, ndx.int32)
-    return _reordered(order, _ascending(_reordered(is_last, order, axis), axis), axis)
+    # A second sort parts NaN from infinity. Its keys are distinct, since OpenVINO's TopK is not
+    # stable and would otherwise undo the first.
+    size = sizes(x)[axis]
+    places = _xp.expand_dims(_xp.arange(size), tuple(range(1, x.ndim - axis)))
+    is_last = _reordered(~is_nan if descending else is_nan, order, axis)
+    return _reordered(order, _ascending(_xp.where(is_last, places + size, places), axis), axis)
 
 
 def sort(x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Native:
@@ -54,25 +59,23 @@ def sort(x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool
     return _reordered(x, order, normalize_axis(axis, x.ndim))
 
 
+def _bisect(pool: Native, wanted: Native, side: str) -> Native:
+    """Count the elements that come first, one binary digit at a time."""
+    (size,) = sizes(pool)
+    comes_first = _xp.less if side == "left" else _xp.less_equal
+    padded = _xp.concat([_xp.zeros(1, dtype=pool.dtype), pool])
+    count = _xp.zeros_like(wanted, dtype=ndx.int64)
+    for digit in reversed(range((size if isinstance(size, int) else LONGEST).bit_length())):
+        more = _xp.minimum(_xp.add(count, 2**digit), size)
+        count = _xp.where(comes_first(node(op.gather, padded, more), wanted), more, count)
+    return count
+
+
 def searchsorted(
     x1: Native, x2: Native | Scalar, /, *, side: str = "left", sorter: Native | None = None
 ) -> Native:
     """Where the values `x2` belong in the sorted array `x1`."""
-    if side not in ("left", "right"):
-        raise ValueError(f"searchsorted() needs side 'left' or 'right', not {side!r}.")
-    if x1.ndim != 1:
-        raise ValueError(f"searchsorted() searches a 1-d array, not a {x1.ndim}-d one.")
-    # Sort both together, and count the elements of `x1` that come before each value. That also
-    # does the work of `sorter`. Of equal elements, those that are joined first stay first.
-    pool, wanted = _sets.comparable(x1, x2)
-    flat = _xp.reshape(wanted, (-1,))
-    step = 1 if side == "left" else -1
-    order = argsort(_xp.concat([flat, pool][::step]))
-    marks = [_xp.zeros_like(flat, dtype=ndx.int64), _xp.ones_like(pool, dtype=ndx.int64)]
-    before = _xp.cumulative_sum(_reordered(_xp.concat(marks[::step]), order, 0))
-    places = _xp.add(_xp.arange(sizes(flat)[0]), 0 if side == "left" else sizes(pool)[0])
-    found = node(op.gather, before, node(op.gather, argsort(order), places))
-    return backend.reshape_like(found, wanted)
+    return Searching(backend).searchsorted_with(_bisect, x1, x2, side, sorter)
 
 
 def nonzero(x: Native, /) -> tuple[Native, ...]:

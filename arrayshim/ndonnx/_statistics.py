@@ -15,11 +15,10 @@ from .._portable.statistics import Statistics
 from .._shapes import along, broadcast_shapes, normalize_axes, normalize_axis, required_axis
 from .._types import Axes, DType, Native
 from ._backend import backend, dtypes
-from ._graph import cast, constant, declared, from_sort_key, node, op, sort_key, widened
+from ._graph import LONGEST, cast, constant, declared, from_sort_key, node, op, sort_key, widened
 
 _statistics, _products = Statistics(backend), Products(backend)
 _xp = backend.xp
-_LONGEST = 2**31  # the longest axis of unknown size that `cumulative_prod` covers
 
 diff = _statistics.diff
 mean = _statistics.mean
@@ -111,7 +110,7 @@ def _running_sum(x: Native, axis: int) -> Native:
 def _running_product(x: Native, axis: int) -> Native:
     """ONNX has no operator for it. Each pass doubles how many factors an element holds."""
     shape, distance = x.shape, 1
-    while distance < (_LONGEST if shape[axis] is None else shape[axis]):
+    while distance < (LONGEST if shape[axis] is None else shape[axis]):
         head, tail = x[along(axis, slice(distance))], x[along(axis, slice(distance, None))]
         tail = _xp.multiply(x[along(axis, slice(-distance))], tail)
         x, distance = _xp.concat([head, tail], axis=axis), 2 * distance
