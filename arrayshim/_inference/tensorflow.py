@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -18,4 +19,6 @@ def trace(function: Callable[..., None], arguments: list[tuple[Any, Any]]) -> No
 
 def needs_values(error: Exception) -> bool:
     is_refused = isinstance(error, tf.errors.OperatorNotAllowedInGraphError)
-    return is_refused or "symbolic" in str(error).lower()
+    return is_refused or bool(
+        re.search(r"has no values|symbolic ?(tf\.)?tensor", str(error), re.IGNORECASE)
+    )
