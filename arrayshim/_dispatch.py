@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._lattice import SCALAR_RANK
 from ._spec import check_api_version
-from ._wrapped.array import Array
 
 if TYPE_CHECKING:
     from ._namespace import Namespace
@@ -78,12 +77,17 @@ def library_of_namespace(xp: Any) -> str | None:
     return None
 
 
+def _is_wrapped(x: object) -> bool:
+    """`isinstance(x, Array)`, without the time that importing the class takes."""
+    return hasattr(type(x), "_is_arrayshim_array")
+
+
 def _namespace_of(x: Any, api_version: str | None, use_compat: bool | None) -> Any:
     """None for Python scalars and None."""
     # First, since torch.compile recompiles on every import once it has missed in `sys.modules`.
     if x is None or type(x) in SCALAR_RANK:
         return None
-    if isinstance(x, Array):
+    if _is_wrapped(x):
         return x.__array_namespace__(api_version=api_version)
     name = library_of(x)
     if name is not None and use_compat is False:
@@ -104,9 +108,9 @@ def _namespace_of(x: Any, api_version: str | None, use_compat: bool | None) -> A
     return x.__array_namespace__(api_version=api_version)
 
 
-def type_name(x: object) -> str:
+def type_name(x: Any) -> str:
     module, name = type(x).__module__, type(x).__qualname__
-    if isinstance(x, Array):
+    if _is_wrapped(x):
         return f"a wrapped {x._space.library} array ({x.__array_namespace__().__name__})"
     full_name = name if module == "builtins" else f"{module}.{name}"
     library = library_of(x)
@@ -144,8 +148,17 @@ def _common_namespace(x1: Any, xp1: Any, x2: Any, xp2: Any) -> Any:
     )
 
 
-_IGNORED = (bool, int, float, complex, type(None))
-_namespace_by_type: dict[type, tuple[Any, bool]] = {}
+_IGNORED = frozenset([*SCALAR_RANK, type(None)])
+_namespace_by_type: dict[type, Any] = {}
+_numpy_namespace: Any = None
+
+
+def _remember(x: object) -> None:
+    global _numpy_namespace
+    if type(x) not in _IGNORED and not _is_wrapped(x) and (name := _library_of_type(x)):
+        if name == "numpy":
+            _numpy_namespace = namespace_named(name)
+        _namespace_by_type[type(x)] = namespace_named(name)
 
 
 def array_namespace(
@@ -157,21 +170,20 @@ def array_namespace(
     do with `use_compat=False`. Raises TypeError unless the arrays are of one library.
     """
     if api_version is None and use_compat is None and xs:
-        first = type(xs[0])
-        if first in _namespace_by_type:
-            for x in xs:
-                if type(x) is not first and type(x) not in _IGNORED:
-                    break
-            else:
-                xp, is_numpy = _namespace_by_type[first]
-                if not is_numpy or xs[0].dtype.kind != "V":  # type: ignore[attr-defined]
-                    return xp
+        x: Any = xs[0]
+        if (xp := _namespace_by_type.get(type(x))) is not None:
+            if len(xs) > 1:
+                for other in xs:
+                    if type(other) is not type(x) and type(other) not in _IGNORED:
+                        return _resolve(*xs)
+            if xp is not _numpy_namespace or x.itemsize:  # JAX's zero gradients have none
+                return xp
     xp = _resolve(*xs, api_version=api_version, use_compat=use_compat)
-    for x in xs:
-        if type(x) not in _namespace_by_type and (name := _library_of_type(x)):
-            _namespace_by_type[type(x)] = namespace_named(name), name == "numpy"
+    if use_compat is not False:
+        _remember(xs[0])
     return xp
 
 
+array_namespace.autograph_info__ = None  # type: ignore[attr-defined]  # see hide_from_autograph
 # torch.compile would recompile whenever the cache grows, so it traces the plain search instead.
 array_namespace._torchdynamo_inline = _resolve  # type: ignore[attr-defined]

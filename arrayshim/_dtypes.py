@@ -74,6 +74,7 @@ class DTypes:
         self.real_floating = self.among(*_lattice.REAL_FLOATING)
         self.complex = self.among(*_lattice.COMPLEX)
         self.inexact = self.real_floating | self.complex
+        self._of_kind = {kind: self.among(*names) for kind, names in _lattice.KINDS.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Lets `xp.result_type` and the like be sent to another process.
@@ -144,9 +145,8 @@ class DTypes:
         """The dtype that these arrays, dtypes and Python scalars promote to."""
         result, scalar_rank = None, 0
         for operand in arrays_and_dtypes:
-            rank = SCALAR_RANK.get(type(operand))
-            if rank is not None:
-                scalar_rank = max(scalar_rank, rank)
+            if type(operand) in SCALAR_RANK:
+                scalar_rank = max(scalar_rank, SCALAR_RANK[type(operand)])
             elif (name := self.name_of(operand)) is None:
                 return self.beyond_lattice("result_type", *arrays_and_dtypes)
             else:
@@ -169,9 +169,11 @@ class DTypes:
 
     def isdtype(self, dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
         """Whether `dtype` is of this kind, is this dtype, or matches any in a tuple of them."""
-        name = self.names.get(dtype)
-        if name is None:
+        if dtype not in self.names:
             return self.beyond_lattice("isdtype", dtype, kind)
+        if kind in self._of_kind:
+            return dtype in self._of_kind[kind]  # type: ignore[index]
+        name = self.names[dtype]
         for one in kind if isinstance(kind, tuple) else (kind,):
             if isinstance(one, str):
                 if name in _lattice.names_of_kind(one):

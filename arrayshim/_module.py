@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
+import warnings
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
@@ -91,17 +93,20 @@ def publish(
         elif getattr(namespace[name], "__closure__", None) and namespace[name].__name__ == name:
             _adopt(namespace[name], namespace["__name__"])
 
-    def __getattr__(name: str) -> Any:
-        if not name.startswith("__") or name == "__version__":
-            return getattr(fall_through, name)
-        raise AttributeError(f"module {namespace['__name__']!r} has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return sorted({*public, *(n for n in dir(fall_through) if not n.startswith("_"))})
-
-    namespace["__dir__"] = __dir__
     if fall_through is not None:
-        namespace["__getattr__"] = __getattr__
+        public = [*public, *_copy_other_names(fall_through, namespace)]
+    namespace["__dir__"] = lambda: sorted(set(public))
+
+
+def _copy_other_names(source: ModuleType, namespace: dict[str, Any]) -> list[str]:
+    """A module `__getattr__` would do too, but it slows the look-up of every other name."""
+    names = [name for name in dir(source) if not name.startswith("_")]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of deprecated names, which the caller may never use
+        for name in [*names, "__version__"]:
+            with contextlib.suppress(AttributeError, ImportError):
+                namespace.setdefault(name, getattr(source, name))
+    return [name for name in names if name in namespace]
 
 
 def _adopt(function: Any, module_name: str) -> None:

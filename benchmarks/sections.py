@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import importlib
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -129,12 +131,17 @@ def whole_programs(backend: str, seconds: float) -> Iterator[Row]:
 def importing(backend: str, seconds: float) -> Iterator[Row]:
     """Import, in fresh processes"""
 
-    def time_import(package: str) -> float:
-        code = f"import time; t = time.perf_counter(); import {package}; print(time.perf_counter() - t)"
-        return float(subprocess.check_output([sys.executable, "-c", code]))
+    def time_import(package: str, bytecode: str) -> float:
+        code = (
+            f"from time import perf_counter as now; t = now(); import {package}; print(now() - t)"
+        )
+        environment = {**os.environ, "PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+        return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
     if backend == "numpy":
-        pairs = [(time_import("arrayshim"), time_import("array_api_compat")) for _ in range(21)]
+        with tempfile.TemporaryDirectory() as bytecode:  # both then load as installed packages do
+            packages = ("arrayshim", "array_api_compat")
+            _, *pairs = [[time_import(name, bytecode) for name in packages] for _ in range(22)]
         speed_up = statistics.median(theirs / ours for ours, theirs in pairs)
         yield Row("", "import arrayshim", statistics.median(p[0] for p in pairs), speed_up, None)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.extra import numpy as nps
 
 import arrayshim.numpy as xp
 from arrayshim import unwrap, wrap
@@ -55,7 +56,8 @@ def test_sorts_are_the_stable_ones(drawn):
 
 
 CALLS = [
-    *[f"{name}(x)" for name in ["sum", "prod", "mean", "max", "min", "argmax", "any", "all", "std", "var", "tanh", "sign"]],
+    *[f"{name}(x)" for name in ("sum", "prod", "mean", "max", "min", "argmax", "any", "all")],
+    *[f"{name}(x)" for name in ("std", "var", "tanh", "sign", "ones_like")],
     *["sum(x, axis=0)", "mean(x, axis=1, keepdims=True)", "clip(x, 1.5, 3.5)", "sort(x)"],
     *["reshape(x, (6,))", "permute_dims(x, (1, 0))", "expand_dims(x, 0)", "flip(x)"],
     *["floor_divide(x, 2.0)", "pow(x, 0.5)", "take(x, [1], axis=1)", "roll(x, 1)"],
@@ -87,3 +89,17 @@ def test_no_extra_copy(call):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < (0 if np.shares_memory(result, x) else result.nbytes) + x.nbytes / 10
+
+
+@settings(max_examples=50)
+@given(data=st.data())
+def test_shortcuts_give_numpy_s_own_bits(data):
+    shapes = nps.array_shapes(min_dims=0, max_dims=3, max_side=12)
+    dtype = data.draw(st.sampled_from(["float32", "float64"]))
+    x = data.draw(nps.arrays(dtype, shapes, elements=st.floats(-1e3, 1e3, width=32)))
+    axis = data.draw(st.sampled_from([None, *range(x.ndim)]))
+    where = {"axis": axis, "keepdims": data.draw(st.booleans())}
+    for name in ("sum", "mean", "std", "var", "max"):
+        assert_same_bits(getattr(xp, name)(x, **where), getattr(np, name)(x, **where))
+    assert_same_bits(xp.linalg.vector_norm(x, **where), np.linalg.vector_norm(x, **where))
+    assert_same_bits(xp.stack([x.T, x.T]), np.stack([x.T, x.T]))

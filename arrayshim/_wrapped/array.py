@@ -87,6 +87,7 @@ class Array:
     __module__ = __name__.removesuffix("._wrapped.array")
     __slots__ = ("__weakref__", "_native", "_space")
     __array_priority__ = 1000  # a NumPy operand on the left then defers to this class
+    _is_arrayshim_array = True
     __hash__ = None  # type: ignore[assignment]
 
     _native: Native

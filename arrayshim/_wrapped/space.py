@@ -16,6 +16,18 @@ from .array import Array, hold
 _CONVERSIONS = ("asarray", "from_dlpack")  # these take any library's arrays
 
 
+class _Export:
+    """A wrapped array's ways out, without the hooks by which TensorFlow takes it for a tensor."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("__array__", "__dlpack__", "__dlpack_device__", "dtype", "shape"):
+            raise AttributeError(name)
+        return getattr(self._array, name)
+
+
 class Space:
     """What all wrapped arrays of one backend share. It is their namespace's `__backend__`."""
 
@@ -66,14 +78,14 @@ class Space:
 
     def _source(self, obj: Any) -> Any:
         """What `asarray` is to convert. Another library's array goes in the form it exports."""
-        if isinstance(obj, Array):
-            return obj._native if obj._space.library == self.library else obj
         if isinstance(obj, list | tuple) and not set(map(type, obj)) <= set(SCALAR_RANK):
             return [self._source(item) for item in obj]
         if self.library != "ndonnx" and library_of(obj) == "ndonnx":
             from .api import wrap
 
-            return wrap(obj)  # its own arrays export nothing, and NumPy takes one for an object
+            obj = wrap(obj)  # its own arrays export nothing, and NumPy takes one for an object
+        if isinstance(obj, Array):
+            return obj._native if obj._space.library == self.library else _Export(obj)
         return obj
 
     def _adapt(self, function: Function, own: Implementation) -> Implementation:

@@ -18,4 +18,5 @@ from ._statistics import *
 
 # The scalar types, as in NumPy itself: they compare equal to dtypes and can be called.
 globals().update({name: dtype.type for name, dtype in __backend__.dtypes.by_name.items()})
+result_type = _numpy.result_type  # it agrees with the lattice, and is written in C
 _publish(globals(), fall_through=_numpy)

@@ -57,15 +57,21 @@ sign = _mend_complex(
 )
 
 
+def _is_infinite(x: Native | Scalar) -> Native:
+    values = np.asarray(x)
+    return np.isinf(values) if values.dtype in _REAL_FLOATING else np.False_
+
+
 def _floor_divide(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) -> Native:
     """Divide, rounding towards negative infinity."""
     if args or kwargs:
         return with_ufunc_keywords(floor_divide, np.floor_divide, (x1, x2), *args, **kwargs)
-    result = np.floor_divide(x1, x2)
-    if getattr(result, "dtype", None) not in _REAL_FLOATING:
-        return result
-    # NumPy follows Python at infinities.
-    return _patched(result, np.isinf(x1) | np.isinf(x2), lambda a, b: np.floor(a / b), x1, x2)
+    infinite = _is_infinite(x1) | _is_infinite(x2)
+    if not infinite.any():
+        return np.floor_divide(x1, x2)
+    with np.errstate(invalid="ignore"):  # NumPy follows Python at infinities, and gives NaN
+        result = np.floor_divide(x1, x2)
+    return _patched(result, infinite, lambda a, b: np.floor(a / b), x1, x2)
 
 
 def _pow(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) -> Native:
@@ -118,7 +124,4 @@ def where(condition: Native, x1: Native | Scalar = None, x2: Native | Scalar = N
         dtypes.require_fit(x1, getattr(x2, "dtype", None))
     elif x1 is None and x2 is None:
         return np.where(condition)
-    try:
-        return np.where(condition, x1, x2)
-    except np.exceptions.DTypePromotionError:  # bfloat16 has promotion rules only in ufuncs
-        return np.where(condition, *_elementwise.promote(x1, x2))
+    return np.where(condition, x1, x2)

@@ -8,12 +8,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from .._portable import Portable
 from .._shapes import broadcast_shapes as broadcast_shapes
 from .._types import Axes, Native, Shape
-from ._backend import backend
-
-_portable = Portable(backend)
 
 
 def as_intp(indices: Any) -> Any:
@@ -28,6 +24,11 @@ def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
         shape.insert(axis % (x.ndim + 1), 1)
         return x.reshape(shape)
     return np.expand_dims(x, axis)
+
+
+def flip(x: Native, /, axis: Axes = None) -> Native:
+    """Reverse the order of elements along some axes."""
+    return x[::-1] if type(x) is ndarray and axis is None and x.ndim == 1 else np.flip(x, axis)
 
 
 def matrix_transpose(x: Native, /) -> Native:
@@ -67,10 +68,14 @@ def squeeze(x: Native, /, axis: Axes = None) -> Native:
 
 def stack(arrays: Sequence[Native], /, axis: int = 0, *args: Any, **kwargs: Any) -> Native:
     """Join arrays along a new axis."""
-    try:
-        return np.stack(arrays, axis, *args, **kwargs)
-    except np.exceptions.DTypePromotionError:  # bfloat16 has promotion rules only in ufuncs
-        return np.stack(_portable.promote(*arrays), axis, *args, **kwargs)
+    if axis == 0 and not (args or kwargs) and type(arrays) in (list, tuple) and arrays:
+        first = arrays[0]
+        for x in arrays:
+            if type(x) is not ndarray or x.shape != first.shape or x.dtype is not first.dtype:
+                break
+        else:
+            return np.concatenate(arrays, None).reshape(len(arrays), *first.shape)
+    return np.stack(arrays, axis, *args, **kwargs)
 
 
 def take(

@@ -154,6 +154,15 @@ def _spread(name: str) -> Callable[..., Native]:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
+        if type(x) is ndarray and x.dtype in _FULL and not kwargs and 0 < x.size < 2**24:
+            # NumPy's own steps, and so its own result.
+            total = _add(x, axis, None, None, True)
+            count = x.size // total.size
+            if count > correction and type(correction) in (int, float) and correction in (0, 1):
+                deviations = x - total / count
+                deviations *= deviations
+                variance = _add(deviations, axis, None, None, keepdims) / (count - correction)
+                return np.sqrt(variance) if name == "std" else variance
         options = {"axis": axis, "ddof": correction, **_if_kept(keepdims), **kwargs}
         if correction and not kwargs and reduced_count(np.shape(x), axis) <= correction:
             return _statistics.undefined_variance(np.asanyarray(x), axis, keepdims)

@@ -12,6 +12,7 @@ from .._types import Axes, DType, EigResult, Native
 from ._backend import backend, dtypes
 
 _statistics = Statistics(backend)
+_FULL = dtypes.among("float32", "float64")
 
 
 def _finite(function: str, x: Native) -> Native:
@@ -71,6 +72,8 @@ def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> Native:
     """A norm of the vectors along some axes."""
+    if type(x) is np.ndarray and x.dtype in _FULL and ord == 2 and type(axis) is not tuple:
+        return np.sqrt(np.add.reduce(x * x, axis, None, None, keepdims))  # NumPy's own steps
     if getattr(x, "dtype", None) in dtypes.half:
         return _statistics.in_float32(vector_norm, x, axis=axis, keepdims=keepdims, ord=ord)
     return np.linalg.vector_norm(x, axis=axis, keepdims=keepdims, ord=ord)

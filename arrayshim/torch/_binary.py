@@ -38,7 +38,7 @@ def _binary(
 
     PyTorch's own promotion ignores the dtype of a 0-d tensor, so it is never relied on.
     """
-    direct_with_float = direct & _FULL if takes_float else frozenset()
+    direct_floats, direct_integers = direct & _FULL, direct & dtypes.integral
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
         if kwargs:
@@ -46,8 +46,11 @@ def _binary(
             return with_keywords(function, own, *operands, **kwargs)
         dtype = getattr(x1, "dtype", None)
         if type(x2) is float:
-            if dtype in direct_with_float:
-                return own(x1, x2)
+            if dtype in direct_floats and -_FLOAT32_MAX <= x2 <= _FLOAT32_MAX:
+                return own(x1, x2 if takes_float else x1.new_full((), x2))  # type: ignore[union-attr]
+        elif type(x2) is int:
+            if 0 <= x2 < 128 and (dtype in direct_integers or dtype in direct_floats):
+                return own(x1, x1.new_full((), x2))  # type: ignore[union-attr]
         elif dtype in direct and dtype is getattr(x2, "dtype", None):
             return own(x1, x2)
         a, b = prepare(x1, x2)
@@ -199,7 +202,10 @@ def clip(
 def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
     """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
     dtype = getattr(x1, "dtype", None)
-    if dtype in _PLAIN and dtype is getattr(x2, "dtype", None):
+    if type(x2) is float:
+        if dtype in _FULL and -_FLOAT32_MAX <= x2 <= _FLOAT32_MAX:
+            return torch.where(condition, x1, x2)
+    elif dtype in _PLAIN and dtype is getattr(x2, "dtype", None):
         return torch.where(condition, x1, x2)
     if not isinstance(x1, Tensor) and not isinstance(x2, Tensor):
         return torch.where(condition, x1, x2)

@@ -17,6 +17,9 @@ from ._unsigned import SIGNED, on_bits
 
 _creation = Creation(backend)
 _ARANGE_DTYPES = frozenset([None, torch.int64, torch.float32, torch.float64])
+_COUNT_DTYPES = _ARANGE_DTYPES | {torch.int32}
+_FLOATS = frozenset([None, torch.float32, torch.float64])
+_FLOAT32_MAX = dtypes.finfo(torch.float32).max
 _EXACT = 2**52  # PyTorch works out some lengths and values of a range in float64
 
 
@@ -31,6 +34,9 @@ def arange(
     **kwargs: Any,
 ) -> Native:
     """Evenly spaced values from `start` up to `stop`."""
+    is_count = stop is None and type(start) is int and type(step) is int and step == 1
+    if is_count and 0 <= start < 2**31 and dtype in _COUNT_DTYPES and not kwargs:
+        return torch.arange(start, dtype=dtype, device=device)
     first, last = (0, start) if stop is None else (start, stop)
     # PyTorch raises for an empty range, and has no kernel for some dtypes.
     ascends = -_EXACT < first <= last < _EXACT and 0 < step < _EXACT
@@ -112,9 +118,9 @@ def astype(
     x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
 ) -> Native:
     """Cast to a dtype."""
-    if device is None:
-        return x.to(dtype, False, copy)
-    return x.to(device, dtype, False, copy)
+    if device is None:  # by keyword, PyTorch finds the overload sooner
+        return x.to(dtype=dtype, copy=copy)
+    return x.to(device=device, dtype=dtype, copy=copy)
 
 
 def _of_shape(name: str) -> Callable[..., Native]:
@@ -128,7 +134,8 @@ def _of_shape(name: str) -> Callable[..., Native]:
         **kwargs: Any,
     ) -> Native:
         if device is None and not kwargs:  # each keyword costs time in PyTorch's parser
-            return own(shape) if dtype is None else own(shape, dtype=dtype)
+            size = (shape,) if type(shape) is int else shape
+            return own(size=size) if dtype is None else own(size=size, dtype=dtype)
         return own(shape, dtype=dtype, device=device, **kwargs)
 
     return named(name, function)
@@ -148,6 +155,9 @@ def full(
     **kwargs: Any,
 ) -> Native:
     """An array filled with one value."""
+    is_plain = type(fill_value) is float and dtype in _FLOATS and abs(fill_value) <= _FLOAT32_MAX
+    if is_plain and type(shape) is tuple and device is None and not kwargs:
+        return torch.full(shape, fill_value, dtype=dtype)
     if not isinstance(fill_value, Tensor):
         fill_value = _creation.operand(fill_value)
         dtype = dtypes.default(type(fill_value)) if dtype is None else dtype
@@ -208,10 +218,13 @@ def linspace(
     if dtype in SIGNED:
         wide = linspace(start, stop, num, dtype=torch.float64, device=device, endpoint=endpoint)
         return wide.to(dtype)
-    start, stop = [float(n) if type(n) is int else n for n in (start, stop)]
-    points = num if endpoint else num + 1
-    result = torch.linspace(start, stop, points, dtype=dtype, device=device, **kwargs)
-    return result if endpoint else result[:-1]
+    if type(start) is int or type(stop) is int:  # PyTorch takes none beyond 64 bits
+        start, stop = start * 1.0, stop * 1.0
+    if not endpoint:
+        return torch.linspace(start, stop, num + 1, dtype=dtype, device=device, **kwargs)[:-1]
+    if dtype is None and device is None and not kwargs:
+        return torch.linspace(start, stop, num)
+    return torch.linspace(start, stop, num, dtype=dtype, device=device, **kwargs)
 
 
 def meshgrid(*arrays: Native, indexing: str = "xy") -> tuple[Native, ...]:

@@ -13,7 +13,7 @@ from .._shapes import along, normalize_axes, normalize_axis, required_axis
 from .._shapes import broadcast_shapes as broadcast_shapes
 from .._types import Axes, Native, Shape
 from ._backend import backend, dtypes, with_keywords
-from ._unsigned import on_bits
+from ._unsigned import SIGNED, on_bits
 
 _portable = Portable(backend)
 
@@ -22,7 +22,7 @@ def _promoted(arrays: Sequence[Native]) -> Sequence[Native]:
     if not arrays:
         raise ValueError("At least one array is needed to join.")
     dtype = arrays[0].dtype
-    for x in arrays:
+    for x in arrays[1:]:
         if x.dtype is not dtype:
             return _portable.promote(*arrays)
     return arrays
@@ -42,11 +42,15 @@ def concat(arrays: Sequence[Native], /, *, axis: int | None = 0, **kwargs: Any) 
     """Join arrays along an existing axis, or flattened."""
     if axis is None:
         arrays, axis = [x.reshape(-1) for x in arrays], 0
+    if axis == 0 and not kwargs:
+        return torch.cat(_promoted(arrays))
     return torch.cat(_promoted(arrays), axis, **kwargs)
 
 
 def stack(arrays: Sequence[Native], /, axis: int = 0, **kwargs: Any) -> Native:
     """Join arrays along a new axis."""
+    if axis == 0 and not kwargs:
+        return torch.stack(_promoted(arrays))
     return torch.stack(_promoted(arrays), kwargs.pop("dim", axis), **kwargs)
 
 
@@ -62,6 +66,8 @@ def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
 
 def flip(x: Native, /, *, axis: Axes = None) -> Native:
     """Reverse the order of elements along some axes."""
+    if axis is None and x.ndim == 1 and x.dtype not in SIGNED:
+        return x.flip(0)
     return on_bits(torch.flip, x, normalize_axes(axis, x.ndim))
 
 
@@ -75,7 +81,7 @@ def moveaxis(
 
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
     """Reorder the axes."""
-    return x.permute(axes)
+    return torch.permute(x, axes)
 
 
 def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> Native:
@@ -89,7 +95,7 @@ def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> N
 def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
     """Give the same elements a new shape."""
     if copy is None:
-        return x.reshape(shape)
+        return torch.reshape(x, shape) if type(shape) is tuple else x.reshape(shape)
     if copy:
         return x.clone(memory_format=torch.contiguous_format).view(shape)
     try:
@@ -136,6 +142,8 @@ def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: An
     """Select elements along an axis."""
     if kwargs:
         return with_keywords(lambda *xs: take(*xs, axis=axis), torch.take, x, indices, **kwargs)
+    if not axis and x.ndim == 1 and indices.dtype is torch.int64 and x.dtype not in SIGNED:
+        return x[indices]
     axis, indices = required_axis("take", axis, x.ndim), _require_integers("take", indices)
     # Unlike index_select, indexing counts negative indices from the end.
     return on_bits(Tensor.__getitem__, x, along(axis, indices) if axis else indices)

@@ -23,7 +23,9 @@ unique_inverse = _sets.unique_inverse
 def unique_values(x: Native, /) -> Native:
     """The sorted distinct values."""
     # torch.unique has no derivative and no complex kernel.
-    return _sets.unique_values(x) if x.dtype in dtypes.inexact else in_order(torch.unique, x)
+    if x.dtype in dtypes.inexact:
+        return _sets.unique_values(x)
+    return in_order(torch.unique, x) if x.dtype in SIGNED else torch.unique(x)
 
 
 def isin(x1: Native | int, x2: Native | int, /, *, invert: bool = False, **kwargs: Any) -> Native:
@@ -40,6 +42,8 @@ def sort(
     """A sorted copy."""
     if x.dtype in SIGNED:
         return in_order(sort, x, axis=axis, descending=descending, stable=stable, **kwargs)
+    if axis == -1 and x.ndim and not descending and not kwargs:
+        return x.sort(stable=stable)[0]
     axis = normalize_axis(axis, x.ndim)
     return torch.sort(x, stable=stable, dim=axis, descending=descending, **kwargs)[0]
 

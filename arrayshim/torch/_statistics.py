@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from .._module import named
 from .._portable.complex import ComplexFunctions
@@ -19,6 +20,7 @@ Reduce = Callable[..., Native]
 
 _statistics, _complex = Statistics(backend), ComplexFunctions(backend)
 _PLAIN = frozenset(dtypes.names) - dtypes.unsigned
+_UNORDERED = frozenset([*SIGNED, torch.bool])
 _FULL, _REAL_FLOATING = dtypes.among("float32", "float64"), dtypes.real_floating
 
 diff = _statistics.diff
@@ -34,6 +36,7 @@ def over_axes(own: Reduce, x: Native, axis: Axes, keepdims: bool, **kwargs: Any)
 
 def _reduction(name: str, own: Reduce, direct: frozenset[DType], general: Reduce) -> Reduce:
     """`own` serves the `direct` dtypes over one axis or all of them, and `general` the rest."""
+    method = getattr(Tensor, own.__name__)  # quicker to call than the function
 
     def function(
         x: Native, /, *, axis: Axes = None, keepdims: bool = False, **kwargs: Any
@@ -47,9 +50,9 @@ def _reduction(name: str, own: Reduce, direct: frozenset[DType], general: Reduce
             )
         if x.dtype in direct:
             if axis is None and not keepdims:
-                return own(x)
+                return method(x)
             if type(axis) is int and x.ndim:
-                return own(x, axis, keepdims)
+                return method(x, axis, keepdims)
         return general(x, axis, keepdims)
 
     return named(name, function)
@@ -85,15 +88,15 @@ mean = _reduction("mean", torch.mean, _REAL_FLOATING, _mean)
 
 
 def _arg_extremum(name: str) -> Reduce:
-    own = getattr(torch, name)
+    own = getattr(Tensor, name)
 
     def function(
         x: Native, /, axis: int | None = None, keepdims: bool = False, **kwargs: Any
     ) -> Native:
-        if x.dtype in SIGNED or x.dtype is torch.bool:
+        if x.dtype in _UNORDERED:
             x = x.to(torch.uint8) if x.dtype is torch.bool else ordered(x)
         if kwargs:
-            return own(x, **{"dim": axis, "keepdim": keepdims, **kwargs})
+            return getattr(torch, name)(x, **{"dim": axis, "keepdim": keepdims, **kwargs})
         if axis is None:
             return own(x).reshape([1] * x.ndim) if keepdims else own(x)
         return own(x, normalize_axis(axis, x.ndim), keepdims)
@@ -129,7 +132,7 @@ def _prod(x: Native, dim: tuple[int, ...], keepdim: bool, dtype: DType) -> Nativ
 
 
 def _accumulation(name: str, over_several: Reduce) -> Reduce:
-    own = getattr(torch, name)
+    own, method = getattr(torch, name), getattr(Tensor, name)
 
     def function(
         x: Native,
@@ -142,9 +145,9 @@ def _accumulation(name: str, over_several: Reduce) -> Reduce:
     ) -> Native:
         if dtype is None and not kwargs and x.dtype in _FULL:
             if axis is None and not keepdims:
-                return own(x)
+                return method(x)
             if type(axis) is int and x.ndim:
-                return own(x, axis, keepdims)
+                return method(x, axis, keepdims)
 
         def general(x: Native) -> Native:
             return _accumulate(
@@ -173,7 +176,7 @@ def _cumulative(name: str, own: Reduce, initial: int) -> Reduce:
         if kwargs:
             options: dict[str, Any] = {"axis": axis, "include_initial": include_initial}
             return with_keywords(lambda x: function(x, dtype=dtype, **options), own, x, **kwargs)
-        dim = required_axis(name, axis, x.ndim)
+        dim = 0 if axis is None and x.ndim == 1 else required_axis(name, axis, x.ndim)
         if dtype is None and x.dtype in _FULL:
             result = own(x, dim)
         else:
@@ -199,6 +202,13 @@ def _spread(name: str) -> Reduce:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
+        if (
+            axis is None
+            and not (keepdims or kwargs)
+            and x.dtype in _FULL
+            and x.numel() > correction
+        ):
+            return own(x, correction=correction)
         x = _as_floating(x)
         if reduced_count(x.shape, axis) <= correction:
             return _statistics.undefined_variance(x, axis, keepdims)

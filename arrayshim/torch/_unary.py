@@ -23,10 +23,12 @@ def _unary(
     faulty: frozenset[DType],
     mended: Callable[[Native], Native],
 ) -> Callable[..., Native]:
+    method = getattr(torch.Tensor, own.__name__)  # quicker to call than the function
+
     def function(x: Native, /, **kwargs: Any) -> Native:
         if kwargs:
             return with_keywords(function, own, x, **kwargs)
-        return mended(x) if x.dtype in faulty else own(x)
+        return mended(x) if x.dtype in faulty else method(x)
 
     return named(name, function)
 

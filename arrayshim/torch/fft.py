@@ -31,6 +31,9 @@ def _one_axis(name: str) -> Callable[..., Native]:
     def function(
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", **kwargs: Any
     ) -> Native:
+        has_defaults = n is None and axis == -1 and norm == "backward" and not kwargs
+        if has_defaults and x.dtype not in dtypes.half and x.numel() > 1:
+            return own(x)
         axis = normalize_axis(kwargs.pop("dim", axis), x.ndim)
         return _transform(own, x, n, axis, norm, **kwargs)
 

@@ -99,6 +99,8 @@ def vector_norm(
     """A norm of the vectors along some axes."""
     if x.dtype in dtypes.half and not kwargs:
         return _statistics.in_float32(vector_norm, x, axis=axis, keepdims=keepdims, ord=ord)
+    if axis is None and ord == 2 and not (keepdims or kwargs):
+        return torch.linalg.vector_norm(x)
     return over_axes(torch.linalg.vector_norm, x, axis, keepdims, ord=ord, **kwargs)
 
 
