@@ -217,6 +217,12 @@ def test_compiled_division_is_correctly_rounded(backend, xp, transform):
         assert_equal(result, x / 7)
 
 
+def test_compiled_floor_division_is_exact(backend, xp, transform):
+    x = np.arange(0, 4100, 41, dtype="float32")
+    (result,) = backend.transforms[transform](lambda x: [xp.floor_divide(x, 41)])(backend.array(x))
+    assert_equal(result, x // 41)
+
+
 def test_gradient_inside_a_compiled_function(tf, xp):
     @tf.function(jit_compile=True)
     def gradient(x):
@@ -301,6 +307,13 @@ def test_shifts_by_the_width_and_more(backend, dtype):
     )
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_logarithms_of_whole_powers_are_exact(tf, xp, dtype):
+    exponents = np.arange(11, dtype=dtype)
+    assert_equal(xp.log2(tf.constant(2**exponents)), exponents)
+    assert_equal(xp.log10(tf.constant(10**exponents)), exponents)
+
+
 def test_complex_extremes(backend):
     z = np.array([3e30 + 4e30j, -3e-30 + 4e-30j], "complex64")
     zero = np.zeros(1, "complex64")
@@ -326,7 +339,8 @@ def test_global_state_and_devices(backend):
         import tensorflow as tf, arrayshim
 
         (cpu,) = tf.config.list_physical_devices("CPU")
-        tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+        halves = [tf.config.LogicalDeviceConfiguration()] * 2
+        tf.config.set_logical_device_configuration(cpu, halves)
         before = dict(vars(tf.Tensor)), dict(vars(tf.Variable))
         x = arrayshim.wrap(tf.constant([1.0, 2.0]))
         xp = arrayshim.array_namespace(x)

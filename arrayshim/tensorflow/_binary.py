@@ -6,7 +6,7 @@ import math
 
 import tensorflow as tf
 
-from .._lattice import BITS, HALF, SCALAR_RANK
+from .._lattice import BITS, HALF, SCALAR_RANK, SIGNED
 from .._portable.elementwise import Elementwise
 from .._portable.floating import FloatBits, Floating
 from .._portable.kernels import Alternatives, Kernel, Kernels
@@ -107,8 +107,8 @@ def _remainder(a: Native, b: Native) -> Native:
 
 
 def _floor_quotient(a: Native, b: Native) -> Native:
-    # FloorDiv rounds the quotient first, so that 1 // 0.1 is 10 while 1 % 0.1 is nearly 0.1.
-    return _floating.floor_divide(_op("FloorMod"), a, b)
+    # XLA would divide by a reciprocal here too, and make 41 // 41 zero.
+    return ops.FloorDiv(x=a, y=b) if tf.executing_eagerly() else ops.Floor(x=_quotient(a, b))
 
 
 def _real(name: str, own: Kernel, instead: Alternatives | None = None, **options: bool) -> Kernel:
@@ -122,7 +122,19 @@ multiply = _kernels.binary("multiply", _op("Mul"), {"bool": _and})
 divide = _kernels.binary("divide", _quotient, {_WHOLE: _integer_quotient})
 floor_divide = _real("floor_divide", _op("FloorDiv"), {_REAL_FLOATING: _floor_quotient})
 remainder = _real("remainder", _op("FloorMod"), {_REAL_FLOATING: _remainder})
-pow = _real("pow", _power, {"unsigned integer": _unsigned_power, _COMPLEX: _complex_power})
+_pow = _real("pow", _power, {"unsigned integer": _unsigned_power, _COMPLEX: _complex_power})
+
+
+def pow(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
+    """Raise `x1` to the power `x2`."""
+    if (
+        type(x2) in (int, float)
+        and x2 == 2
+        and backend.owns(x1)
+        and x1.dtype in dtypes.real_floating
+    ):  # type: ignore[union-attr]
+        return ops.Square(x=x1)  # far quicker than Pow
+    return _pow(x1, x2)
 
 
 def _extremum(name: str, for_bool: Kernel) -> Kernel:
@@ -145,16 +157,13 @@ def _hypot(a: Native, b: Native) -> Native:
     return backend.xp.abs(backend.complex(a, b))
 
 
-def _nextafter(a: Native, b: Native) -> Native:
-    # XLA's NextAfter is right too, but neither has a kernel for half precision.
-    return ops.NextAfter(x1=a, x2=b)
-
-
 atan2 = _real("atan2", lambda a, b: ops.Atan2(y=a, x=b), floating=True)
 copysign = _real("copysign", _floating.copysign, floating=True)
 hypot = _real("hypot", _hypot, {HALF: _kernels.computed_in("float32", _hypot)}, floating=True)
 logaddexp = _real("logaddexp", _floating.logaddexp, floating=True)
-nextafter = _real("nextafter", _nextafter, {HALF: _bits.nextafter}, floating=True)
+nextafter = _real(
+    "nextafter", lambda a, b: ops.NextAfter(x1=a, x2=b), {HALF: _bits.nextafter}, floating=True
+)
 
 
 # Comparison and logic
@@ -192,14 +201,13 @@ bitwise_or = _bitwise("bitwise_or", "BitwiseOr", _or)
 bitwise_xor = _bitwise("bitwise_xor", "BitwiseXor", _xor)
 
 
-def _shift(name: str, own: Kernel) -> Kernel:
+def _shift(name: str, own: Kernel, complete_for: tuple[str, ...]) -> Kernel:
     def kernel(a: Native, b: Native) -> Native:
-        # TensorFlow never shifts by more than the width less one, so take the last step apart.
-        last = BITS[dtypes.names[a.dtype]] - 1
-        return own(own(a, minimum(b, last)), backend.xp.astype(greater(b, last), a.dtype))
+        # TensorFlow never shifts by more than the width less one.
+        return where(less(b, BITS[dtypes.names[a.dtype]]), own(a, b), 0)
 
-    return _kernels.binary(name, _kernels.refused(name), {"integral": kernel})
+    return _kernels.binary(name, _kernels.refused(name), {"integral": kernel, complete_for: own})
 
 
-bitwise_left_shift = _shift("bitwise_left_shift", _op("LeftShift"))
-bitwise_right_shift = _shift("bitwise_right_shift", _op("RightShift"))
+bitwise_left_shift = _shift("bitwise_left_shift", _op("LeftShift"), ())
+bitwise_right_shift = _shift("bitwise_right_shift", _op("RightShift"), SIGNED)

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from .._module import hide_from_autograph
 from .._types import DType, Native
 
 
@@ -31,6 +32,7 @@ def register_container(cls: Any, flatten: Any, unflatten: Any) -> None:
         # Otherwise `tensor + wrapped` would go through `__array__`, and lose the gradient.
         return tf.convert_to_tensor(self._native, dtype, name=name)
 
+    hide_from_autograph(*vars(cls).values())
     cls.__tf_flatten__ = to_parts
     cls.__tf_unflatten__ = classmethod(from_parts)
     cls.__tf_tracing_type__ = tracing_type

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import tensorflow as tf
-
 from .._portable.indexing import Indexing, Key
 from .._types import Native
 from ._shape import MAX_SLICE_RANK, Size, around, reshaped, shape_of, sizes_of, vector
@@ -65,6 +63,7 @@ class TensorIndexing(Indexing):
 
     def in_range(self, indices: Native, size: Any) -> Native:
         where = f"an axis of size {size}" if isinstance(size, int) else "its axis"
-        size = tf.convert_to_tensor(size, tf.int64)
-        fits = (tf.reduce_min(indices) >= -size) & (tf.reduce_max(indices) < size)
+        fits = ops.LogicalAnd(
+            x=self.xp.greater_equal(indices, -size), y=self.xp.less(indices, size)
+        )
         return require(fits, IndexError(f"An index is out of bounds for {where}."), indices)

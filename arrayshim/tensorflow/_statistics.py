@@ -92,7 +92,9 @@ def _arg_extremum(name: str, op: Reduce, extremum: Reduce) -> Reduce:
             found = op(input=lines, dimension=1)
         else:  # ArgMax skips NaN, and takes -inf for the lowest finite number
             is_extreme = ops.Equal(x=lines, y=extremum(lines, axis=1, keepdims=True))
-            found = ops.ArgMax(input=is_extreme | backend.xp.isnan(lines), dimension=1)
+            is_extreme = ops.LogicalOr(x=is_extreme, y=ops.NotEqual(x=lines, y=lines))
+            # Only the kernel for floats is vectorised.
+            found = ops.ArgMax(input=ops.Cast(x=is_extreme, DstT=tf.float32), dimension=1)
         kept = [1 if i in axes else n for i, n in enumerate(sizes) if keepdims or i not in axes]
         return reshaped(found, kept)
 

@@ -6,6 +6,7 @@ import math
 
 import tensorflow as tf
 
+from .._lattice import HALF
 from .._portable.complex import ComplexFunctions
 from .._portable.floating import ComplexFormulas, FloatBits, Floating
 from .._portable.kernels import Kernel, Kernels
@@ -16,6 +17,7 @@ from ._tensors import ops, tensor
 _kernels, _floating, _bits = Kernels(backend), Floating(backend), FloatBits(backend, tf.bitcast)
 _complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
 _WHOLE, _COMPLEX, _UNSIGNED = "integral or bool", "complex floating", "unsigned integer"
+_MISS_SPECIAL_CASES = ("expm1", "log", "log1p", "sqrt", "tan", "tanh")
 
 
 def _op(name: str) -> Kernel:
@@ -25,15 +27,14 @@ def _op(name: str) -> Kernel:
 
 def _transcendental(name: str, for_complex: Kernel | None = None) -> Kernel:
     own = _op(name.capitalize())
-    return _with_special_cases(name, own, for_complex or own)
 
+    def with_special_cases(z: Native) -> Native:
+        # A graph may be compiled by XLA, whose complex kernels miss many more of them.
+        if name not in _MISS_SPECIAL_CASES and tf.executing_eagerly():
+            return own(z)
+        return _complex.with_special_cases(name, for_complex or own, z)
 
-def _with_special_cases(name: str, own: Kernel, for_complex: Kernel) -> Kernel:
-    # Eigen's and XLA's complex kernels each miss special cases of their own.
-    def mended(z: Native) -> Native:
-        return _complex.with_special_cases(name, for_complex, z)
-
-    return _kernels.unary(name, own, {_COMPLEX: mended}, floating=True)
+    return _kernels.unary(name, own, {_COMPLEX: with_special_cases}, floating=True)
 
 
 def _complex_log(z: Native) -> Native:
@@ -44,6 +45,14 @@ def _complex_log(z: Native) -> Native:
     scale = xp.where((larger < 2**-20) | (larger > 2**20), larger, 1.0)
     a, b = _complex.parts(ops.Log(x=backend.complex(xp.divide(a, scale), xp.divide(b, scale))))
     return backend.complex(a + log(scale), b)
+
+
+def _logarithm(name: str, base: float) -> Kernel:
+    # The rounding back to fewer bits makes whole powers of the base come out exact.
+    widened = _kernels.computed_in("float64", lambda x: ops.Log(x=x) * (1 / math.log(base)))
+    return _kernels.unary(
+        name, getattr(_floating, name), {(*HALF, "float32"): widened}, floating=True
+    )
 
 
 acos = _transcendental("acos")
@@ -63,8 +72,8 @@ sinh = _transcendental("sinh")
 sqrt = _transcendental("sqrt")
 tan = _transcendental("tan")
 tanh = _transcendental("tanh")
-log2 = _kernels.unary("log2", _floating.log2, floating=True)
-log10 = _kernels.unary("log10", _floating.log10, floating=True)
+log2 = _logarithm("log2", 2)
+log10 = _logarithm("log10", 10)
 reciprocal = _kernels.unary("reciprocal", _op("Reciprocal"), floating=True)
 
 isfinite = _kernels.unary(

@@ -4,6 +4,8 @@ import numpy as np
 
 from . import Backend
 
+_COMPILED_CHAPTERS = ("elementwise", "searching", "sorting", "statistical", "utility")
+
 
 def traced(function):
     import tensorflow as tf
@@ -37,6 +39,9 @@ class TensorFlow(Backend):
     def sweeps(self, transform, case):
         if transform == "batch":
             return case.call.text != "unstack(x)"  # the number of results would be unknown
+        if transform == "xla":  # it is slow, and the special cases cover its complex functions
+            is_promised = case.call.function.chapter in _COMPILED_CHAPTERS
+            return is_promised and not {"complex64", "int16"} & set(case.dtypes)
         return True
 
     def array(self, values, data=None):
