@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.datasets import load_digits
 
-from arrayshim import Array, array_namespace, move_to, narrow, to_numpy
+from arrayshim import Array, Spec, array_namespace, move_to, narrow, to_numpy
 
+from ..openvino_export import compile_for_openvino
 from .constraints import max_norm
 from .loop import Trainer
 from .optimizer import SGD, Weights
@@ -30,8 +31,9 @@ EPOCHS, STEPS, BATCH = 10, 36, 36
 
 
 def network(weights: Weights, x: Array) -> Array:
-    hidden = array_namespace(x).maximum(x @ weights["w1"] + weights["b1"], 0.0)
-    return hidden @ weights["w2"] + weights["b2"]
+    xp = array_namespace(x)  # torch.compile can trace `matmul`, but `@` only between tensors
+    hidden = xp.maximum(xp.matmul(x, weights["w1"]) + weights["b1"], 0.0)
+    return xp.matmul(hidden, weights["w2"]) + weights["b2"]
 
 
 def load() -> tuple[Any, Any, dict[str, Any]]:
@@ -79,7 +81,11 @@ def classify(engine: str, weights: Weights) -> Any:
     """The classes of the held-out digits, from weights that any other engine has trained."""
     x, namespace = load()[0][:HELD_OUT], PREDICTORS[engine]
     if namespace is None:
-        raise NotImplementedError
+
+        def exported(x: Array) -> Array:
+            return network({name: move_to(w, array_namespace(x)) for name, w in weights.items()}, x)
+
+        return compile_for_openvino(exported, Spec((None, 64), "float32"))(x).argmax(axis=1)
     move = mover(namespace)
     trainer = Trainer(network, {name: move(w) for name, w in weights.items()})
     return to_numpy(trainer.predict(move(x), batch_size=128)).argmax(axis=1)

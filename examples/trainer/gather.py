@@ -7,7 +7,7 @@ from arrayshim import Array, array_namespace, device, wrap
 
 
 def combine(replicas: Sequence[Any], how: str) -> Any:
-    """Reduce one result from each replica to one, on the first replica's device.
+    """Reduce one result from each replica to one, after bringing them to one device.
 
     A result is an array, or dicts, lists and tuples of them.
     """

@@ -38,7 +38,8 @@ def stft_kernel(
         if window not in WINDOWS:
             raise ValueError(f"No window {window!r}. Give an array, or one of {list(WINDOWS)}.")
         angle = 2 * math.pi * xp.astype(time, xp.float32) / (frame_length - (not periodic))
-        taper = sum(a * xp.cos(k * angle) for k, a in enumerate(WINDOWS[window]))
+        waves = [a * xp.cos(k * angle) for k, a in enumerate(WINDOWS[window])]
+        taper = xp.sum(xp.stack(waves), axis=0)
     else:
         taper = xp.asarray(window, dtype=xp.float32)
     if taper.shape != (frame_length,):

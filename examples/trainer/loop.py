@@ -42,10 +42,9 @@ class Trainer:
         if optimizer is not None:
             self.state = optimizer.start(self._stored())
             self._gradient = engine.gradient(self._scaled_loss, like)
-        self._train, self._test, self._predict = [
-            engine.compiled(function, like) if compile else function
-            for function in (self._train_steps, self._test_steps, self._predict_steps)
-        ]
+        pure: list[engine.Function] = [self._train_steps, self._test_steps, self._predict_steps]
+        prepared = [engine.compiled(f, like) for f in pure] if compile else pure
+        self._train, self._test, self._predict = prepared
 
     # Pure functions of arrays, which can be differentiated and compiled
 
@@ -135,7 +134,8 @@ class Trainer:
         rows = list(range(int(count * (1 - validation_split))))
         if validation_split and not 0 < len(rows) < count:
             raise ValueError(f"Cannot split off {validation_split} of {count} samples.")
-        validation = validation_split and data.batches(samples, batch_size, range(len(rows), count))
+        held = range(len(rows), count)
+        validation = data.batches(samples, batch_size, held) if held else []
         samples = data.weigh_classes(samples, class_weight)
 
         history, shuffler = collections.defaultdict(list), random.Random(seed)
