@@ -32,7 +32,8 @@ DIFFERENCES = {
     "test_array_namespace[[]ndonnx-*-None]": "ndonnx arrays get arrayshim.ndonnx",
     "test_compat_doesnt_add_names[[]numpy-]": "bfloat16 is added",
     "test_compat_doesnt_add_names[[]dask.array-]": "float16 and bfloat16 are added",
-    "test_array_api_names[[]dask.array-*": "the functions that array-api-compat lacks are there",
+    "test_array_api_names[[]dask.array-]": "the functions that array-api-compat lacks are there",
+    "test_array_api_names[[]dask.array-linalg]": "the same",
     "TestResultType::test_one_arg": "result_type of a string raises TypeError",
     "TestResultType::test_two_args": "result_type needs an array or a dtype, as the standard says",
 }
@@ -123,10 +124,7 @@ def test_no_name_is_lost(xp, before):
 
 
 @pytest.mark.library(*BEFORE)
-def test_every_optional_argument_is_still_accepted(backend, xp, before, request):
-    if backend.library == "dask":
-        reason = "Dask's own options must be passed by keyword, and a few are missing"
-        request.applymarker(pytest.mark.xfail(reason=reason))
+def test_every_optional_argument_is_still_accepted(xp, before):
     refused = []
     for function in FUNCTIONS:
         try:

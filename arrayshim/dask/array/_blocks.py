@@ -50,13 +50,15 @@ def blockwise(
     *operands: tuple[Native, Labels],
     dtype: DType,
     chunks: Mapping[Any, Chunks | int] | None = None,
+    exact: Labels = (),
     name: str | None = None,
 ) -> Native:
     """Call `kernel` on corresponding blocks of (array, labels) operands, as einsum pairs them.
 
     `chunks` gives those of a new label, or one size for all the blocks of an operand's label.
+    Axes with an `exact` label do not broadcast.
     """
-    arrays, common = align(operands)
+    arrays, common = align(operands, exact)
     arguments: list[Any] = []
     unknown: dict[Hashable, list[tuple[int, int]]] = {}
     for i, (x, (_, labels)) in enumerate(zip(arrays, operands, strict=True)):

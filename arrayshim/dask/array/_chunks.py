@@ -9,13 +9,14 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import pickle
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
-import cloudpickle
 import dask
 import dask.array as da
 import numpy as np
+from dask.blockwise import Blockwise
 from dask.highlevelgraph import HighLevelGraph
 
 from ..._types import DType, Native
@@ -23,6 +24,7 @@ from ..._types import DType, Native
 Chunks = tuple[Any, ...]  # the block sizes along one axis, with NaN for unknown
 Labels = Sequence[Hashable]  # a name for each axis, as in einsum
 WHOLE = None  # the label of an axis that has to be in one block
+_SELECTIONS = ("getitem", "select")  # how the layers that apply masks are named: Dask's, and ours
 
 
 def known(size: Any) -> int | None:
@@ -50,7 +52,7 @@ def automatic(shape: tuple[int, ...], dtype: DType, chunks: Any = "auto") -> tup
 
 def task_name(prefix: str, *inputs: Any) -> str:
     # Dask's own tokens confuse NaN with -NaN.
-    return f"{prefix.strip('_')}-{dask.base.tokenize(cloudpickle.dumps(inputs))}"
+    return f"{prefix.strip('_')}-{dask.base.tokenize(pickle.dumps(inputs))}"
 
 
 def meta_like(x: Native, ndim: int, dtype: DType) -> Any:
@@ -129,22 +131,38 @@ def merged(x: Native, axes: Iterable[int]) -> Native:
     return from_tasks(name, tasks, chunks, x.dtype, x)
 
 
-def _masks_behind(x: Native) -> set[str]:
-    """The names of the arrays that selected elements anywhere in the graph of `x`."""
-    return {
-        name
-        for key, layer in x.dask.layers.items()
-        if key.startswith(("getitem", "select"))
-        for name, labels in getattr(layer, "indices", ())[1:]
-        if labels is not None
-    }
+def _masks_behind(x: Native, axis: int) -> set[str]:
+    """The names of the masks that may have made this axis unknown, traced through the graph."""
+    masks: set[str] = set()
+    pending: list[tuple[str, int | None]] = [(x.name, axis)]  # None stands for any axis
+    seen = set()
+    while pending:
+        name, at = step = pending.pop()
+        if step in seen or name not in x.dask.layers:
+            continue
+        seen.add(step)
+        layer = x.dask.layers[name]
+        if not isinstance(layer, Blockwise):
+            pending += [(source, None) for source in x.dask.dependencies[name]]
+            continue
+        label = None if at is None else layer.output_indices[at]
+        sources = [
+            (source, None if at is None else labels.index(label))
+            for source, labels in layer.indices
+            if labels is not None and (at is None or label in labels)
+        ]
+        if name.startswith(_SELECTIONS) and len(sources) > 1:
+            masks.update([source for source, _ in sources[1:]])
+            sources = sources[:1] if at is None else []
+        pending += sources
+    return masks
 
 
 def _may_pair(axes: Sequence[tuple[Native, int]]) -> bool:
     """Whether these axes of unknown size seem to be cut alike. Their tasks make sure."""
     if len({tuple(map(known, x.chunks[axis])) for x, axis in axes}) > 1:
         return False
-    masks = [found for x, _ in axes if (found := _masks_behind(x))]
+    masks = [found for x, axis in axes if (found := _masks_behind(x, axis))]
     return not masks or bool(set.intersection(*masks))
 
 
@@ -163,25 +181,30 @@ def _common_chunks(axes: Sequence[tuple[Native, int]]) -> Chunks:
     return one_block(next(iter(sizes - {None}), None))
 
 
-def align(operands: Sequence[tuple[Native, Labels]]) -> tuple[list[Native], dict[Any, Chunks]]:
+def align(
+    operands: Sequence[tuple[Native, Labels]], exact: Labels = ()
+) -> tuple[list[Native], dict[Any, Chunks]]:
     """The arrays, cut alike along axes with one label, and each label's chunks.
 
-    An axis of size 1 is left to broadcast.
+    An axis of size 1 is left to broadcast, unless its label is among the `exact` ones.
     """
+
+    def shared_axes(x: Native, labels: Labels) -> dict[int, Hashable]:
+        return {
+            axis: label
+            for axis, label in enumerate(labels)
+            if label is not WHOLE and (x.chunks[axis] != (1,) or label in exact)
+        }
+
     arrays = [merged(x, [a for a, label in enumerate(ls) if label is WHOLE]) for x, ls in operands]
-    users: dict[Any, list[tuple[Native, int]]] = {}
+    users: dict[Any, list[tuple[Native, int]]] = {label: [] for _, ls in operands for label in ls}
     for x, (_, labels) in zip(arrays, operands, strict=True):
-        for axis, label in enumerate(labels):
-            if label is not WHOLE:
-                users.setdefault(label, []).extend([(x, axis)] * (x.chunks[axis] != (1,)))
+        for axis, label in shared_axes(x, labels).items():
+            users[label].append((x, axis))
     common = {label: _common_chunks(axes) if axes else (1,) for label, axes in users.items()}
 
     def conform(x: Native, labels: Labels) -> Native:
-        wanted = {
-            axis: common[label]
-            for axis, label in enumerate(labels)
-            if label is not WHOLE and x.chunks[axis] != (1,)
-        }
+        wanted = {axis: common[label] for axis, label in shared_axes(x, labels).items()}
         unknown = [axis for axis in wanted if known(x.shape[axis] + sum(wanted[axis])) is None]
         x = merged(x, [axis for axis in unknown if len(wanted[axis]) == 1])
         return rechunked(x, {axis: new for axis, new in wanted.items() if axis not in unknown})

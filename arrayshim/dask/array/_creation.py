@@ -42,6 +42,8 @@ def arange(
 ) -> Native:
     """Evenly spaced values from `start` up to `stop`."""
     # Dask works out each block's length in floating point, and can get it wrong.
+    if any(map(backend.owns, (start, stop, step))):
+        raise TypeError("arange() needs Python scalars. Compute an array's value with int().")
     count = functools.partial(_count, **kwargs)
     dtype = None if dtype is None else np.dtype(dtype)
     return _creation.arange_from_count(count, start, stop, step, dtype, device)
@@ -219,7 +221,7 @@ def triu(x: Native, /, k: int = 0) -> Native:
     return _with_indices(_triu, as_dask(x), k)
 
 
-def _linspace(start: Any, stop: Any, steps: int, dtype: DType, index: Any) -> Any:
+def _linspace(steps: int, dtype: DType, start: Any, stop: Any, index: Any) -> Any:
     values = np.where(index == steps, stop, start + index * ((stop - start) / steps))
     values = np.where(index == 0, start, values)
     return (np.floor(values) if dtype in dtypes.integral else values).astype(dtype)
@@ -238,13 +240,13 @@ def linspace(
 ) -> Native:
     """`num` evenly spaced values."""
     # Dask's own lacks complex values, and its rounding errors grow from block to block.
-    start, stop = _creation.operand(start) * 1.0, _creation.operand(stop) * 1.0
-    if backend.owns(start) or backend.owns(stop):
-        raise TypeError("linspace() needs Python scalars. Compute an end point with float().")
-    dtype = _creation.default_dtype(start, stop) if dtype is None else np.dtype(dtype)
+    ends = [as_dask(_creation.operand(end) * 1.0) for end in (start, stop)]
+    if any(end.ndim for end in ends):
+        raise ValueError("linspace() needs one start and one stop, not arrays of them.")
+    dtype = dtypes.result_type(*ends) if dtype is None else np.dtype(dtype)
     index = _count(as_shape(num)[0], dtype=np.int64, device=device, **kwargs)
-    kernel = functools.partial(_linspace, start, stop, max(num - bool(endpoint), 1), dtype)
-    return elementwise(kernel, index, dtype=dtype)
+    kernel = functools.partial(_linspace, max(num - bool(endpoint), 1), dtype)
+    return elementwise(kernel, *ends, index, dtype=dtype)
 
 
 def meshgrid(*arrays: Native, indexing: str = "xy", sparse: bool = False) -> tuple[Native, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import dask.array as da
 import numpy as np
@@ -98,7 +98,7 @@ def _sizes(x: Native) -> tuple[Any, Any, Any]:
     return rows, columns, None if rows is None or columns is None else min(rows, columns)
 
 
-def qr(x: Native, /, *, mode: str = "reduced") -> QRResult:
+def qr(x: Native, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
     """The QR decomposition."""
     if mode not in ("reduced", "complete"):
         raise ValueError(f"qr() needs mode 'reduced' or 'complete', not {mode!r}.")

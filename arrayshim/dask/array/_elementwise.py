@@ -62,13 +62,13 @@ def clip(
     return _map("clip", as_dask(x), min, max)
 
 
-def where(condition: Native, x1: Native | Scalar = None, x2: Native | Scalar = None, /) -> Native:
-    """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
-    if x1 is None and x2 is None:
+def where(condition: Native, /, x: Native | Scalar = None, y: Native | Scalar = None) -> Native:
+    """Choose from `x` where the condition holds, and from `y` elsewhere."""
+    if x is None and y is None:
         return da.where(condition)
-    if x1 is None or x2 is None:
-        raise ValueError("where() needs both `x1` and `x2`.")
-    return _map("where", as_dask(condition), x1, x2)
+    if x is None or y is None:
+        raise ValueError("where() needs both values or neither.")
+    return _map("where", as_dask(condition), x, y)
 
 
 abs = _unary("abs")

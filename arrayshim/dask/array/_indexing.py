@@ -14,7 +14,7 @@ from ... import numpy as eager
 from ..._shapes import broadcast_shapes, normalize_axis, required_axis
 from ..._types import Native
 from ._backend import as_dask, backend, dtypes
-from ._blocks import along_whole, blockwise, elementwise
+from ._blocks import along_whole, blockwise, elementwise, positions
 from ._chunks import WHOLE, known, one_block, pick_blocks, shape_of, tidy
 
 Key = tuple[Any, ...]
@@ -68,7 +68,7 @@ def _masked(x: Native, mask: Native, axis: int) -> Native:
     operands = (x, labels), (mask, labels[axis : axis + mask.ndim])
     kept = [a for a in labels if a is not WHOLE]
     kernel = functools.partial(_select, axis)
-    return blockwise(kernel, kept, *operands, dtype=x.dtype, chunks={axis: np.nan})
+    return blockwise(kernel, kept, *operands, dtype=x.dtype, chunks={axis: np.nan}, exact=[axis])
 
 
 class _Selection:
@@ -183,7 +183,8 @@ def assigned(x: Native, key: Key, value: Native) -> Native:
     operands += [(array, [WHOLE] * array.ndim) for array in chosen.arrays]
     chunks = {a: one_block(n) for a, n in enumerate(shape_of(x)) if chosen.source[a] is WHOLE}
     kernel = functools.partial(_set, chosen.template)
-    result = blockwise(kernel, range(x.ndim), *operands, dtype=x.dtype, chunks=chunks)
+    exact = [axis for axis, size in enumerate(x.shape) if size == 1]  # only `value` may broadcast
+    result = blockwise(kernel, range(x.ndim), *operands, dtype=x.dtype, chunks=chunks, exact=exact)
     return _xp.squeeze(result, added)
 
 
@@ -210,25 +211,59 @@ def _as_indices(indices: Any) -> Native:
     return _xp.astype(indices, np.int64, copy=False)
 
 
-def _check_bounds(size: int, indices: Any) -> Any:
+def _from_start(indices: Any, size: Any) -> Any:
     outside = (indices < -size) | (indices >= size)
     if outside.any():
         raise IndexError(f"Index {indices[outside][0]} is out of bounds for size {size}.")
-    return indices
+    return np.where(indices < 0, indices + size, indices)
 
 
-def take(x: Native, indices: Native, /, axis: int | None = None) -> Native:
+def _requests(indices: Any, places: Any) -> Any:
+    """Which of the indices fall in a block that covers these places."""
+    if not len(places):
+        return np.empty((1, 0), np.int64)
+    return np.flatnonzero((indices >= places[0]) & (indices <= places[-1]))[None]
+
+
+def _answers(axis: int, indices: Any, places: Any, block: Any) -> Any:
+    return block.take(indices[_requests(indices, places)[0]] - places[:1], axis)[None]
+
+
+def _in_order(axis: int, requests: Any, answers: Any) -> Any:
+    return answers[0].take(np.argsort(requests[0]), axis)
+
+
+def _take_by_blocks(x: Native, indices: Native, axis: int) -> Native:
+    """Each block of `x` answers its share of each block of indices.
+
+    Dask's own needs known sizes, and gives some element for an index that is out of bounds.
+    """
+    places, labels = positions(x, axis), list(range(x.ndim))
+    size = known(x.shape[axis]) or _xp.sum(_xp.ones_like(places))
+    indices = elementwise(_from_start, indices, as_dask(size), dtype=np.int64)
+    asked, shares = [(indices, ["index"]), (places, [axis])], {"index": 1, axis: np.nan}
+    requests = blockwise(_requests, ["index", axis], *asked, dtype=np.int64, chunks=shares)
+    answer = functools.partial(_answers, axis)
+    answers = blockwise(
+        answer, ["index", *labels], *asked, (x, labels), dtype=x.dtype, chunks=shares
+    )
+    return blockwise(
+        functools.partial(_in_order, axis),
+        ["index" if a == axis else a for a in labels],
+        (requests, ["index", WHOLE]),
+        (answers, ["index", *[WHOLE if a == axis else a for a in labels]]),
+        dtype=x.dtype,
+        chunks={"index": indices.chunks[0]},
+    )
+
+
+def take(x: Native, /, indices: Native, axis: int | None = None) -> Native:
     """Select elements along an axis."""
-    x, indices = tidy(as_dask(x)), tidy(_as_indices(indices))
-    axis, shape = required_axis("take", axis, x.ndim), shape_of(x)
-    by_blocks = indices.ndim == 1 and x.numblocks[axis] > 1 and None not in shape and x.size
-    if by_blocks:
-        # Dask gives an arbitrary element for an index that is out of bounds.
-        indices = elementwise(
-            functools.partial(_check_bounds, shape[axis]), indices, dtype=np.int64
-        )
-    key = tuple([indices if a == axis else _ALL for a in range(x.ndim)])
-    return x[key] if by_blocks else _gather(x, key)
+    x, indices = tidy(as_dask(x)), _as_indices(indices)
+    axis = required_axis("take", axis, x.ndim)
+    if indices.ndim == 1 and x.numblocks[axis] > 1:
+        return _take_by_blocks(x, indices, axis)
+    return _gather(x, tuple([indices if a == axis else _ALL for a in range(x.ndim)]))
 
 
 def take_along_axis(x: Native, indices: Native, /, axis: int = -1) -> Native:

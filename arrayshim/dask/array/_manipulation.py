@@ -42,8 +42,10 @@ def _broadcast_block(position: int, *blocks: Any) -> Any:
     return np.broadcast_arrays(*blocks)[position]
 
 
-def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
+def broadcast_arrays(*arrays: Native, **kwargs: Any) -> tuple[Native, ...]:
     """The arrays, broadcast to one shape."""
+    if kwargs:
+        return tuple(da.broadcast_arrays(*arrays, **kwargs))
     arrays = tuple(map(as_dask, arrays))
     shapes = [shape_of(x) for x in arrays]
     shape = _broadcast_shapes(*shapes)
@@ -59,10 +61,10 @@ def _stretch(shape: tuple[int | None, ...], block: Any) -> Any:
     return np.broadcast_to(block, [block.shape[a] if n is None else n for a, n in enumerate(shape)])
 
 
-def broadcast_to(x: Native, /, shape: tuple[Any, ...], **kwargs: Any) -> Native:
+def broadcast_to(x: Native, /, shape: tuple[Any, ...], *args: Any, **kwargs: Any) -> Native:
     """Broadcast to a shape. An unknown size in it stands for the one that `x` has there."""
-    if kwargs:
-        return da.broadcast_to(x, shape, **kwargs)
+    if args or kwargs:
+        return da.broadcast_to(x, shape, *args, **kwargs)
     x = as_dask(x)
     shape = tuple(map(known, shape if isinstance(shape, Sequence) else (shape,)))
     as_shape([size for size in shape if size is not None])
@@ -86,10 +88,10 @@ def _same_across(axis: int, block: Any, other: Any) -> Any:
     return block
 
 
-def concat(arrays: Sequence[Native], /, axis: int | None = 0, **kwargs: Any) -> Native:
+def concat(arrays: Sequence[Native], /, axis: int | None = 0, *args: Any, **kwargs: Any) -> Native:
     """Join arrays along an axis, or flattened."""
-    if kwargs:
-        return da.concatenate(arrays, axis, **kwargs)
+    if args or kwargs:
+        return da.concatenate(arrays, axis, *args, **kwargs)
     if not len(arrays):
         raise ValueError("Need at least one array to join.")
     arrays = _portable.promote(*map(as_dask, arrays))
@@ -106,7 +108,7 @@ def concat(arrays: Sequence[Native], /, axis: int | None = 0, **kwargs: Any) -> 
     def labels(label: Any) -> list[Any]:
         return [label if a == axis else a for a in range(ndim)]
 
-    arrays, _ = align([(x, labels(f"own{i}")) for i, x in enumerate(arrays)])
+    arrays, _ = align([(x, labels(f"own{i}")) for i, x in enumerate(arrays)], exact=others)
     if any(shape[a] is None for shape in shapes for a in others):
         # Nothing else would notice blocks that do not line up.
         check, first = functools.partial(_same_across, axis), pick_blocks(arrays[0], axis, [0])
@@ -128,10 +130,10 @@ def concat(arrays: Sequence[Native], /, axis: int | None = 0, **kwargs: Any) -> 
     return tidy(from_tasks(name, tasks, chunks, arrays[0].dtype, *arrays))
 
 
-def stack(arrays: Sequence[Native], /, axis: int = 0, **kwargs: Any) -> Native:
+def stack(arrays: Sequence[Native], /, axis: int = 0, *args: Any, **kwargs: Any) -> Native:
     """Join arrays along a new axis."""
-    if kwargs:
-        return da.stack(arrays, axis, **kwargs)
+    if args or kwargs:
+        return da.stack(arrays, axis, *args, **kwargs)
     return concat([expand_dims(x, operator.index(axis)) for x in arrays], axis)
 
 
@@ -196,7 +198,7 @@ def matrix_transpose(x: Native, /) -> Native:
 
 
 def moveaxis(
-    x: Native, source: int | tuple[int, ...], destination: int | tuple[int, ...], /
+    x: Native, /, source: int | tuple[int, ...], destination: int | tuple[int, ...]
 ) -> Native:
     """Move some axes to new positions."""
     x = as_dask(x)
@@ -207,7 +209,7 @@ def moveaxis(
     return permute_dims(x, tuple(order))
 
 
-def repeat(x: Native, repeats: int | Native, /, axis: int | None = None) -> Native:
+def repeat(x: Native, /, repeats: int | Native, axis: int | None = None) -> Native:
     """Repeat each element along an axis, or of the flattened array."""
     x, axis = (reshape(x, (-1,)), 0) if axis is None else (tidy(as_dask(x)), axis)
     axis, labels = normalize_axis(axis, x.ndim), range(x.ndim)
@@ -220,10 +222,9 @@ def repeat(x: Native, repeats: int | Native, /, axis: int | None = None) -> Nati
     counts = reshape(repeats, (-1,))
     if counts.dtype not in backend.dtypes.integral:
         raise TypeError(f"repeat() needs integer counts, not {counts.dtype}.")
-    if x.shape[axis] == 1 and known(counts.size) not in (1, None):
-        raise ValueError(f"repeat() got {counts.size} counts for an axis of size 1.")
+    exact = [axis] if x.shape[axis] == 1 else []  # only the counts may broadcast
     kernel, operands = functools.partial(eager.repeat, axis=axis), [(x, labels), (counts, [axis])]
-    return blockwise(kernel, labels, *operands, dtype=x.dtype, chunks={axis: np.nan})
+    return blockwise(kernel, labels, *operands, dtype=x.dtype, chunks={axis: np.nan}, exact=exact)
 
 
 def _reshape_rows(row: tuple[int, ...], count: int, block: Any) -> Any:

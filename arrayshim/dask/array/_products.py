@@ -39,7 +39,9 @@ def _contract(
     summed: Sequence[Any] = [label for label in labels1 if label not in result]
     kernel = functools.partial(_partial_product, multiply, len(summed))
     operands, chunks = [(x1, labels1), (x2, labels2)], dict.fromkeys(summed, 1)
-    parts = blockwise(kernel, [*summed, *result], *operands, dtype=x1.dtype, chunks=chunks)
+    parts = blockwise(
+        kernel, [*summed, *result], *operands, dtype=x1.dtype, chunks=chunks, exact=summed
+    )
     axes = tuple(range(len(summed)))
     if all(parts.numblocks[axis] == 1 for axis in axes):
         return _products.cast(_xp.squeeze(parts, axes), dtype)

@@ -13,7 +13,7 @@ import numpy as np
 from ..._types import DType, Native
 from ._backend import backend, dtypes
 from ._blocks import blockwise
-from ._chunks import shape_of
+from ._chunks import from_tasks, shape_of, task_name
 
 _xp = backend.xp
 
@@ -33,9 +33,12 @@ def per_block(
 ) -> Native:
     """`kernel(axes, block, ...)`, which leaves one element of each block along these axes."""
     kernel, labels = functools.partial(kernel, axes), range(x.ndim)
-    return blockwise(
-        kernel, labels, (x, labels), *others, dtype=dtype, chunks=dict.fromkeys(axes, 1)
-    )
+    chunks = dict.fromkeys(axes, 1)
+    result = blockwise(kernel, labels, (x, labels), *others, dtype=dtype, chunks=chunks)
+    # Dask would fuse this step with later ones, and so hold all of `x` until they can run.
+    name = task_name("summary", result.name)
+    aliases = {(name, *index): (result.name, *index) for index in np.ndindex(result.numblocks)}
+    return from_tasks(name, aliases, result.chunks, dtype, result)
 
 
 def kept_shape(axes: tuple[int, ...], block: Any) -> list[int]:

@@ -98,9 +98,15 @@ def _occurs(wanted: Any, pool: Any) -> Any:
 
 
 def isin(
-    x1: Native | int, x2: Native | int, /, *, invert: bool = False, assume_unique: bool = False
+    x1: Native | int,
+    x2: Native | int,
+    /,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: str | None = None,
 ) -> Native:
-    """Whether each element of `x1` occurs in `x2`. Dask's hint `assume_unique` is not needed."""
+    """Whether each element of `x1` occurs in `x2`. NumPy's two hints go unused."""
     x1, x2 = _operands(x1, x2)
     found = _xp.any(_against_each_block(_occurs, x1, _xp.reshape(x2, (-1,)), np.bool_), axis=0)
     return _xp.logical_not(found) if invert else found

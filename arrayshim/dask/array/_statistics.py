@@ -1,4 +1,4 @@
-"""Reductions and scans. A keyword beyond the standard selects Dask's own function."""
+"""Reductions and scans. An argument beyond the standard selects Dask's own function."""
 
 from __future__ import annotations
 
@@ -24,6 +24,11 @@ from ._reduction import block_count, count, kept_shape, per_block, tree, worst
 _xp = backend.xp
 _Axes = tuple[int, ...]
 _NOWHERE = np.iinfo(np.int64).max  # the index of an empty block's extreme
+
+
+def _dasks_own(name: str, *args: Any, keepdims: bool, **kwargs: Any) -> Native:
+    """`keepdims` is passed only if set, since it may be among the positional arguments."""
+    return getattr(da, name)(*args, **({"keepdims": True} if keepdims else {}), **kwargs)
 
 
 def _reduced(
@@ -90,10 +95,10 @@ def _mean(x: Native, axes: _Axes, dtype: DType) -> Native:
 
 def _reduction(name: str, blocked: Callable[..., Native]) -> Callable[..., Native]:
     def function(
-        x: Native, /, axis: Axes = None, *, keepdims: bool = False, **kwargs: Any
+        x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
     ) -> Native:
-        if kwargs:
-            return getattr(da, name)(x, axis=axis, keepdims=keepdims, **kwargs)
+        if args or kwargs:
+            return _dasks_own(name, x, axis, *args, keepdims=keepdims, **kwargs)
         return _reduced(name, blocked, x, axis, keepdims)
 
     return named(name, function)
@@ -113,12 +118,12 @@ def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
         /,
         axis: Axes = None,
         dtype: DType | None = None,
-        *,
+        *args: Any,
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if kwargs:
-            return getattr(da, name)(x, axis=axis, dtype=dtype, keepdims=keepdims, **kwargs)
+        if args or kwargs:
+            return _dasks_own(name, x, axis, dtype, *args, keepdims=keepdims, **kwargs)
         return _reduced(name, functools.partial(_fold, ufunc), x, axis, keepdims, dtype=dtype)
 
     return named(name, function)
@@ -192,7 +197,7 @@ def _spread(name: str) -> Callable[..., Native]:
     ) -> Native:
         if kwargs:
             kwargs.setdefault("ddof", correction)
-            return getattr(da, name)(x, axis=axis, keepdims=keepdims, **kwargs)
+            return _dasks_own(name, x, axis, keepdims=keepdims, **kwargs)
 
         def blocked(x: Native, axes: _Axes, dtype: DType) -> Native:
             variance = _variance(correction, x, axes)

@@ -89,7 +89,7 @@ def _above_cutoff(singular: Any, rtol: Any) -> Any:
 def _significant(x: Native, singular: Native, rtol: float | Native | None) -> Native:
     if rtol is None:
         sizes = [as_dask(count(x, (axis,))) for axis in (x.ndim - 2, x.ndim - 1)]
-        sizes = [_xp.max(size, axis=(-2, -1)) if size.ndim else size for size in sizes]
+        sizes = [_xp.squeeze(_largest(n, (-2, -1)), (-2, -1)) if n.ndim else n for n in sizes]
         rtol = _xp.multiply(_xp.maximum(*sizes), dtypes.finfo(singular).eps)
     operands = [(singular, 1), (as_dask(rtol), 0)]
     return on_cores(_above_cutoff, operands, (shape_of(singular)[-1:], np.bool_))[0]
@@ -110,10 +110,10 @@ def pinv(x: Native, /, *, rtol: float | Native | None = None) -> Native:
     return _xp.conj(matrix_transpose(matmul(u, scaled)))
 
 
-def solve(x1: Native, x2: Native, /, **kwargs: Any) -> Native:
+def solve(x1: Native, x2: Native, /, *args: Any, **kwargs: Any) -> Native:
     """Solve `x1 @ x = x2`."""
-    if kwargs:
-        return da.linalg.solve(x1, x2, **kwargs)
+    if args or kwargs:
+        return da.linalg.solve(x1, x2, *args, **kwargs)
     x1, x2 = matrices("solve", x1, square=True), as_dask(x2)
     if x2.ndim == 0:
         raise ValueError("solve() needs a right-hand side of at least one dimension.")
