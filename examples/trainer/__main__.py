@@ -80,7 +80,7 @@ def train(engine: str, precision: str, *, progress: bool = False) -> dict[str, A
 def classify(engine: str, weights: Weights) -> Any:
     """The classes of the held-out digits, from weights that any other engine has trained."""
     x, namespace = load()[0][:HELD_OUT], PREDICTORS[engine]
-    if namespace is None:
+    if namespace is None:  # it runs an exported graph, with the weights as constants
 
         def exported(x: Array) -> Array:
             return network({name: move_to(w, array_namespace(x)) for name, w in weights.items()}, x)
@@ -122,12 +122,9 @@ def main(argv: list[str] | None = None) -> dict[tuple[str, str], dict[str, Any]]
             run = runs[engine, precision] = train(engine, precision, progress=args.progress)
             line = f"{engine:<10} {precision}  held-out accuracy {run['held_out']:.1%}"
             if precision == "float32":
-                same = {
-                    p: (classify(p, run["weights"]) == run["classes"]).sum() for p in PREDICTORS
-                }
-                line += "  same classes: " + ", ".join(
-                    f"{p} {n}/{HELD_OUT}" for p, n in same.items()
-                )
+                same = [classify(p, run["weights"]) == run["classes"] for p in PREDICTORS]
+                counts = [f"{p} {s.sum()}/{s.size}" for p, s in zip(PREDICTORS, same, strict=True)]
+                line += f"  same classes: {', '.join(counts)}"
             print(line, flush=True)
     first_epoch = [runs[engine, "float32"]["step_loss"][:STEPS] for engine in args.engines]
     print(f"float32 losses differ by {np.ptp(first_epoch, axis=0).max():.1e} over the first epoch")
