@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import dask.array as da
@@ -13,7 +14,7 @@ import numpy as np
 from ..._types import DType, Native
 from ._backend import backend, dtypes
 from ._blocks import blockwise
-from ._chunks import from_tasks, shape_of, task_name
+from ._chunks import shape_of
 
 _xp = backend.xp
 
@@ -29,24 +30,27 @@ def tree(ufunc: Any, x: Native, axes: tuple[int, ...], dtype: DType, **options: 
 
 
 def per_block(
-    kernel: Callable[..., Any], x: Native, axes: tuple[int, ...], dtype: DType, *others: Any
-) -> Native:
-    """`kernel(axes, block, ...)`, which leaves one element of each block along these axes."""
-    kernel, labels = functools.partial(kernel, axes), range(x.ndim)
-    chunks = dict.fromkeys(axes, 1)
-    result = blockwise(kernel, labels, (x, labels), *others, dtype=dtype, chunks=chunks)
-    # Dask would fuse this step with later ones, and so hold all of `x` until they can run.
-    name = task_name("summary", result.name)
-    aliases = {(name, *index): (result.name, *index) for index in np.ndindex(result.numblocks)}
-    return from_tasks(name, aliases, result.chunks, dtype, result)
+    kernel: Callable[..., Any],
+    x: Native,
+    axes: tuple[int, ...],
+    kinds: Sequence[DType],
+    *others: Any,
+) -> list[Native]:
+    """`kernel(axes, block, ...)` gives summaries of these dtypes, each of size 1 along the axes.
 
-
-def kept_shape(axes: tuple[int, ...], block: Any) -> list[int]:
-    return [1 if axis in axes else size for axis, size in enumerate(block.shape)]
+    They come from one task, because Dask would hold each block until the last of several had run.
+    """
+    kernel, labels, chunks = functools.partial(kernel, axes), range(x.ndim), dict.fromkeys(axes, 1)
+    tuples = blockwise(kernel, labels, (x, labels), *others, dtype=kinds[0], chunks=chunks)
+    return [
+        blockwise(operator.itemgetter(i), labels, (tuples, labels), dtype=dtype)
+        for i, dtype in enumerate(kinds)
+    ]
 
 
 def block_count(axes: tuple[int, ...], block: Any) -> Any:
-    return np.full(kept_shape(axes, block), math.prod([block.shape[a] for a in axes]), np.int64)
+    shape = [1 if axis in axes else size for axis, size in enumerate(block.shape)]
+    return np.full(shape, math.prod([block.shape[a] for a in axes]), np.int64)
 
 
 def count(x: Native, axes: tuple[int, ...]) -> int | Native:
@@ -54,7 +58,9 @@ def count(x: Native, axes: tuple[int, ...]) -> int | Native:
     sizes = [shape_of(x)[axis] for axis in axes]
     if None not in sizes:
         return math.prod(sizes)
-    return tree(np.add, per_block(block_count, x, axes, np.int64), axes, np.int64)
+    kernel, labels = functools.partial(block_count, axes), range(x.ndim)
+    counts = blockwise(kernel, labels, (x, labels), dtype=np.int64, chunks=dict.fromkeys(axes, 1))
+    return tree(np.add, counts, axes, np.int64)
 
 
 def worst(ufunc: Any, dtype: DType) -> Any:

@@ -19,7 +19,7 @@ from ._backend import as_dask, backend, dtypes
 from ._blocks import along_whole, blockwise, elementwise, positions
 from ._chunks import WHOLE, from_tasks, known, shape_of, task_name, tidy
 from ._indexing import sliced
-from ._reduction import block_count, count, kept_shape, per_block, tree, worst
+from ._reduction import block_count, count, per_block, tree, worst
 
 _xp = backend.xp
 _Axes = tuple[int, ...]
@@ -133,14 +133,11 @@ prod = _accumulation("prod", np.multiply)
 sum = _accumulation("sum", np.add)
 
 
-def _block_extreme(ufunc: Any, axes: _Axes, block: Any) -> Any:
-    return ufunc.reduce(block, axes, keepdims=True, initial=worst(ufunc, block.dtype))
-
-
-def _block_place(find: Any, axes: _Axes, block: Any, places: Any) -> Any:
+def _block_extreme(ufunc: Any, find: Any, axes: _Axes, block: Any, places: Any) -> tuple[Any, Any]:
+    value = ufunc.reduce(block, axes, keepdims=True, initial=worst(ufunc, block.dtype))
     if not len(places):
-        return np.full(kept_shape(axes, block), _NOWHERE)
-    return places[find(block, axis=axes[0], keepdims=True)]
+        return value, np.full(value.shape, _NOWHERE)
+    return value, places[find(block, axis=axes[0], keepdims=True)]
 
 
 def _place_of_extreme(ufunc: Any, find: Any, x: Native, axes: _Axes, dtype: DType) -> Native:
@@ -149,9 +146,8 @@ def _place_of_extreme(ufunc: Any, find: Any, x: Native, axes: _Axes, dtype: DTyp
         flat = _place_of_extreme(ufunc, find, _xp.reshape(x, (-1,)), (0,), dtype)
         return _xp.reshape(flat, (1,) * x.ndim)
     x = tidy(x)
-    values = per_block(functools.partial(_block_extreme, ufunc), x, axes, x.dtype)
-    place = functools.partial(_block_place, find)
-    places = per_block(place, x, axes, dtype, (positions(x, axes[0]), axes))
+    kernel = functools.partial(_block_extreme, ufunc, find)
+    values, places = per_block(kernel, x, axes, (x.dtype, dtype), (positions(x, axes[0]), axes))
     wins = _xp.logical_or(_xp.equal(values, tree(ufunc, values, axes, x.dtype)), _xp.isnan(values))
     first = tree(np.minimum, _xp.where(wins, places, _NOWHERE), axes, dtype)
     return elementwise(_require_elements, first, _xp.less(first, _NOWHERE), dtype=dtype)
@@ -161,21 +157,17 @@ argmax = _reduction("argmax", functools.partial(_place_of_extreme, np.maximum, n
 argmin = _reduction("argmin", functools.partial(_place_of_extreme, np.minimum, np.argmin))
 
 
-def _block_mean(axes: _Axes, block: Any) -> Any:
-    wide = np.result_type(block, np.float64)
-    return block.sum(axes, wide, keepdims=True) / np.maximum(block_count(axes, block), 1)
-
-
-def _block_scatter(axes: _Axes, block: Any) -> Any:
-    return np.square(np.abs(block - _block_mean(axes, block))).sum(axes, keepdims=True)
+def _block_moments(axes: _Axes, block: Any) -> tuple[Any, Any, Any]:
+    number = block_count(axes, block)
+    centre = block.sum(axes, np.result_type(block, np.float64), keepdims=True) / number.clip(1)
+    return number, centre, np.square(np.abs(block - centre)).sum(axes, keepdims=True)
 
 
 def _variance(correction: float, x: Native, axes: _Axes) -> Native:
     """In one pass, from each block's count, mean and scatter. Dask's is NaN if one is empty."""
     x = _widened(x, x.dtype)
-    counts = per_block(block_count, x, axes, np.int64)
-    means = per_block(_block_mean, x, axes, np.result_type(x.dtype, np.float64))
-    within = per_block(_block_scatter, x, axes, np.float64)
+    kinds = np.int64, np.result_type(x.dtype, np.float64), np.float64
+    counts, means, within = per_block(_block_moments, x, axes, kinds)
     total = tree(np.add, counts, axes, np.int64)
     centre = _xp.divide(tree(np.add, _xp.multiply(means, counts), axes, means.dtype), total)
     offsets = _xp.where(_xp.greater(counts, 0), _xp.abs(_xp.subtract(means, centre)), 0.0)
