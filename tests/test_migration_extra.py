@@ -16,7 +16,7 @@ INPUTS = {
     "j": np.array([1, 2], "int32"),
 }
 CALLS = """
-    angle(z); apply_where(x > 0, x, xp.sqrt, fill_value=0.0); argpartition(x, 1)[:, 1]
+    angle(z); apply_where(x > 0, x, abs, fill_value=0.0); argpartition(x, 1)[:, 1]
     at(x, (0, 1)).set(7.0, copy=True); at(x, x < 0).add(1.0, copy=True); atleast_nd(x, ndim=3)
     cov(x); create_diagonal(x, offset=1); deg2rad(x); diag_indices(2)[0]; isclose(x, n); isin(i, j)
     kron(x, x); lazy_apply(xp.abs, x); nan_to_num(n); nanmax(n, axis=1); nanmean(n, axis=0)

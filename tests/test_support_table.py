@@ -12,6 +12,7 @@ def test_the_page_is_current():
         pytest.importorskip(name)
     written = support_table.PAGE.read_text(encoding="utf-8")
     assert written == support_table.page(), "Run: python tools/support_table.py"
+    assert "| `complex128` | yes | yes | yes | yes | yes | yes | no | no |" in written
 
 
 def test_a_declared_gap_shows():

@@ -43,6 +43,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
+def holds(backend: Backend, name: str) -> bool:
+    """A backend may know a dtype only in order to stand another in for it, as MLX does."""
+    return name in backend.dtypes.by_name and backend.dtypes.held(name) == name
+
+
 def cell(function: Function, backend: Backend, gaps: list[tuple[Backend, Gap]]) -> str:
     found = {
         number: gap
@@ -52,7 +57,7 @@ def cell(function: Function, backend: Backend, gaps: list[tuple[Backend, Gap]]) 
     if found:
         word = "partly" if all(gap.dtypes for gap in found.values()) else "no"
         return f"{word} ({', '.join(map(str, found))})"
-    if not backend.dtypes.by_name.keys() & set(CATEGORIES[function.accepts]):
+    if not any(holds(backend, name) for name in CATEGORIES[function.accepts]):
         return "no such dtype"
     return "no" if function.name in DATA_DEPENDENT and not backend.data_dependent_shapes else "yes"
 
@@ -61,8 +66,7 @@ def render(backends: Sequence[Backend]) -> str:
     titles = [b.library + " (not yet run on a GPU)" * (b.library == "CuPy") for b in backends]
     gaps = [(backend, gap) for backend in backends for gap in backend.gaps]
     dtype_rows = [
-        [f"`{name}`", *["yes" if name in b.dtypes.by_name else "no" for b in backends]]
-        for name in NAMES
+        [f"`{name}`", *["yes" if holds(b, name) else "no" for b in backends]] for name in NAMES
     ]
     gap_rows = [
         [str(number), owner.library, ", ".join(gap.dtypes) or "all", gap.reason, gap.way_forward]
@@ -88,7 +92,10 @@ def render(backends: Sequence[Backend]) -> str:
 
 
 def page() -> str:
-    return render([namespace_named(name).__backend__ for name in ORDER])
+    import jax
+
+    with jax.enable_x64(True):
+        return render([namespace_named(name).__backend__ for name in ORDER])
 
 
 if __name__ == "__main__":
