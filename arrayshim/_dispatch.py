@@ -171,10 +171,10 @@ def array_namespace(
     """
     if api_version is None and use_compat is None and xs:
         x: Any = xs[0]
-        if (xp := _namespace_by_type.get(type(x))) is not None:
+        if (xp := _namespace_by_type.get(first := type(x))) is not None:
             if len(xs) > 1:
                 for other in xs:
-                    if type(other) is not type(x) and type(other) not in _IGNORED:
+                    if type(other) is not first and type(other) not in _IGNORED:
                         return _resolve(*xs)
             if xp is not _numpy_namespace or x.itemsize:  # JAX's zero gradients have none
                 return xp

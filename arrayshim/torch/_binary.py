@@ -32,7 +32,7 @@ def _binary(
     kernel: Kernel | None = None,
     *,
     prepare: Callable[..., list[Native]] = _elementwise.promote,
-    takes_float: bool = False,
+    takes_scalar: bool = False,
 ) -> Callable[..., Native]:
     """`own` serves operands that share a `direct` dtype, and `kernel` all others, once promoted.
 
@@ -47,10 +47,10 @@ def _binary(
         dtype = getattr(x1, "dtype", None)
         if type(x2) is float:
             if dtype in direct_floats and -_FLOAT32_MAX <= x2 <= _FLOAT32_MAX:
-                return own(x1, x2 if takes_float else x1.new_full((), x2))  # type: ignore[union-attr]
+                return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
         elif type(x2) is int:
             if 0 <= x2 < 128 and (dtype in direct_integers or dtype in direct_floats):
-                return own(x1, x1.new_full((), x2))  # type: ignore[union-attr]
+                return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
         elif dtype in direct and dtype is getattr(x2, "dtype", None):
             return own(x1, x2)
         a, b = prepare(x1, x2)
@@ -80,12 +80,12 @@ def _additive(name: str, own: Kernel) -> Callable[..., Native]:
         parts = own(torch.view_as_real(a.resolve_conj()), torch.view_as_real(b.resolve_conj()))
         return torch.view_as_complex(parts if parts.stride(-1) == 1 else parts.contiguous())
 
-    return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_float=True)
+    return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_scalar=True)
 
 
 add = _additive("add", torch.add)
 subtract = _additive("subtract", torch.sub)
-multiply = _binary("multiply", torch.mul, _PLAIN, _on_bits(torch.mul), takes_float=True)
+multiply = _binary("multiply", torch.mul, _PLAIN, _on_bits(torch.mul), takes_scalar=True)
 # Given a Python scalar, CUDA multiplies by its reciprocal.
 divide = _binary("divide", torch.div, _INEXACT, prepare=_as_default_floating)
 
@@ -112,7 +112,7 @@ def _comparison(name: str, own: Kernel) -> Callable[..., Native]:
     def kernel(a: Native, b: Native) -> Native:
         return own(ordered(a), ordered(b))
 
-    return _binary(name, own, _PLAIN, kernel, prepare=_elementwise.comparable, takes_float=True)
+    return _binary(name, own, _PLAIN, kernel, prepare=_elementwise.comparable, takes_scalar=True)
 
 
 equal = _comparison("equal", torch.eq)
