@@ -39,7 +39,7 @@ class Backend:
     """
 
     library: str  # the name in messages
-    array_types: tuple[type, ...]
+    array_types: tuple[Any, ...]
     dtypes: DTypes
     gaps: tuple[Gap, ...] = ()
     max_dimensions: int | None = 64

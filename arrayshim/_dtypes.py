@@ -172,7 +172,7 @@ class DTypes:
         if dtype not in self.names:
             return self.beyond_lattice("isdtype", dtype, kind)
         if kind in self._of_kind:
-            return dtype in self._of_kind[kind]  # type: ignore[index]
+            return dtype in self._of_kind[kind]
         name = self.names[dtype]
         for one in kind if isinstance(kind, tuple) else (kind,):
             if isinstance(one, str):

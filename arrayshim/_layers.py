@@ -17,7 +17,10 @@ Implementation = Callable[..., Any]
 class Layer(ModuleType):
     """A namespace with the standard's names, `float16` and `bfloat16`, and nothing else."""
 
-    _recipe: tuple[Any, ...]
+    __all__: list[str]
+    __backend__: Any
+    __array_namespace_info__: Any
+    _recipe: tuple[Any, ...]  # how to unpickle it
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._recipe

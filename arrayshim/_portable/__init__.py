@@ -36,15 +36,15 @@ class Portable:
     def cast(self, x: Native, dtype: DType) -> Native:
         return x if x.dtype == dtype else self.xp.astype(x, dtype)
 
-    def operand(self, x: object) -> Native | Scalar:
+    def operand(self, x: Any) -> Any:
         """An array as it is, and any kind of number as a plain Python scalar."""
         if type(x) in SCALAR_RANK or isinstance(x, self.backend.array_types):
             return x
         for kind, scalar_type in ((Integral, int), (Real, float), (Complex, complex)):
             if isinstance(x, kind):
-                return scalar_type(x)  # type: ignore[call-overload]
+                return scalar_type(x)  # type: ignore[arg-type,call-overload]
         if is_numpy_scalar(x):
-            return x.item()  # type: ignore[attr-defined]
+            return x.item()
         raise TypeError(
             f"Expected a {self.backend.library} array or a Python scalar, "
             f"but got {type(x).__name__}. Convert it with xp.asarray()."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from .._lattice import SCALAR_RANK
 from .._types import Native, Scalar
@@ -28,7 +29,7 @@ class Elementwise(Portable):
         differs = xp.logical_and(((x1 == 0) & xp.signbit(x1)) | (x1 == -math.inf), abs(x2) == 0.5)
         return xp.where(differs, xp.negative(x1), x1)
 
-    def clip_bound(self, x: Native, bound: Native | Scalar | None, *, lower: bool) -> Native:
+    def clip_bound(self, x: Native, bound: Any, *, lower: bool) -> Native:
         """A bound that leaves the dtype of `x` alone, saturated to that dtype's range."""
         if bound is None:
             return None

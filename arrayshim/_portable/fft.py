@@ -71,8 +71,8 @@ class FourierTransforms(Portable):
 
     def _along(self, name: str, x: Native, n: Any, axis: int, norm: Norm) -> Native:
         xp, backend = self.xp, self.backend
-        divides_by_n = (_opposite(norm) if name[0] == "i" else norm) == "forward"
-        divided_already = name[0] == "i"
+        is_inverse = name[0] == "i"
+        divides_by_n = _opposite(norm) == ("forward" if is_inverse else "backward")
         axis = normalize_axis(axis, len(backend.shape(x)))
         x = xp.moveaxis(self._prepared(name, x), axis, -1)
         *batch, size = backend.sizes(x)
@@ -90,7 +90,7 @@ class FourierTransforms(Portable):
         if length is not size and not (isinstance(length - size, int) and length == size):
             x = self._resized(x, length)
         result = self.transform(name, x, n)
-        power = divided_already - (0.5 if norm == "ortho" else divides_by_n)
+        power = is_inverse - (0.5 if norm == "ortho" else divides_by_n)
         if power:
             count = float(n) if isinstance(n, int) else xp.astype(n, real)
             result = xp.multiply(result, count**power)

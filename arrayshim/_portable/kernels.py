@@ -72,8 +72,8 @@ class Kernels(Portable):
 
         def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
             if isinstance(x1, arrays) and isinstance(x2, arrays):
-                dtype = x1.dtype  # type: ignore[attr-defined]
-                if dtype == x2.dtype and (kernel := direct.get(dtype)):  # type: ignore[attr-defined]
+                dtype = x1.dtype
+                if dtype == x2.dtype and (kernel := direct.get(dtype)):
                     return kernel(x1, x2)
             a, b = self.comparable(x1, x2) if compares else self.promote(x1, x2, floating=floating)
             return table[a.dtype](a, b)

@@ -43,7 +43,7 @@ class LinearAlgebra(Portable):
     def _significant(self, x: Native, singular: Native, rtol: float | Native | None) -> Native:
         rtol = self.relative_tolerance(x, rtol)
         if isinstance(rtol, self.backend.array_types):
-            rtol = rtol[..., None]  # type: ignore[index]
+            rtol = rtol[..., None]
         return self.xp.greater(singular, self.xp.multiply(singular[..., :1], rtol))
 
     def matrix_rank(self, x: Native, /, *, rtol: float | Native | None = None) -> Native:

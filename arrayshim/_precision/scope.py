@@ -40,7 +40,7 @@ def tell_jax() -> None:
 def _name_of(dtype: DType | str) -> str:
     """The lattice's name for a dtype of any library, without importing one."""
     if isinstance(dtype, type) or hasattr(dtype, "__name__"):
-        text = dtype.__name__  # type: ignore[union-attr]
+        text = dtype.__name__
     else:
         text = dtype.name if hasattr(dtype, "name") else str(dtype)
     name = text.rpartition(".")[2].lower()

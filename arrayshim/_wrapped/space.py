@@ -35,7 +35,9 @@ class Space:
         self.backend, self.library, self.gaps = backend, backend.library, backend.gaps
         self.depth = backend.depth + 2
         xp = backend.xp
-        self.functions = {f.name: getattr(xp, f.name, None) for f in functions_in(None)}
+        self.functions: dict[str, Any] = {
+            f.name: getattr(xp, f.name, None) for f in functions_in(None)
+        }
 
         self.namespace: Any = Layer(f"{Array.__module__}.wrapped({xp.__name__})")
         self.namespace._recipe = (_namespace_over, (backend,))
