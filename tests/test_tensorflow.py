@@ -223,6 +223,17 @@ def test_compiled_floor_division_is_exact(backend, xp, transform):
     assert_equal(result, x // 41)
 
 
+def test_compiled_integer_powers(backend, xp, transform):
+    x, y = np.array([0, -1, 3, 3], "int32"), np.array([64, 65, 70, 2**30 + 1], "int32")
+    power = backend.transforms[transform](lambda x, y: [xp.pow(x, y)])
+    assert_equal(power(backend.array(x), backend.array(y))[0], x**y)
+
+
+def test_a_negated_comparison_keeps_nan_unordered(backend, xp, transform):
+    not_less = backend.transforms[transform](lambda x: [xp.logical_not(xp.less(x, 1.0))])
+    assert_equal(not_less(backend.array([nan, 0.0]))[0], np.array([True, False]))
+
+
 def test_gradient_inside_a_compiled_function(tf, xp):
     @tf.function(jit_compile=True)
     def gradient(x):
@@ -287,6 +298,16 @@ def test_transforms_of_nothing_are_zero(tf, xp, name):
     for result in (transform(x), traced(x)):
         assert result.shape == (50, 3 if x.dtype == tf.float32 else 4)
         assert not result.numpy().any()
+
+
+def test_an_unknown_norm_or_device_is_refused(tf, xp):
+    x = tf.ones(2)
+    for transform in (xp.fft.fft, xp.fft.ifft, xp.fft.hfft, xp.fft.rfftn):
+        with pytest.raises(ValueError, match="norm"):
+            transform(x, norm="unit")
+    for create, first in [(xp.zeros, 2), (xp.eye, 2), (xp.ones_like, x), (xp.asarray, x)]:
+        with pytest.raises(ValueError, match="no device"):
+            create(first, device="GPU:99")
 
 
 def test_a_failed_cholesky_factor_is_triangular(tf, xp):

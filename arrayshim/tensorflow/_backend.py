@@ -13,7 +13,7 @@ from .._types import Device, DType, Native, Scalar
 from ._containers import register_container
 from ._indexing import TensorIndexing
 from ._shape import reshaped, shape_of, sizes_of
-from ._tensors import constant, opaque, ops, placed, tensor
+from ._tensors import constant, devices, full_name, opaque, ops, placed, tensor
 
 DLPACK_CPU = (1, 0)
 
@@ -22,13 +22,6 @@ class TensorFlowDTypes(DTypes):
     def default_name(self, rank: int) -> str:
         # TensorFlow's int32 could not index every tensor, and its own indices are int64.
         return ("bool", "int64", "float32", "complex64")[rank]
-
-
-@functools.cache
-def _full_name(device: str) -> str:
-    """A device as an eager tensor spells it."""
-    local = tf.DeviceSpec(job="localhost", replica=0, task=0, device_index=0)
-    return local.make_merged_spec(tf.DeviceSpec.from_string(device)).to_string()
 
 
 class TensorFlowBackend(Backend):
@@ -42,7 +35,7 @@ class TensorFlowBackend(Backend):
         return TensorIndexing(self)
 
     def devices(self) -> tuple[Device, ...]:
-        return tuple([_full_name(device.name) for device in tf.config.list_logical_devices()])
+        return devices()
 
     def default_device(self) -> Device:
         with tf.init_scope():
@@ -50,17 +43,13 @@ class TensorFlowBackend(Backend):
 
     def device(self, x: Native) -> Device:
         """None for a tensor in a graph that has not been placed."""
-        return _full_name(x.device) if x.device else None
+        return full_name(x.device) if x.device else None
 
     def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
         if stream is not None:
             raise ValueError("TensorFlow has no streams to copy on.")
-        if device is not None and not isinstance(device, str):
-            raise ValueError(f"A TensorFlow device is a name such as 'CPU:0', not {device!r}.")
-        if device is None or _full_name(device) == self.device(x):
+        if device is None or (isinstance(device, str) and full_name(device) == self.device(x)):
             return x
-        if _full_name(device) not in self.devices():  # TensorFlow would quietly pick another
-            raise ValueError(f"TensorFlow has no device {device!r}, only {self.devices()}.")
         with placed(device):
             return tf.identity(x)
 

@@ -14,7 +14,7 @@ from .._shapes import broadcast_shapes
 from .._types import DType, Native, Scalar
 from ._backend import backend, dtypes
 from ._shape import MAX_BROADCAST_RANK, broadcast_together, reshaped, shape_of, sizes_of
-from ._tensors import on_tensors, opaque, ops, tensor
+from ._tensors import is_compiling, on_tensors, opaque, ops, tensor
 
 _WHOLE, _COMPLEX, _REAL_FLOATING = "integral or bool", "complex floating", "real floating"
 
@@ -94,10 +94,21 @@ def _complex_power(a: Native, b: Native) -> Native:
     return _power(where(xp.equal(a, 0) & xp.equal(b, 0), 1, a), b)
 
 
+def _signed_power(a: Native, b: Native) -> Native:
+    if tf.executing_eagerly() or not is_compiling():
+        return ops.Pow(x=a, y=b)
+    # XLA reads only an exponent's lowest bits, which makes 0 ** 64 one. So go five bits at a time.
+    result = backend.scalar(1, a.dtype, a)
+    for _ in range(0, BITS[dtypes.names[a.dtype]], 5):
+        result = multiply(result, ops.Pow(x=a, y=bitwise_and(b, 31)))
+        a, b = ops.Pow(x=a, y=backend.scalar(32, a.dtype, a)), bitwise_right_shift(b, 5)
+    return result
+
+
 def _unsigned_power(a: Native, b: Native) -> Native:
     """Only signed integers have a kernel. Half the exponent is never negative as one."""
     xp = backend.xp
-    root = ops.Pow(x=xp.astype(a, tf.int64), y=xp.astype(bitwise_right_shift(b, 1), tf.int64))
+    root = _signed_power(xp.astype(a, tf.int64), xp.astype(bitwise_right_shift(b, 1), tf.int64))
     squared = xp.square(xp.astype(root, a.dtype))
     return where(equal(bitwise_and(b, 1), 1), multiply(squared, a), squared)
 
@@ -122,17 +133,16 @@ multiply = _kernels.binary("multiply", _op("Mul"), {"bool": _and})
 divide = _kernels.binary("divide", _quotient, {_WHOLE: _integer_quotient})
 floor_divide = _real("floor_divide", _op("FloorDiv"), {_REAL_FLOATING: _floor_quotient})
 remainder = _real("remainder", _op("FloorMod"), {_REAL_FLOATING: _remainder})
-_pow = _real("pow", _power, {"unsigned integer": _unsigned_power, _COMPLEX: _complex_power})
+_pow = _real(
+    "pow",
+    _power,
+    {SIGNED: _signed_power, "unsigned integer": _unsigned_power, _COMPLEX: _complex_power},
+)
 
 
 def pow(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
     """Raise `x1` to the power `x2`."""
-    if (
-        type(x2) in (int, float)
-        and x2 == 2
-        and backend.owns(x1)
-        and x1.dtype in dtypes.real_floating
-    ):  # type: ignore[union-attr]
+    if type(x2) in (int, float) and x2 == 2 and backend.owns(x1) and tensor(x1).dtype.is_floating:
         return ops.Square(x=x1)  # far quicker than Pow
     return _pow(x1, x2)
 

@@ -182,8 +182,10 @@ def full_like(
 ) -> Native:
     """An array shaped like `x`, filled with one value."""
     x = tensor(x)
-    dtype, device = x.dtype if dtype is None else dtype, device or backend.device(x)
-    return full(sizes_of(x), fill_value, dtype=dtype, device=device)
+    with tf.device(x.device):
+        return full(
+            sizes_of(x), fill_value, dtype=x.dtype if dtype is None else dtype, device=device
+        )
 
 
 def _of_shape(name: str, value: int) -> Callable[..., Native]:

@@ -77,6 +77,8 @@ def nonzero(x: Native, /) -> tuple[Native, ...]:
 
 def _search(x1: Native, x2: Native, side: str) -> Native:
     op = ops.LowerBound if side == "left" else ops.UpperBound
+    if x1.dtype == tf.bool:
+        x1, x2 = tf.cast(x1, tf.int8), tf.cast(x2, tf.int8)
     line, values = [reshaped(x, (1, math.prod(sizes_of(x)))) for x in (x1, x2)]
     return backend.reshape_like(op(sorted_inputs=line, values=values, out_type=tf.int64), x2)
 

@@ -59,9 +59,24 @@ def constant(value: Any, dtype: DType) -> Native:
         return tf.constant(np.array(value, dtype.as_numpy_dtype))
 
 
+@functools.cache
+def full_name(device: str) -> str:
+    """A device as an eager tensor spells it."""
+    local = tf.DeviceSpec(job="localhost", replica=0, task=0, device_index=0)
+    return local.make_merged_spec(tf.DeviceSpec.from_string(device)).to_string()
+
+
+def devices() -> tuple[Device, ...]:
+    return tuple([full_name(device.name) for device in tf.config.list_logical_devices()])
+
+
 def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
-    # `tf.device(None)` would cancel the caller's own scope.
-    return contextlib.nullcontext() if device is None else tf.device(device)
+    if device is None:  # `tf.device(None)` would cancel the caller's own scope
+        return contextlib.nullcontext()
+    # For a device that is missing, TensorFlow would quietly pick another.
+    if not isinstance(device, str) or full_name(device) not in devices():
+        raise ValueError(f"TensorFlow has no device {device!r}, only {devices()}.")
+    return tf.device(device)
 
 
 def creating(function: Callable[..., Native]) -> Callable[..., Native]:
@@ -76,7 +91,7 @@ def creating(function: Callable[..., Native]) -> Callable[..., Native]:
     return on_tensors(scoped, array_first=False)
 
 
-def _is_compiling() -> bool:
+def is_compiling() -> bool:
     return tf.__internal__.get_enclosing_xla_context() is not None
 
 
@@ -87,7 +102,7 @@ def require(condition: Native, error: Exception, x: Native) -> Native:
         if not holds:
             raise error
         return x
-    if _is_compiling():
+    if is_compiling():
         return x
     with tf.control_dependencies([ops.Assert(condition=holds, data=[str(error)])]):
         return tf.identity(x)
@@ -101,7 +116,7 @@ def opaque(x: Native) -> Native:
     """
     if tf.executing_eagerly():
         return x
-    if not _is_compiling():
+    if not is_compiling():
         return ops.PlaceholderWithDefault(input=x, shape=x.shape)
     from tensorflow.compiler.tf2xla.python.xla import optimization_barrier
 

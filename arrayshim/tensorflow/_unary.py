@@ -134,11 +134,15 @@ imag = _kernels.unary(
     {_COMPLEX: lambda z: ops.Imag(input=z, Tout=dtypes.real_of(z.dtype))},
 )
 
+
+def _not(x: Native) -> Native:
+    # The graph optimiser would turn `not (a < b)` into `a >= b`, which differs for NaN.
+    return ops.LogicalNot(x=x) if tf.executing_eagerly() else ops.NotEqual(x=x, y=True)
+
+
 bitwise_invert = _kernels.unary(
     "bitwise_invert",
     _op("Invert"),
-    {"bool": _op("LogicalNot"), "floating": _kernels.refused("bitwise_invert")},
+    {"bool": _not, "floating": _kernels.refused("bitwise_invert")},
 )
-logical_not = _kernels.unary(
-    "logical_not", _op("LogicalNot"), {"numeric": lambda x: backend.xp.equal(x, 0)}
-)
+logical_not = _kernels.unary("logical_not", _not, {"numeric": lambda x: backend.xp.equal(x, 0)})
