@@ -16,6 +16,7 @@ else:
 
         public = importlib.import_module("._public", __name__)
         globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})
+        globals().update({cls.__name__: cls for cls in public.RESULT_TUPLES.values()})
         globals().pop("__getattr__", None)  # it slows every other attribute of a module
 
     def __getattr__(name: str) -> object:

@@ -140,6 +140,10 @@ class Backend:
         """The value of a 0-d array."""
         return self.to_numpy(x).item()
 
+    def extremes(self, x: Native) -> list[Any]:
+        """The least and greatest of the values that `x` has at hand. It must not be empty."""
+        return [self.item(pick(self.stop_gradient(x))) for pick in (self.xp.min, self.xp.max)]
+
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
         """Index as NumPy does, with a key that `_wrapped.indexing.normalize` has checked."""
         return x[key]

@@ -40,6 +40,7 @@ from ._namespace import Namespace
 from ._precision.narrowing import narrow
 from ._precision.scope import autocast
 from ._precision.variable import AutoCastVariable
+from ._types import RESULT_TUPLES as RESULT_TUPLES
 from ._wrapped.api import unwrap, wrap, wrapped
 from ._wrapped.array import Array
 

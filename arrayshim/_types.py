@@ -61,3 +61,7 @@ RESULT_TUPLES: dict[str, Any] = {
     "slogdet": SlogdetResult,
     "svd": SVDResult,
 }
+
+# Pickles name these, so they are importable from the package's top level.
+for _result in RESULT_TUPLES.values():
+    _result.__module__ = __package__

@@ -1,5 +1,8 @@
 """JAX in its default mode, with x64 off. The other tests turn it on."""
 
+import array
+import functools
+
 import numpy as np
 import pytest
 
@@ -57,3 +60,13 @@ def test_every_function_works_without_a_warning(backend, xp):
         elif function.result != "metadata":
             traced.append((one, reference(one)))
     assert_no_faults(faults + transform_faults(backend, "jit", traced, judge))
+
+
+def test_no_integer_wraps_on_the_way_in(xp):
+    big = 2**40 + 5
+    host = np.array([big])
+    sources = [big, [big], host, [host], host[0], memoryview(host), array.array("q", [big])]
+    attempts = [functools.partial(xp.asarray, source) for source in sources]
+    for attempt in [*attempts, lambda: xp.from_dlpack(host), lambda: xp.full(1, host[0])]:
+        with pytest.raises(OverflowError):
+            attempt()

@@ -131,3 +131,10 @@ def test_python_floats_reach_float64_unrounded(backend):
     x = np.zeros(1)
     for text in ["add(x, 0.1)", "full_like(x, 0.1)", "maximum(0.1, x)", "where(x > 0, x, 0.1)"]:
         check(backend, text, x + 0.1, ulps=0, x=x)
+
+
+def test_negative_counts_are_refused(backend, xp):
+    x = backend.array(np.array([1, 2], "int32"))
+    for attempt in (lambda: xp.repeat(x, -1), lambda: xp.tile(x, (-1,))):
+        with pytest.raises((ValueError, RuntimeError), match=r"(?i)negative|0 or more"):
+            attempt()

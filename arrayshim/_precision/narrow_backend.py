@@ -6,7 +6,7 @@ from typing import Any
 
 from .._backend import Backend
 from .._dtypes import DTypes, FloatInfo, IntInfo
-from .._lattice import JOIN, NARROWED
+from .._lattice import JOIN, NARROWED, SCALAR_RANK
 from .._types import Device, DType, Native, Scalar
 
 
@@ -32,6 +32,8 @@ class NarrowDTypes(DTypes):
         if name is None:
             if isinstance(dtype, str) and dtype in self.by_name:
                 return self.by_name[self.held(dtype)]
+            if isinstance(dtype, type) and dtype in SCALAR_RANK:
+                return self.default(dtype)
             raise TypeError(f"A narrowed namespace has no dtype {dtype!r}.")
         return self.by_name[self.held(name)]
 
@@ -84,9 +86,8 @@ class NarrowBackend:
         if 0 in base.shape(x):
             return
         limits = base.dtypes.iinfo(dtype)
-        for extreme in (base.xp.min, base.xp.max):
-            value: Any = base.item(extreme(base.stop_gradient(x)))
-            if value <= limits.min - 1 or value >= limits.max + 1:
+        for value in base.extremes(x):
+            if not limits.min - 1 < value < limits.max + 1:
                 raise OverflowError(
                     f"The value {value} does not fit in {base.dtypes.names[dtype]}."
                 )

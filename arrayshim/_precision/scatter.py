@@ -30,7 +30,7 @@ def scatter(backend: Backend, name: str, x: Native, indices: Native, updates: Na
     if count == 0:
         return x
     if backend.has_values(indices):
-        for index in (backend.item(xp.min(indices)), backend.item(xp.max(indices))):
+        for index in backend.extremes(indices):
             if not -shape[0] <= index < shape[0]:
                 raise IndexError(f"Index {index} is out of bounds for {shape[0]} rows.")
 

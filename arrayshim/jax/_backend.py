@@ -87,6 +87,10 @@ class JaxBackend(Backend):
     def item(self, x: Native) -> Scalar:
         return lax.stop_gradient(x).item() if isinstance(x, jax.core.Tracer) else x.item()
 
+    def extremes(self, x: Native) -> list[Any]:
+        with jax.ensure_compile_time_eval():  # under jit, work on a constant would be traced too
+            return super().extremes(x)
+
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
         return jnp.asarray(x)[self._widened(key)]
 

@@ -6,6 +6,7 @@ weakly typed, since such an array would not promote by its dtype.
 
 from __future__ import annotations
 
+import array
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 
 from .._lattice import SCALAR_RANK
 from .._module import named
-from .._portable.creation import Creation
+from .._portable.creation import Creation, leaves
 from .._shapes import arange_length, require_possible
 from .._types import Device, DType, Native, Scalar, Shape
 from ._backend import backend, dtypes, on_host
@@ -75,10 +76,14 @@ def asarray(
         if copy is not False:
             dtype = dtypes.default(type(obj)) if dtype is None else dtype
             obj = on_host(obj, dtype)
-    elif not isinstance(obj, list | tuple) and hasattr(obj, "__array__"):
+    elif isinstance(obj, list | tuple):
+        for leaf in leaves(obj):
+            if isinstance(leaf, np.ndarray):
+                _require_fit(leaf, dtype)
+    elif hasattr(obj, "__array__") or isinstance(obj, memoryview | array.array):
         obj = np.asarray(obj)
         _require_fit(obj, dtype)
-    if copy is False and not isinstance(obj, jax.Array | np.ndarray | memoryview):
+    if copy is False and not isinstance(obj, jax.Array | np.ndarray):
         raise ValueError(f"asarray(copy=False) cannot share a {type(obj).__name__}'s memory.")
     result = jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
     return result if isinstance(obj, jax.Array) else _strong(result)
@@ -152,6 +157,8 @@ def full(
     if type(fill_value) in SCALAR_RANK:
         dtype = dtypes.default(type(fill_value)) if dtype is None else dtype
         fill_value = on_host(fill_value, dtype)
+    elif isinstance(fill_value, np.generic | np.ndarray):
+        _require_fit(fill_value, dtype)
     return jnp.full(shape, fill_value, dtype, device=device, **kwargs)
 
 

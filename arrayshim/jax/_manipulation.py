@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import jax
 import jax.numpy as jnp
+import numpy as np
 
 from .._lattice import SCALAR_RANK
 from .._portable.products import Products, TensorAxes
@@ -49,6 +51,9 @@ def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwargs: Any) -> Native:
     """Repeat each element along an axis, or of the flattened array."""
     require_possible((*jnp.shape(x), repeats))
+    # JAX reads the counts anyway unless it is told the total, but lets negative ones through.
+    if not kwargs and not isinstance(repeats, jax.core.Tracer) and np.any(np.asarray(repeats) < 0):
+        raise ValueError("repeat() cannot take a negative count.")
     return jnp.repeat(x, as_index(repeats), axis, **kwargs)
 
 
@@ -56,6 +61,8 @@ def tile(x: Native, repetitions: tuple[int, ...], /) -> Native:
     """Repeat the whole array along each axis."""
     counts = repetitions if isinstance(repetitions, Sequence) else (repetitions,)
     require_possible((*jnp.shape(x), *counts))
+    if any(isinstance(count, int) and count < 0 for count in counts):
+        raise ValueError("tile() cannot take a negative count.")
     return jnp.tile(x, repetitions)
 
 

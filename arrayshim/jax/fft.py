@@ -44,6 +44,8 @@ def _several_axes(name: str) -> Callable[..., Native]:
     ) -> Native:
         s, axes = sizes_and_axes(name, x.shape, s, axes)  # JAX refuses a size of -1
         require_possible(s)
+        if not axes and name in ("fftn", "ifftn"):  # JAX fails on a 0-d array
+            return x
         return own(x, s, axes, norm)
 
     return named(name, function)

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from arrayshim import array_namespace, narrow, unwrap, wrap, wrapped
+from arrayshim import AutoCastVariable, array_namespace, narrow, unwrap, wrap, wrapped
 from arrayshim._lattice import NAMES, NARROWED, STANDARD
 from arrayshim._spec import FUNCTIONS
 
@@ -231,3 +231,17 @@ def test_no_float64_is_computed(backend, xp):
     with Spy():
         nx.linalg.vector_norm(nx.exp(x) * nx.linspace(0, 1, 2) + nx.asarray([0.1, 0.2]))
     assert torch.float32 in seen and torch.float64 not in seen
+
+
+def test_a_constant_from_outside_a_transform(backend, xp, transform):
+    constant = backend.array(np.array([4, 12]))
+
+    def function(a):
+        v = AutoCastVariable(xp.multiply(xp.reshape(a, (2,)), 1.0))
+        total = narrow(xp).astype(narrow(xp).sum(constant), xp.float32)
+        return [xp.add(unwrap(v.scatter_add([1, 1], 1.0)), total)]
+
+    if transform in backend.shape_only_transforms:
+        pytest.skip("the constant is on another device, or there are no values to compare")
+    (result,) = backend.transforms[transform](function)(backend.array(np.zeros(2, "float32")))
+    assert backend.to_numpy(result).tolist() == [16, 18]

@@ -14,6 +14,7 @@ import arrayshim
 from arrayshim import Array, AutoCastVariable, array_namespace, narrow, unwrap, wrap, wrapped
 from arrayshim._spec import FUNCTIONS
 
+from ..processes import run_python
 from ..wrapping import assert_holds, make, read
 
 ARITHMETIC = ["add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"]
@@ -235,3 +236,11 @@ def test_format_1_pickles_keep_opening():
 def test_a_newer_pickle_is_refused():
     with pytest.raises(ValueError, match="newer"):
         wrap(np.ones(1)).__setstate__({"format": 2})
+
+
+def test_a_pickled_named_tuple_names_nothing_private():
+    x = wrap(np.eye(2))
+    data = pickle.dumps(array_namespace(x).linalg.svd(x))
+    assert b"arrayshim._" not in data
+    code = f"import pickle; print(pickle.loads({data!r}).S)"
+    assert run_python(code).strip() == "Array([1., 1.], dtype=float64, backend=NumPy)"

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from arrayshim import Array, array_namespace, unwrap, wrap
+from arrayshim import Array, array_namespace, narrow, unwrap, wrap, wrapped
 
+from ..checks import arguments, assert_no_faults, compare, outputs
 from ..processes import run_python
+from ..samples import BY_PATH, CALLS, accepted, case, inputs_for
 from ..wrapping import assert_holds, make
 
 VALUES = np.array([[1, -2, 3], [-4, 5, 6]], "float32")
@@ -104,3 +106,24 @@ def test_operators_that_dynamo_traces_on_no_class_but_tensor(backend, function):
         torch.compile(function, fullgraph=True, backend="eager")(x, t)
     torch.compiler.reset()
     assert_holds(backend, torch.compile(function, backend="eager")(x, t), function(values, values))
+
+
+@pytest.mark.library("torch", "jax")
+def test_every_function_compiles_through_both_layers(backend, xp):
+    layered, samples = wrapped(narrow(xp)), []
+    for path, function in BY_PATH.items():
+        dtype = accepted(function, ["float32", "int16", "complex64", "bool"])[0]
+        one = case(CALLS[path][0].text, **inputs_for(dtype))
+        if one.call.traceable and function.result != "metadata":
+            samples.append((one, arguments(backend, one)))
+    runs = [(one.call.run, given) for one, given in samples]
+
+    def together():
+        return [unwrap(outputs(run(layered, *given))) for run, given in runs]
+
+    compiler = backend.transforms["compile" if backend.library == "torch" else "jit"]
+    faults = []
+    for (one, _), results in zip(samples, compiler(together)(), strict=True):
+        expected = map(np.asarray, outputs(one.call.run(narrow(np), *one.inputs.values())))
+        faults.append(compare(one, list(map(backend.to_numpy, results)), list(expected)))
+    assert_no_faults(faults)
