@@ -12,7 +12,7 @@ from arrayshim import Array, array_namespace, unwrap, wrap
 
 from .checks import assert_agree, assert_no_faults, fault, supports
 from .processes import run_python
-from .samples import BY_PATH, case, each, sample_cases
+from .samples import BY_PATH, case, each, inputs_for, sample_cases
 
 pytestmark = pytest.mark.library("tensorflow")
 
@@ -308,6 +308,23 @@ def test_an_unknown_norm_or_device_is_refused(tf, xp):
     for create, first in [(xp.zeros, 2), (xp.eye, 2), (xp.ones_like, x), (xp.asarray, x)]:
         with pytest.raises(ValueError, match="no device"):
             create(first, device="GPU:99")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+@pytest.mark.parametrize("scale", [2.0**90, 2.0**-90])
+def test_decompositions_neither_overflow_nor_underflow(tf, xp, dtype, scale):
+    linalg, x = xp.linalg, inputs_for(dtype)["hermitian"]
+    functions = {
+        "qr": lambda x: xp.abs(linalg.qr(x).R),
+        "eig": lambda x: xp.sort(xp.abs(linalg.eig(x).eigenvalues)),
+        "eigvals": lambda x: xp.sort(xp.abs(linalg.eigvals(x))),
+        "eigvalsh": linalg.eigvalsh,
+        "svdvals": linalg.svdvals,
+        "inv": lambda x: 1 / xp.abs(linalg.inv(x)),
+    }
+    for name, function in functions.items():
+        plain, scaled = (function(tf.constant(m)).numpy() for m in (x, x * scale))
+        np.testing.assert_allclose(scaled / scale, plain, rtol=1e-4, err_msg=name)
 
 
 def test_a_failed_cholesky_factor_is_triangular(tf, xp):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -111,16 +112,35 @@ def inv(x: Native, /) -> Native:
     return tf.linalg.inv(x)
 
 
+def _scale(x: Native, axes: tuple[int, ...]) -> Native:
+    """A power of two near the largest size along some axes.
+
+    Eigen's Householder reflections square the elements, and overflow or underflow unless
+    these are divided by it first.
+    """
+    xp = backend.xp
+    size = tf.reduce_max(xp.abs(tf.stop_gradient(x)), axes, keepdims=True)
+    exponent = xp.floor(xp.log2(xp.where(xp.greater(size, 0), size, 1.0)))
+    limit = -math.log2(dtypes.finfo(x).smallest_normal)
+    return xp.pow(2.0, xp.clip(exponent, -limit, limit))
+
+
 @_on_matrices(square=True)
 def eig(x: Native, /) -> EigResult:
     """The eigenvalues and eigenvectors, always complex."""
-    return EigResult(*_linalg.on_finite(lambda x: tuple(tf.linalg.eig(x)), x))
+    xp, scale = backend.xp, _scale(x, (-2, -1))
+    values, vectors = _linalg.on_finite(
+        lambda x: tuple(tf.linalg.eig(x)), xp.multiply(x, 1 / scale)
+    )
+    return EigResult(xp.multiply(values, tf.squeeze(scale, -1)), vectors)
 
 
 @_on_matrices(square=True)
 def eigvals(x: Native, /) -> Native:
     """The eigenvalues, always complex."""
-    return _linalg.on_finite(tf.linalg.eigvals, x)
+    xp, scale = backend.xp, _scale(x, (-2, -1))
+    values = _linalg.on_finite(tf.linalg.eigvals, xp.multiply(x, 1 / scale))
+    return xp.multiply(values, tf.squeeze(scale, -1))
 
 
 def _hermitian(decompose: Callable[[Native], Any], x: Native) -> Any:
@@ -150,7 +170,9 @@ def qr(x: Native, /, *, mode: str = "reduced") -> QRResult:
     """The QR decomposition."""
     if mode not in ("reduced", "complete"):
         raise ValueError(f"qr() needs mode 'reduced' or 'complete', not {mode!r}.")
-    return QRResult(*tf.linalg.qr(x, full_matrices=mode == "complete"))
+    xp, scale = backend.xp, _scale(x, (-2,))
+    q, r = tf.linalg.qr(xp.multiply(x, 1 / scale), full_matrices=mode == "complete")
+    return QRResult(q, xp.multiply(r, scale))
 
 
 @_on_matrices(square=False)
