@@ -1,6 +1,6 @@
 """One function, run on a NumPy array and on a Dask array that the cluster cannot hold.
 
-Run it with `python examples/pca_dask.py`. It needs `distributed`, and 2 GB of temporary disk.
+Run it with `python examples/pca_dask.py`. It needs `distributed`, and 3 GB of temporary disk.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 
 from arrayshim import array_namespace
 
-WORKERS, MEMORY_PER_WORKER = 2, 250 * 10**6  # bytes
+WORKERS, MEMORY_PER_WORKER = 2, 300 * 10**6  # bytes
 FEATURES, FACTORS, ROWS_PER_CHUNK = 16, 3, 31_250  # 4 MB a chunk
 
 
