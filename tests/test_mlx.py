@@ -98,9 +98,11 @@ def test_vmap_of_indexing(xp):
         np.testing.assert_array_equal(to_numpy(got), expected)
 
 
-def test_a_fused_kernel_keeps_the_sign_of_a_zero(xp):
+def test_special_scalars_in_fused_kernels(xp):
     negated = mx.compile(lambda x: xp.multiply(xp.abs(x), -0.0))(xp.ones(1))
     assert math.copysign(1, negated.item()) == -1
+    masked = mx.compile(lambda z: xp.where(z == 1j, math.nan, z))(xp.asarray([1j, 2j]))
+    assert xp.isnan(masked).tolist() == [True, False]
 
 
 def test_repr_evaluates_unless_traced(xp):

@@ -55,6 +55,10 @@ class MlxDTypes(DTypes):
         raise TypeError(f"Expected an MLX dtype, such as xp.float32, but got {dtype!r}.")
 
 
+def _is_special(value: float) -> bool:
+    return not math.isfinite(value) or (value == 0 and math.copysign(1, value) < 0)
+
+
 class _Rebuilt:
     """Unpickles as the result of a call."""
 
@@ -121,8 +125,9 @@ class MlxBackend(Backend):
     def scalar(self, value: Scalar, dtype: DType, like: Native = None) -> Native:
         if dtype in self.dtypes.inexact:
             value = value if isinstance(value, complex) else float(value)
-            if isinstance(value, complex) or (value == 0 and math.copysign(1, value) < 0):
-                # mx.compile writes a plain constant into its kernel, where -0.0 becomes 0.
+            if dtype == mx.complex64 or isinstance(value, complex) or _is_special(value):
+                # mx.compile writes a plain constant into its kernel's source, where -0.0 becomes 0
+                # and a complex NaN does not compile.
                 return mx.array([value], dtype).squeeze()
         elif dtype in self.dtypes.integral:
             value = int(value)  # type: ignore[arg-type]
