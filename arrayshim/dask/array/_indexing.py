@@ -241,7 +241,7 @@ def _take_by_blocks(x: Native, indices: Native, axis: int) -> Native:
     places, labels = positions(x, axis), list(range(x.ndim))
     size = known(x.shape[axis]) or _xp.sum(_xp.ones_like(places))
     indices = elementwise(_from_start, indices, as_dask(size), dtype=np.int64)
-    asked, shares = [(indices, ["index"]), (places, [axis])], {"index": 1, axis: np.nan}
+    asked, shares = ((indices, ["index"]), (places, [axis])), {"index": 1, axis: np.nan}
     requests = blockwise(_requests, ["index", axis], *asked, dtype=np.int64, chunks=shares)
     answer = functools.partial(_answers, axis)
     answers = blockwise(
