@@ -95,10 +95,10 @@ def _namespace_of(x: Any, api_version: str | None, use_compat: bool | None) -> A
     if name is not None:
         check_api_version(api_version)
         return namespace_named(name)
-    if isinstance(x, int | float | complex):
+    if isinstance(x, (int, float, complex)):
         return None
     if not hasattr(x, "__array_namespace__"):
-        is_sequence = isinstance(x, list | tuple)
+        is_sequence = isinstance(x, (list, tuple))
         raise TypeError(
             f"{type_name(x)} is not a supported array type. Convert it with xp.asarray()"
             + (", or unpack a sequence of arrays: array_namespace(*xs)." if is_sequence else ".")

@@ -50,7 +50,7 @@ def move_to(x: Any, xp: Any, /, *, device: Device | None = None) -> Any:
 
 
 def _source(function: str, x: Any) -> tuple[Backend, Native]:
-    if isinstance(x, list | tuple | dict) or not (is_array_api_obj(x) or hasattr(x, "dtype")):
+    if isinstance(x, (list, tuple, dict)) or not (is_array_api_obj(x) or hasattr(x, "dtype")):
         raise TypeError(
             f"{function}() needs an array, not {type_name(x)}. Convert it with xp.asarray()."
         )

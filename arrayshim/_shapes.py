@@ -67,7 +67,7 @@ def as_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
 def require_possible(shape: Any) -> None:
     """Refuse a shape too big for any machine. Symbolic sizes are let through."""
     count = 1
-    for size in shape if isinstance(shape, tuple | list) else (shape,):
+    for size in shape if isinstance(shape, (tuple, list)) else (shape,):
         if type(size) is int or isinstance(size, Integral):
             count *= int(size)
     if count >= _IMPOSSIBLE_SIZE:

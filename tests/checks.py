@@ -57,12 +57,12 @@ def arguments(backend, case, make_array=None):
 
 def outputs(result):
     """The arrays in a result, as a list."""
-    return list(result) if isinstance(result, tuple | list) else [result]
+    return list(result) if isinstance(result, (tuple, list)) else [result]
 
 
 def metadata(backend, result):
     """A result that is no array, in a form that is the same on every backend."""
-    if isinstance(result, bool | int | float | tuple):
+    if isinstance(result, (bool, int, float, tuple)):
         return type(result), result
     if hasattr(result, "bits"):
         fields = _INFO_FIELDS if hasattr(result, "eps") else ("bits", "max", "min", "dtype")

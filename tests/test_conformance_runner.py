@@ -8,6 +8,8 @@ import pytest
 from conformance import backend, checkout
 from conformance.__main__ import _resolve, main
 
+pytestmark = pytest.mark.tooling
+
 CONFTEST = """
 from hypothesis import settings
 

@@ -20,6 +20,8 @@ from arrayshim import Namespace, narrow, wrapped
 from arrayshim._dispatch import LIBRARIES
 from arrayshim._spec import FUNCTIONS
 
+pytestmark = pytest.mark.tooling
+
 ROOT = Path(__file__).parents[1]
 
 USER_CODE = """

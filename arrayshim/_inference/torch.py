@@ -43,6 +43,6 @@ def trace(function: Callable[..., None], arguments: list[tuple[Any, Any]]) -> No
 
 
 def needs_values(error: Exception) -> bool:
-    return isinstance(error, RuntimeError | TypeError) and bool(
+    return isinstance(error, (RuntimeError, TypeError)) and bool(
         re.search(r"\bmeta\b|data-(in)?dependent", str(error), re.IGNORECASE)
     )

@@ -168,6 +168,8 @@ class ComplexFunctions(Portable):
         real, imag = own(xp.where(tabulated, 0.5, a), xp.where(tabulated, 0.5, b))
         if name == "acos":
             imag = self._replace_zero(imag, imag == 0, -0.0, special)
+        elif name == "cosh":
+            imag = self._replace_zero(imag, (imag == 0) & (b == 0), 0.0, special)
         elif name == "asinh":
             real = self._replace_zero(real, real == 0, 0.0, special)
         elif name in ("expm1", "sinh"):

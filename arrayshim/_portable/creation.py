@@ -13,7 +13,7 @@ from . import Portable
 
 def leaves(obj: Any) -> list[Any]:
     """The items of nested lists and tuples."""
-    if not isinstance(obj, list | tuple):
+    if not isinstance(obj, (list, tuple)):
         return [obj]
     if set(map(type, obj)) <= {int, float, bool, complex}:
         return list(obj)

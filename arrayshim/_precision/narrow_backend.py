@@ -111,7 +111,7 @@ class NarrowBackend:
             return (
                 self.cast(obj, self.dtypes.narrowed(obj)) if obj.dtype in self.dtypes.wide else obj
             )
-        if isinstance(obj, list | tuple):
+        if isinstance(obj, (list, tuple)):
             items = [self.narrow(item) for item in obj]
             return items if isinstance(obj, list) else tuple(items)
         return obj

@@ -100,7 +100,7 @@ class NarrowCreation:
         items = leaves(obj)
         if set(map(type, items)) <= set(SCALAR_RANK):
             return xp.asarray(obj, dtype=self._dtype_for(items, dtype), device=device, copy=copy)
-        if isinstance(obj, list | tuple) and copy is not False:
+        if isinstance(obj, (list, tuple)) and copy is not False:
             parts = [self.asarray(item, dtype=dtype, device=device) for item in obj]
             return self.backend.xp.stack(parts)
         return self._from_host(obj, dtype, device, copy)

@@ -65,7 +65,7 @@ class _Narrowing:
             return self._accumulate(own, args[0], kwargs)
 
         result = own(*args, **kwargs)
-        if not isinstance(result, tuple | list):
+        if not isinstance(result, (tuple, list)):
             return self._finish(result, restored)
         parts = [self._finish(part, restored) for part in result]
         fields = RESULT_TUPLES.get(function.name)

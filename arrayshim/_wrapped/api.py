@@ -24,7 +24,7 @@ def map_structure(function: Callable[[Any], Any], x: Any) -> Any:
         result = x.copy()  # keeps an OrderedDict or a defaultdict as it was
         result.update(mapped)
         return result
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         items = [map_structure(function, item) for item in x]
         return type(x)(*items) if hasattr(x, "_fields") else type(x)(items)
     return function(x)

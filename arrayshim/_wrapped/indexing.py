@@ -34,7 +34,7 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
 
 
 def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
-    for size, wanted in zip(shape[::-1], target[::-1], strict=False):
+    for size, wanted in zip(shape, target[len(target) - len(shape) :], strict=True):
         if size is not None and wanted is not None and size not in (1, wanted):
             raise ValueError(f"A value of shape {shape} cannot be assigned within shape {target}.")
 
@@ -42,7 +42,7 @@ def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
 def as_value(space: Space, x: Native, value: Any) -> Native:
     """A value to store in `x`, as an array of its dtype. A higher kind would lose information."""
     backend = space.backend
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         value = space.namespace.asarray(value, dtype=x.dtype, device=backend.device(x))
     operand = space.operand(value)
     if operand is NotImplemented:
@@ -76,7 +76,7 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
             raise ValueError("A slice's step cannot be zero.")
         return _WHOLE if bounds == [None, None, None] else slice(*bounds)
     backend = space.backend
-    if isinstance(part, bool | list | tuple | range):
+    if isinstance(part, (bool, list, tuple, range)):
         dtype = None if isinstance(part, bool) or len(part) else backend.dtypes.default(int)
         items = list(part) if isinstance(part, range) else part
         part = space.namespace.asarray(items, dtype=dtype, device=backend.device(x))

@@ -58,7 +58,7 @@ class Space:
             if obj._space.library == self.library:
                 return obj._native
         elif not hasattr(obj, "dtype") or isinstance(obj, type):
-            is_number = isinstance(obj, int | float | complex)  # of a subclass, such as an enum
+            is_number = isinstance(obj, (int, float, complex))  # of a subclass, such as an enum
             return obj + 0 if is_number else NotImplemented
         elif self.backend.owns(obj):
             return obj
@@ -72,7 +72,7 @@ class Space:
         )
 
     def _argument(self, obj: Any) -> Any:
-        if isinstance(obj, list | tuple):
+        if isinstance(obj, (list, tuple)):
             items = [self._argument(item) for item in obj]
             return items if isinstance(obj, list) else tuple(items)
         operand = self.operand(obj)
@@ -80,7 +80,7 @@ class Space:
 
     def _source(self, obj: Any) -> Any:
         """What `asarray` is to convert. Another library's array goes in the form it exports."""
-        if isinstance(obj, list | tuple) and not set(map(type, obj)) <= set(SCALAR_RANK):
+        if isinstance(obj, (list, tuple)) and not set(map(type, obj)) <= set(SCALAR_RANK):
             return [self._source(item) for item in obj]
         if self.library != "ndonnx" and library_of(obj) == "ndonnx":
             from .api import wrap
@@ -108,7 +108,7 @@ class Space:
             result = own(*natives, **kwargs)
             if not gives_array:
                 return result
-            if isinstance(result, tuple | list):
+            if isinstance(result, (tuple, list)):
                 items = [hold(self, item) for item in result]
                 return fields(*items) if fields else tuple(items)
             if (

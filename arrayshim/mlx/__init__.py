@@ -5,7 +5,7 @@ import mlx.core as _mx
 from .._module import publish as _publish
 from .._module import require_version as _require_version
 
-_require_version("mlx", _mx.__version__, "0.32")
+_require_version("mlx", _mx.__version__, "0.32.5")
 
 from . import fft, linalg
 from ._backend import backend as __backend__

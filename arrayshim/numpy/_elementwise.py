@@ -48,6 +48,8 @@ def _with_special_cases(name: str, ufunc: Any) -> Any:
 
 
 # expm1 has NaN for most infinite input, and tanh(inf + bj) takes its zero's sign from sin(2b).
+# Some builds lose the imaginary part of acosh(NaN j).
+acosh = _with_special_cases("acosh", np.acosh)
 expm1 = _with_special_cases("expm1", np.expm1)
 tan = _with_special_cases("tan", np.tan)
 tanh = _with_special_cases("tanh", np.tanh)

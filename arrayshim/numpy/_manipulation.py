@@ -52,7 +52,7 @@ def reshape(x: Native, /, shape: Shape, order: str = "C", *, copy: bool | None =
     """Give the same elements a new shape."""
     if type(x) is ndarray and copy is None and order == "C":
         return x.reshape(shape)
-    return np.reshape(x, shape, order, copy=copy)
+    return np.reshape(x, shape, order=order, copy=copy)
 
 
 def roll(x: Native, /, shift: int | tuple[int, ...], axis: Axes = None) -> Native:

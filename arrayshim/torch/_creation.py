@@ -65,7 +65,7 @@ def asarray(
         if copy is False and result is not obj:
             raise ValueError("asarray(copy=False) cannot change a tensor's dtype or device.")
         return result
-    if isinstance(obj, list | tuple | int | float | complex):
+    if isinstance(obj, (list, tuple, int, float, complex)):
         if copy is False:
             raise ValueError(f"asarray(copy=False) cannot share a {type(obj).__name__}'s memory.")
         return _from_python(obj, dtype, device)

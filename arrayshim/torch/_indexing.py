@@ -25,8 +25,8 @@ def _plan(x: Native, key: tuple[Any, ...]) -> _Plan:
     for place, part in enumerate(key):
         if isinstance(part, slice):
             if part.step is not None and part.step < 0:  # PyTorch has no negative strides
-                chosen = range(*part.indices(x.shape[axis]))
-                part = slice(chosen[-1], chosen[0] + 1, -part.step) if chosen else slice(0, 0)
+                chosen = range(x.shape[axis])[part]
+                part = slice(chosen[-1], chosen[0] + 1, -part.step) if len(chosen) else slice(0, 0)
                 reversed_axes.append(basic_ndim)
             axis, basic_ndim = axis + 1, basic_ndim + 1
         elif part is None:

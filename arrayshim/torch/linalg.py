@@ -86,7 +86,8 @@ def matrix_norm(
     **kwargs: Any,
 ) -> Native:
     """A norm of each matrix."""
-    kwargs.update(zip(("dim", "keepdim"), args, strict=False))
+    if args:  # PyTorch's own positional arguments
+        return torch.linalg.matrix_norm(x, ord, *args, **kwargs)
     if x.dtype in dtypes.half and not kwargs:
         return _statistics.in_float32(matrix_norm, x, keepdims=keepdims, ord=ord)
     ord = "fro" if ord is None else ord
