@@ -2,12 +2,11 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable
 from typing import Any
 
 import mlx.core as mx
 
-from .._backend import Backend
+from .._backend import Backend, Rebuilt
 from .._dtypes import DTypes, FloatInfo
 from .._lattice import NAMES
 from .._types import Device, DType, Native, Scalar
@@ -57,16 +56,6 @@ class MlxDTypes(DTypes):
 
 def _is_special(value: float) -> bool:
     return not math.isfinite(value) or (value == 0 and math.copysign(1, value) < 0)
-
-
-class _Rebuilt:
-    """Unpickles as the result of a call."""
-
-    def __init__(self, function: Callable[..., Native], *args: Any) -> None:
-        self.call = function, args
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.call
 
 
 class MlxBackend(Backend):
@@ -186,7 +175,7 @@ class MlxBackend(Backend):
 
     def picklable(self, x: Native) -> Any:
         # MLX unpickles float64 as float32.
-        return _Rebuilt(self.xp.asarray, self.to_numpy(x)) if x.dtype == mx.float64 else x
+        return Rebuilt(self.xp.asarray, self.to_numpy(x)) if x.dtype == mx.float64 else x
 
     def to_numpy(self, x: Native) -> Any:
         import numpy

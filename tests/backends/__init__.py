@@ -24,7 +24,6 @@ class Backend:
     dtypes = STANDARD
     flushes_subnormals = False
     sees_sign_of_nan = True
-    native_exports = True  # whether other libraries can convert its arrays unwrapped
     # A backend that takes milliseconds over each new call gets fewer dtypes for each variant.
     slow = False
 

@@ -30,7 +30,6 @@ class Ndonnx(Backend):
     dtypes = tuple(name for name in STANDARD if name not in COMPLEX)
     slow = True
     sees_sign_of_nan = False
-    native_exports = False
     transforms: ClassVar = {"export": exported}
 
     def array(self, values, data=None):

@@ -215,13 +215,15 @@ def test_copies_and_pickles_are_independent(backend):
     assert_holds(backend, x, [1, 2], "uint32")
 
 
-def test_pickles_name_only_public_things(backend, xp):
-    x = make(backend, [1, 2], "float32")
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_pickles_name_only_public_things(backend, xp, dtype):
+    x = make(backend, [1, 2], dtype)
     for obj in (x, wrapped(narrow(xp)).asarray(x), AutoCastVariable(x)):
         data = pickle.dumps(obj)
         texts = [arg for _, arg, _ in pickletools.genops(data) if isinstance(arg, str)]
-        assert {text for text in texts if "arrayshim" in text} == {"arrayshim"}
+        assert {text for text in texts if "arrayshim" in text} <= {"arrayshim", xp.__name__}
         loaded = pickle.loads(data)
+        assert loaded.dtype == obj.dtype
         assert type(loaded) is type(obj) and array_namespace(loaded) is array_namespace(obj)
 
 
