@@ -44,6 +44,9 @@ class Creation(Portable):
         length = arange_length(start, stop, step)
         if dtype is None:
             dtype = self.default_dtype(start, stop, step, 0)
+        if start == 0 and step == 1 and dtype in dtypes.among("int32", dtypes.held("int64")):
+            dtypes.require_fit(max(length - 1, 0), dtype)
+            return count(length, dtype=dtype, device=device)
         is_wide = dtype in dtypes.among("int64", "uint64")
         index = dtypes.by_name[dtypes.held("int64")] if is_wide else dtypes.default(int)
         steps = count(length, dtype=index, device=device)

@@ -12,6 +12,10 @@ from .._shapes import require_possible
 from .._types import Native, Norm
 
 
+def _scaling(norm: Norm) -> Norm | None:
+    return None if norm == "backward" else norm  # told the default by name, JAX multiplies by 1
+
+
 def _one_axis(name: str) -> Callable[..., Native]:
     own = getattr(jnp.fft, name)
 
@@ -19,7 +23,7 @@ def _one_axis(name: str) -> Callable[..., Native]:
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward"
     ) -> Native:
         require_possible(n)
-        return own(x, n, axis, norm)
+        return own(x, n, axis, _scaling(norm))
 
     return named(name, function)
 
@@ -46,7 +50,7 @@ def _several_axes(name: str) -> Callable[..., Native]:
         require_possible(s)
         if not axes and name in ("fftn", "ifftn"):  # JAX fails on a 0-d array
             return x
-        return own(x, s, axes, norm)
+        return own(x, s, axes, _scaling(norm))
 
     return named(name, function)
 
