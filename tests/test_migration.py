@@ -116,11 +116,15 @@ def before(backend):
 
 
 @pytest.mark.library(*BEFORE)
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_no_name_is_lost(xp, before):
-    for ours, theirs in [(xp, before), (xp.linalg, before.linalg), (xp.fft, before.fft)]:
-        names = [n for n in dir(theirs) if not n.startswith("_") and not n.endswith("Result")]
-        assert [n for n in names if hasattr(theirs, n) and not hasattr(ours, n)] == []
+def test_no_name_is_lost(backend, xp):
+    # In a new process, since each package has the names that the library had when it was imported.
+    run_python(f"""
+        import {BEFORE[backend.library]} as before, {xp.__name__} as xp
+        for ours, theirs in [(xp, before), (xp.linalg, before.linalg), (xp.fft, before.fft)]:
+            names = [n for n in dir(theirs) if not n.startswith("_") and not n.endswith("Result")]
+            lost = [n for n in names if hasattr(theirs, n) and not hasattr(ours, n)]
+            assert not lost, lost
+    """)
 
 
 @pytest.mark.library(*BEFORE)

@@ -151,6 +151,6 @@ def infer(fn: Callable[..., Any], /, *specs: Any, xp: Any) -> Any:
     PyTorch or TensorFlow.
     """
     for leaf in _leaves(specs):
-        if not isinstance(leaf, (Spec, int, float, complex, None)):
+        if not isinstance(leaf, Spec | int | float | complex | None):
             raise TypeError(f"infer() takes a Spec for each array, not {type_name(leaf)}.")
     return _Inference(fn, specs, xp).run()

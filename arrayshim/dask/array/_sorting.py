@@ -33,7 +33,12 @@ def _ordering(name: str, dtype: DType | None) -> Callable[..., Native]:
     def function(
         x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True
     ) -> Native:
-        x = tidy(as_dask(x))
+        x = as_dask(x)
+        if not isinstance(x._meta, np.ndarray | np.generic):  # chunks of another library
+            import array_api_compat.dask.array as compat
+
+            return getattr(compat, name)(x, axis=axis, descending=descending, stable=stable)
+        x = tidy(x)
         axis, shape = normalize_axis(axis, x.ndim), shape_of(x)
         own = getattr(eager, name)
         kernel = functools.partial(own, axis=axis, descending=descending, stable=stable)
