@@ -29,6 +29,7 @@ class Known:
     reason: str
     citation: str = ""  # what the standard says; required of the kind "suite"
     modes: Sequence[str] = MODES
+    error: str = ""  # if given, only failures whose message contains this
 
     def __post_init__(self) -> None:
         if not isinstance(self.tests, list) or not self.tests or not self.reason:
@@ -39,6 +40,9 @@ class Known:
             raise ValueError(f"modes must be a list drawn from {MODES}, not {self.modes!r}")
         if self.kind == "suite" and not self.citation:
             raise ValueError(f"a fault of the suite needs a citation: {self.tests[0]}")
+
+    def excuses(self, test: str, message: str) -> bool:
+        return self.error in message and any(matches(pattern, test) for pattern in self.tests)
 
     def applies(self, mode: str) -> bool:
         # Wrapping replaces the array object, so that excuse holds for native arrays only.

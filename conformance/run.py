@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .backend import Backend, Known, matches
+from .backend import Backend, Known
 from .checkout import cache_directory
 
 FOREIGN = "foreign"  # the mode of a namespace that is run only for comparison
@@ -61,7 +61,7 @@ class Run:
 
     def record(self, test: str, result: Result) -> None:
         if result.outcome == "failed" and test != WHOLE_RUN:
-            kinds = (e.kind for e in self.known if any(matches(p, test) for p in e.tests))
+            kinds = (e.kind for e in self.known if e.excuses(test, result.message))
             result.known = next(kinds, None)
         self.results[test] = result
 

@@ -198,3 +198,10 @@ def test_targets_resolve_with_their_backends_settings():
     namespace, settings, mode = _resolve("jax.numpy", "wrapped")
     assert (namespace, mode) == ("jax.numpy", "foreign")
     assert settings.environment["JAX_ENABLE_X64"] == "1"
+
+
+def test_a_known_failure_can_be_tied_to_its_error():
+    entry = backend.Known(["test_a.py::*"], "array object", "why", error="is immutable")
+    assert entry.excuses("test_a.py::test_x", "TypeError: it is immutable")
+    assert not entry.excuses("test_a.py::test_x", "AssertionError: wrong value")
+    assert not entry.excuses("test_b.py::test_x", "TypeError: it is immutable")

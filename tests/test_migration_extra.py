@@ -78,11 +78,11 @@ def test_a_vendored_copy_keeps_its_fast_paths(tmp_path):
         import sys
         from unittest import mock
         sys.path.insert(0, {str(tmp_path)!r})
-        import array_api_extra as installed, arrayshim.numpy as xp, numpy
+        import array_api_extra as installed, arrayshim.numpy as xp
         from mylib import array_api_extra as vendored
 
         for xpx, calls in (installed, 0), (vendored, 1):
-            with mock.patch("numpy.nan_to_num") as fast_path:
+            with mock.patch.object(xp, "nan_to_num") as fast_path:
                 xpx.nan_to_num(xp.ones(2), xp=xp)
             assert fast_path.call_count == calls, xpx
     """)

@@ -91,21 +91,24 @@ def test_the_layers_compile_on_first_use(backend):
 
 @pytest.mark.library("torch")
 @pytest.mark.parametrize(
-    "function",
-    [lambda x, t: x @ x, lambda x, t: ~(x > 0), lambda x, t: x + t],
+    ("function", "traced_from"),
+    [(lambda x, t: x @ x, "2.14"), (lambda x, t: ~(x > 0), "2.14"), (lambda x, t: x + t, None)],
     ids=["matmul", "invert", "with a tensor"],
 )
-def test_operators_that_dynamo_traces_on_no_class_but_tensor(backend, function):
+def test_operators_that_dynamo_traces_on_no_class_but_tensor(backend, function, traced_from):
     """They break the graph but stay right. Once the error goes, so can the docs' warning."""
     import torch
 
     values = VALUES[:, :2]
     x, t = make(backend, values), backend.array(values)
+    fullgraph = traced_from is not None and torch.__version__ >= traced_from
+    if not fullgraph:
+        torch.compiler.reset()
+        with pytest.raises(torch._dynamo.exc.Unsupported):
+            torch.compile(function, fullgraph=True, backend="eager")(x, t)
     torch.compiler.reset()
-    with pytest.raises(torch._dynamo.exc.Unsupported):
-        torch.compile(function, fullgraph=True, backend="eager")(x, t)
-    torch.compiler.reset()
-    assert_holds(backend, torch.compile(function, backend="eager")(x, t), function(values, values))
+    compiled = torch.compile(function, fullgraph=fullgraph, backend="eager")
+    assert_holds(backend, compiled(x, t), function(values, values))
 
 
 @pytest.mark.library("torch", "jax")
