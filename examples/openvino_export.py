@@ -4,6 +4,8 @@ Run it with: python examples/openvino_export.py
 """
 
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import ndonnx
 import numpy as np
@@ -12,11 +14,11 @@ import arrayshim.ndonnx
 from arrayshim import Spec, array_namespace, narrow, unwrap, wrapped
 
 # Importing OpenVINO sends a telemetry event, unless it cannot find this package.
-sys.modules["openvino_telemetry"] = None
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
 
-def compile_for_openvino(fn, *specs):
+def compile_for_openvino(fn: Callable[..., Any], *specs: Spec) -> Callable[..., Any]:
     """`fn`, as a function from NumPy arrays to a NumPy array (or a tuple) that OpenVINO runs.
 
     Each `Spec` describes one argument, with None for a dimension that may vary between calls.
@@ -37,7 +39,7 @@ def compile_for_openvino(fn, *specs):
     # On a CPU that has bfloat16, OpenVINO would otherwise multiply matrices in that.
     compiled = core.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
 
-    def run(*arrays):
+    def run(*arrays: np.ndarray) -> Any:
         narrowed = map(narrow(np).asarray, arrays)  # raises for an integer that does not fit
         results = compiled(dict(zip(inputs, narrowed, strict=True)))
         return tuple(results[name] for name in outputs) if is_tuple else results["y0"]
@@ -45,14 +47,14 @@ def compile_for_openvino(fn, *specs):
     return run
 
 
-def polar(points):
+def polar(points: Any) -> tuple[Any, Any]:
     """The distance and angle of each 2-d point. ONNX has no operator for either."""
     xp = array_namespace(points)
     x, y = points[:, 0], points[:, 1]
     return xp.hypot(x, y), xp.atan2(y, x)
 
 
-def main():
+def main() -> None:
     run = compile_for_openvino(polar, Spec((None, 2), "float32"))
     for batch in ([[3, 4]], [[0, 0], [1e30, -1e30], [np.inf, 1]]):
         points = np.asarray(batch, "float32")

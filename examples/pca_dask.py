@@ -5,6 +5,8 @@ Run it with `python examples/pca_dask.py`. It needs `distributed`, and 3 GB of t
 
 import contextlib
 import tempfile
+from collections.abc import Iterator
+from typing import Any
 
 import dask
 import dask.array as da
@@ -17,7 +19,7 @@ WORKERS, MEMORY_PER_WORKER = 2, 300 * 10**6  # bytes
 FEATURES, FACTORS, ROWS_PER_CHUNK = 16, 3, 31_250  # 4 MB a chunk
 
 
-def standardised_pca(x, count):
+def standardised_pca(x: Any, count: int) -> tuple[Any, Any]:
     """The leading principal axes of the standardised columns, and the variance along each."""
     xp = array_namespace(x)
     z = (x - xp.mean(x, axis=0)) / xp.std(x, axis=0, correction=1)
@@ -25,7 +27,7 @@ def standardised_pca(x, count):
     return axes[:count, :], singular[:count] ** 2 / (x.shape[0] - 1)
 
 
-def measurements(seed, rows=ROWS_PER_CHUNK):
+def measurements(seed: int, rows: int = ROWS_PER_CHUNK) -> np.ndarray:
     """Mixtures of hidden causes, of which a few dominate. Each column is in its own unit."""
     strengths = np.r_[8, 4, 2, [0.5] * (FEATURES - FACTORS)][:, None]
     mixing = np.random.default_rng(0).normal(size=(FEATURES, FEATURES)) * strengths
@@ -33,7 +35,7 @@ def measurements(seed, rows=ROWS_PER_CHUNK):
     return causes @ (mixing * np.arange(1, FEATURES + 1))
 
 
-def lazy_measurements(size):
+def lazy_measurements(size: int) -> da.Array:
     """A Dask array of at least `size` bytes. The workers make its chunks."""
     count = -(-size // (ROWS_PER_CHUNK * FEATURES * 8))
     chunks = ((ROWS_PER_CHUNK,) * count, (FEATURES,))
@@ -43,7 +45,7 @@ def lazy_measurements(size):
 
 
 @contextlib.contextmanager
-def small_cluster():
+def small_cluster() -> Iterator[Client]:
     """A client of worker processes on this machine, which spill to disk what they cannot hold."""
     # Python and its libraries take up much of so small a limit, so spilling has to start early.
     shares = {"target": 0.1, "spill": 0.8, "pause": 0.9}
@@ -65,7 +67,7 @@ def small_cluster():
         yield client
 
 
-def main():
+def main() -> None:
     sample = measurements(0, rows=200_000)
     _, variances = standardised_pca(sample, FACTORS)
     print(f"NumPy, {sample.nbytes / 1e9:.2f} GB: variances {variances.round(2)}")
