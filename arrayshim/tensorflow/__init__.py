@@ -6,7 +6,7 @@ from .._module import hide_from_autograph as _hide_from_autograph
 from .._module import publish as _publish
 from .._module import require_version as _require_version
 
-_require_version("tensorflow", _tf.__version__, "2.20")
+_require_version("tensorflow", _tf.__version__, "2.22")
 
 from . import fft, linalg
 from ._backend import backend as __backend__
