@@ -100,6 +100,8 @@ def test_the_helpers_have_the_same_signatures():
         assert parameters(getattr(arrayshim, name)) == parameters(theirs), name
 
 
+# Deprecated spellings, which only the older of the supported NumPy and JAX releases still show.
+REMOVED_UPSTREAM = [("reshape", "newshape"), ("clip", "a"), ("clip", "a_min"), ("clip", "a_max")]
 BEFORE = {
     "numpy": "array_api_compat.numpy",
     "torch": "array_api_compat.torch",
@@ -138,6 +140,7 @@ def test_every_optional_argument_is_still_accepted(xp, before):
         except (ValueError, AttributeError):
             continue  # a built-in shows no signature, and array-api-compat lacks some functions
         parameters = [p for p in theirs.parameters.values() if not p.name.startswith("_")]
+        parameters = [p for p in parameters if (function.name, p.name) not in REMOVED_UPSTREAM]
         if any(p.kind == p.VAR_POSITIONAL for p in parameters):
             continue
         positional = [p for p in parameters if p.kind <= Parameter.POSITIONAL_OR_KEYWORD]

@@ -16,6 +16,7 @@ class Elementwise(Portable):
         xp = self.xp
         exact = self.backend.stop_gradient(xp.divide(x1, x2))
         infinite = xp.logical_or(xp.isinf(x1), xp.isinf(x2))
+        infinite = xp.logical_or(infinite, x2 == 0)  # where JAX 0.8 gives NaN
         return xp.where(infinite, xp.floor(exact), xp.copysign(own, exact))
 
     def mend_remainder(self, own: Native, x2: Native) -> Native:
