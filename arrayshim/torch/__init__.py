@@ -5,7 +5,7 @@ import torch as _torch
 from .._module import publish as _publish
 from .._module import require_version as _require_version
 
-_require_version("torch", _torch.__version__, "2.9")
+_require_version("torch", _torch.__version__, "2.13")
 
 from . import fft, linalg
 from ._backend import backend as __backend__

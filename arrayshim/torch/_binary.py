@@ -142,17 +142,9 @@ maximum = _extremum("maximum")
 minimum = _extremum("minimum")
 
 
-# Older releases end the process on the least integer divided by -1.
-_TRAPPING = dtypes.among("int32", "int64") if torch.__version__ < "2.13" else frozenset()
-_DIVISIBLE = _PLAIN - _INEXACT - _TRAPPING
-
-
 def _floor_divide(a: Native, b: Native) -> Native:
     if a.dtype in SIGNED:
         return _on_bits(_unsigned.floor_divide)(a, b)
-    if a.dtype in _TRAPPING:
-        is_minus_one = b == -1
-        return torch.where(is_minus_one, -a, torch.floor_divide(a, torch.where(is_minus_one, 1, b)))
     # Unlike torch.floor_divide, this has a derivative.
     return _elementwise.mend_floor_divide(torch.div(a, b, rounding_mode="floor"), a, b)
 
@@ -160,8 +152,6 @@ def _floor_divide(a: Native, b: Native) -> Native:
 def _remainder(a: Native, b: Native) -> Native:
     if a.dtype in SIGNED:
         return _on_bits(_unsigned.remainder)(a, b)
-    if a.dtype in _TRAPPING:
-        return torch.remainder(a, torch.where(b == -1, 1, b))
     # The vectorised fmod gives NaN if the quotient overflows, so reduce in three exact steps.
     step = 2.0 ** (700 if a.dtype is torch.float64 else 93)
     if a.dtype is not torch.float16:
@@ -169,8 +159,8 @@ def _remainder(a: Native, b: Native) -> Native:
     return _elementwise.mend_remainder(torch.remainder(a, b), b)
 
 
-floor_divide = _binary("floor_divide", torch.floor_divide, _DIVISIBLE, _floor_divide)
-remainder = _binary("remainder", torch.remainder, _DIVISIBLE, _remainder)
+floor_divide = _binary("floor_divide", torch.floor_divide, _PLAIN - _INEXACT, _floor_divide)
+remainder = _binary("remainder", torch.remainder, _PLAIN - _INEXACT, _remainder)
 _power = _binary("pow", torch.pow, _PLAIN, _on_bits(_unsigned.power))
 
 

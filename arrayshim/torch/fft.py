@@ -61,9 +61,6 @@ def _several_axes(name: str, for_other_axes: str) -> Callable[..., Native]:
         **kwargs: Any,
     ) -> Native:
         s, axes = sizes_and_axes(name, x.shape, s, kwargs.pop("dim", axes))
-        if name == for_other_axes and len(set(axes)) == len(axes):
-            # The order is free here, and PyTorch 2.9 can trace only ascending axes.
-            s, axes = tuple([s[axes.index(axis)] for axis in sorted(axes)]), tuple(sorted(axes))
         if len(axes) <= _MAX_AXES:
             return _transform(own, x, s, axes, norm, **kwargs)
         others = globals()[for_other_axes]

@@ -10,7 +10,6 @@ from .._module import publish
 from .._portable.linalg import LinearAlgebra
 from .._portable.products import Products
 from .._portable.statistics import Statistics
-from .._shapes import normalize_axes
 from .._types import Axes, EigResult, Native
 from ._backend import backend, dtypes, with_keywords
 from ._products import matmul as matmul
@@ -103,12 +102,7 @@ def vector_norm(
         return _statistics.in_float32(vector_norm, x, axis=axis, keepdims=keepdims, ord=ord)
     if axis is None and ord == 2 and not (keepdims or kwargs):
         return torch.linalg.vector_norm(x)
-    if keepdims or kwargs:
-        return over_axes(torch.linalg.vector_norm, x, axis, keepdims, ord=ord, **kwargs)
-    # On the meta device, PyTorch 2.9 keeps a reduced axis of size 1 even if asked not to.
-    axes = normalize_axes(axis, x.ndim)
-    x, axes = (x, axes) if axes else (x.unsqueeze(-1), (-1,))
-    return torch.linalg.vector_norm(x, ord, axes, keepdim=True).squeeze(axes)
+    return over_axes(torch.linalg.vector_norm, x, axis, keepdims, ord=ord, **kwargs)
 
 
 publish(globals(), extension="linalg", fall_through=torch.linalg)
