@@ -1,6 +1,6 @@
 """Time and peak memory of examples/pca_dask.py at one size and at ten times that size.
 
-python -m benchmarks.dask_scaling [--gigabytes 0.5]
+python -m benchmarks.dask_scaling [--gigabytes 0.32]
 """
 
 import argparse
@@ -54,7 +54,7 @@ def measure(client: Any, size: int) -> Run:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--gigabytes", type=float, default=0.5, help="the smaller size")
+    parser.add_argument("--gigabytes", type=float, default=0.32, help="the smaller size")
     size = round(parser.parse_args().gigabytes * 10**9)
     limit = pca_dask.MEMORY_PER_WORKER
 

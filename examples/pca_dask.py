@@ -1,6 +1,6 @@
 """One function, run on a NumPy array and on a Dask array that the cluster cannot hold.
 
-Run it with `python examples/pca_dask.py`. It needs `distributed`, and 3 GB of temporary disk.
+Run it with `python examples/pca_dask.py`. It needs `distributed`, and up to 7 GB of temporary disk.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from distributed import Client, LocalCluster
 
 from arrayshim import array_namespace
 
-WORKERS, MEMORY_PER_WORKER = 2, 300 * 10**6  # bytes
+WORKERS, MEMORY_PER_WORKER = 2, 400 * 10**6  # bytes
 FEATURES, FACTORS, ROWS_PER_CHUNK = 16, 3, 31_250  # 4 MB a chunk
 
 
@@ -48,9 +48,10 @@ def lazy_measurements(size: int) -> da.Array:
 def small_cluster() -> Iterator[Client]:
     """A client of worker processes on this machine, which spill to disk what they cannot hold."""
     # Python and its libraries take up much of so small a limit, so spilling has to start early.
-    shares = {"target": 0.1, "spill": 0.8, "pause": 0.9}
+    # Reading chunks back can add 140 MB within the default 100 ms between checks, so check sooner.
+    rules = {"target": 0.1, "spill": 0.65, "pause": 0.75, "monitor-interval": "10ms"}
     with (
-        dask.config.set({f"distributed.worker.memory.{key}": n for key, n in shares.items()}),
+        dask.config.set({f"distributed.worker.memory.{key}": n for key, n in rules.items()}),
         tempfile.TemporaryDirectory() as spill,
         LocalCluster(
             n_workers=WORKERS,
