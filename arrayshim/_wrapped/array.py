@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from .space import Space
 
 PICKLE_FORMAT = 1
+_new = object.__new__
 
 
 def hold(space: Space, native: Native) -> Array:
-    result = object.__new__(Array)
+    result = _new(Array)
     result._native, result._space = native, space
     return result
 
@@ -41,7 +42,7 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
             space = space.shared_with(other)
             if (other := space.operand(other)) is NotImplemented:
                 return NotImplemented
-        result = object.__new__(Array)  # `hold`, without its frame
+        result = _new(Array)  # `hold`, without its frame
         result._native = space.functions[name](self._native, other)
         result._space = space
         return result
