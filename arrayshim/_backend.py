@@ -195,6 +195,30 @@ class Backend:
         """Let the backend's transforms see through a class that holds one native array."""
 
 
+class HostBackend(Backend):
+    """A library whose only device is "cpu"."""
+
+    def require_cpu(self, device: Device | None) -> None:
+        if device is not None and device != "cpu":
+            raise ValueError(f"{self.library} has only the device 'cpu', not {device!r}.")
+
+    def devices(self) -> tuple[Device, ...]:
+        return ("cpu",)
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        self.require_cpu(device)
+        return super().dtype_names(device)
+
+    def device(self, x: Native) -> Device:
+        return "cpu"
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is not None:
+            raise ValueError(f"{self.library} has no streams.")
+        self.require_cpu(device)
+        return x
+
+
 def _backend_of_module(name: str) -> Backend:
     from ._foreign import backend_of
 

@@ -12,6 +12,8 @@ Axes: TypeAlias = int | tuple[int, ...] | None
 Shape: TypeAlias = tuple[int, ...]
 Norm: TypeAlias = Literal["backward", "ortho", "forward"]
 
+DLPACK_CPU = 1  # a device type, as `__dlpack_device__` gives it
+
 
 class UniqueAllResult(NamedTuple):
     values: Native

@@ -9,10 +9,8 @@ from .._lattice import SCALAR_RANK
 from .._layers import Implementation
 from .._portable.creation import Creation, leaves
 from .._shapes import arange_length
-from .._types import Device, DType, Native
+from .._types import DLPACK_CPU, Device, DType, Native
 from .narrow_backend import NarrowBackend
-
-_DLPACK_CPU = 1
 
 
 class NarrowCreation:
@@ -133,7 +131,7 @@ class NarrowCreation:
         self, x: Any, /, *, device: Device | None = None, copy: bool | None = None
     ) -> Native:
         if not self.base.owns(x):
-            on_host = x.__dlpack_device__()[0] == _DLPACK_CPU
+            on_host = x.__dlpack_device__()[0] == DLPACK_CPU
             if on_host and str(getattr(x, "dtype", "")).rstrip("'>").endswith(("64", "128")):
                 return self._from_host(namespace_named("numpy").from_dlpack(x), None, device, copy)
             x = self.base.xp.from_dlpack(x, copy=False if copy is False else None)

@@ -18,11 +18,10 @@ from .._lattice import SCALAR_RANK
 from .._module import named
 from .._portable.creation import Creation, leaves
 from .._shapes import arange_length, require_possible
-from .._types import Device, DType, Native, Scalar, Shape
+from .._types import DLPACK_CPU, Device, DType, Native, Scalar, Shape
 from ._backend import backend, dtypes, on_host
 
 _creation = Creation(backend)
-_DLPACK_CPU = 1
 
 
 def arange(
@@ -97,7 +96,7 @@ def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = 
     """Take an array from any library that exports DLPack."""
     if isinstance(x, jax.Array):  # no export is needed, and a tracer has none
         return asarray(x, device=device, copy=copy)
-    host = _host_view(x) if x.__dlpack_device__()[0] == _DLPACK_CPU else None
+    host = _host_view(x) if x.__dlpack_device__()[0] == DLPACK_CPU else None
     if host is not None:
         _require_fit(host, None)
         if copy is not False:  # JAX takes neither read-only nor strided memory

@@ -14,11 +14,10 @@ from .._module import named
 from .._portable.creation import Creation, leaves
 from .._portable.manipulation import Manipulation
 from .._shapes import as_shape
-from .._types import Device, DType, Native, Scalar, Shape
+from .._types import DLPACK_CPU, Device, DType, Native, Scalar, Shape
 from ._backend import backend, dtypes
 
 _creation, _manipulation = Creation(backend), Manipulation(backend)
-_DLPACK_CPU = 1
 _MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if os.name == "posix" else 2**48
 
 meshgrid = _manipulation.meshgrid
@@ -129,7 +128,7 @@ def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = 
     if not hasattr(x, "__dlpack__"):
         raise AttributeError(f"{type(x).__name__} has no attribute '__dlpack__'.")
     with backend.running_on(device):
-        if x.__dlpack_device__()[0] != _DLPACK_CPU:
+        if x.__dlpack_device__()[0] != DLPACK_CPU:
             return mx.from_dlpack(x, copy=copy)
         if copy is False:
             raise BufferError("MLX cannot take another library's host memory without a copy.")

@@ -5,31 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from .._backend import Backend
+from .._backend import HostBackend
 from .._numpy_dtypes import NumPyDTypes
-from .._types import Device, Native
+from .._types import Native
 
 
-class NumPyBackend(Backend):
+class NumPyBackend(HostBackend):
     library = "NumPy"
     array_types = (np.ndarray, np.generic)
     dtypes = NumPyDTypes(library)
-
-    def devices(self) -> tuple[Device, ...]:
-        return ("cpu",)
-
-    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
-        require_cpu(device)
-        return super().dtype_names(device)
-
-    def device(self, x: Native) -> Device:
-        return "cpu"
-
-    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
-        if stream is not None:
-            raise ValueError("NumPy has no streams.")
-        require_cpu(device)
-        return x
 
     def complex(self, real: Native, imag: Native) -> Native:
         shape = np.broadcast_shapes(real.shape, imag.shape)
@@ -58,11 +42,6 @@ class NumPyBackend(Backend):
         return np.asarray(x).__dlpack_device__()
 
 
-def require_cpu(device: Device | None) -> None:
-    if device is not None and device != "cpu":
-        raise ValueError(f"NumPy has only the device 'cpu', not {device!r}.")
-
-
 def with_ufunc_keywords(
     mended: Callable[..., Native], ufunc: Any, operands: tuple[Any, ...], *rest: Any, **kwargs: Any
 ) -> Native:
@@ -80,3 +59,4 @@ def with_ufunc_keywords(
 
 backend = NumPyBackend(__package__)
 dtypes = backend.dtypes
+require_cpu = backend.require_cpu

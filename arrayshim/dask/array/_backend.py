@@ -5,34 +5,18 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from ..._backend import Backend
+from ..._backend import HostBackend
 from ..._numpy_dtypes import NumPyDTypes
-from ..._types import Device, Native
+from ..._types import Native
 from ...numpy._backend import backend as _numpy_backend
 from ._blocks import elementwise
 from ._chunks import shape_of
 
 
-class DaskBackend(Backend):
+class DaskBackend(HostBackend):
     library = "Dask"
     array_types = (da.Array,)
     dtypes = NumPyDTypes(library)
-
-    def devices(self) -> tuple[Device, ...]:
-        return ("cpu",)
-
-    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
-        require_cpu(device)
-        return super().dtype_names(device)
-
-    def device(self, x: Native) -> Device:
-        return "cpu"
-
-    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
-        if stream is not None:
-            raise ValueError("Dask has no streams.")
-        require_cpu(device)
-        return x
 
     def complex(self, real: Native, imag: Native) -> Native:
         dtype = np.result_type(real.dtype, imag.dtype, np.complex64)
@@ -69,11 +53,6 @@ class DaskBackend(Backend):
         return np.empty(0).__dlpack_device__()
 
 
-def require_cpu(device: Device | None) -> None:
-    if device is not None and device != "cpu":
-        raise ValueError(f"Dask has only the device 'cpu', not {device!r}.")
-
-
 def as_dask(x: Any) -> Native:
     """Dask's own functions take NumPy arrays and lists too."""
     return x if isinstance(x, da.Array) else backend.xp.asarray(x)
@@ -81,3 +60,4 @@ def as_dask(x: Any) -> Native:
 
 backend = DaskBackend(__package__)
 dtypes = backend.dtypes
+require_cpu = backend.require_cpu
