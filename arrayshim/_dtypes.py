@@ -60,12 +60,14 @@ class DTypes:
         self.by_name = dict(by_name)
         self.names: dict[Any, str] = {dtype: name for name, dtype in by_name.items()}
         self.names.update(aliases or {})
+        self._dtype_types = frozenset(map(type, self.names))
         self._joins = {a: {b: self.join(a, b) for b in by_name} for a in by_name}
         self._finfo = {
             name: FloatInfo(name, dtype, self.own_finfo(dtype))
             for name, dtype in by_name.items()
             if name in _lattice.REAL_FLOATING
         }
+        self._finfo.update({z: self._finfo[part] for z, part in COMPONENT.items() if z in by_name})
         self._iinfo = {n: IntInfo(n, dtype) for n, dtype in by_name.items() if n in INTEGER_RANGE}
 
         self.integral = self.among(*_lattice.INTEGRAL)
@@ -105,9 +107,11 @@ class DTypes:
 
     def name_of(self, obj: DType | Native) -> str | None:
         """The lattice's name for a dtype or for an array's dtype."""
-        if not isinstance(obj, type):
-            obj = getattr(obj, "dtype", obj)
-        return None if isinstance(obj, list) else self.names.get(obj)
+        if type(obj) not in self._dtype_types:
+            obj = obj if isinstance(obj, type) else getattr(obj, "dtype", obj)
+            if isinstance(obj, list):
+                return None
+        return self.names.get(obj)
 
     def among(self, *names: str) -> frozenset[DType]:
         """Every spelling of the named dtypes, for quick `x.dtype in ...` tests."""
@@ -189,9 +193,9 @@ class DTypes:
         name = self.name_of(type)
         if name is None:
             return self.beyond_lattice("finfo", type)
-        if RANK[name] < SCALAR_RANK[float]:
+        if name not in self._finfo:
             raise ValueError(f"finfo() needs a floating-point dtype, not {name}. Use iinfo().")
-        return self._finfo[COMPONENT.get(name, name)]
+        return self._finfo[name]
 
     def iinfo(self, type: DType | Native, /) -> IntInfo:
         """The limits of an integer dtype."""

@@ -134,6 +134,14 @@ def test_at_zero(backend, dtype):
     assert_no_faults(gradient_faults(backend, [one for one in cases if supports(backend, one)]))
 
 
+def test_remainder_of_an_exact_multiple(backend, xp):
+    x, y = np.asarray([4.0, -4.0, 4.0, 5.0]), np.asarray([2.0, 2.0, -2.0, 2.0])
+    (gradient,) = backend.gradient(
+        lambda x: xp.sum(xp.remainder(x, backend.array(y))), [backend.array(x)]
+    )
+    np.testing.assert_array_equal(backend.to_numpy(gradient), np.ones(4))
+
+
 def test_through_a_list_and_through_decompositions(backend, xp):
     x = np.asarray([[3.0, 1.0], [1.0, 2.0]])
     # Each of these is the sum of the squares of x, whose gradient is 2x.

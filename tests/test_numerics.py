@@ -51,6 +51,18 @@ def test_remainder_is_exact_for_huge_quotients(backend, dtype):
 
 
 @floats
+def test_division_of_operands_of_every_magnitude(backend, dtype):
+    rng, info = np.random.default_rng(0), np.finfo(dtype)
+    lowest = info.minexp + info.nmant if backend.flushes_subnormals else info.minexp - info.nmant
+    sizes = np.ldexp(rng.uniform(1, 1.9, (2, 999)), rng.integers(lowest, info.maxexp, (2, 999)))
+    x, y = (sizes * rng.choice([-1, 1], sizes.shape)).astype(dtype)
+    check(backend, "remainder(x, y)", np.remainder(x, y), ulps=0, x=x, y=y)
+    y = (x / rng.uniform(1, 1000, 999)).astype(dtype) * np.sign(y)
+    x, y = x[y != 0], y[y != 0]
+    check(backend, "floor_divide(x, y)", np.floor_divide(x, y), ulps=0, x=x, y=y)
+
+
+@floats
 def test_small_arguments_keep_their_precision(backend, dtype):
     x = np.asarray([1e-20, -3e-19], dtype)
     for text in each("asinh atanh expm1 log1p sinh tanh", "x"):

@@ -50,7 +50,9 @@ def test_can_cast_follows_result_type(backend, xp):
         assert xp.can_cast(getattr(xp, a), getattr(xp, b)) is is_safe, (a, b)
 
 
-@pytest.mark.parametrize("text", ["add(x, y)", "where(mask, x, y)", "concat([x, y], axis=None)"])
+@pytest.mark.parametrize(
+    "text", ["add(x, y)", "where(mask, x, y)", "concat([x, y], axis=None)", "stack([x[0, ...], y])"]
+)
 def test_functions_follow_result_type(backend, text):
     pairs = list(itertools.product(backend.dtypes, repeat=2))
     expectations = []

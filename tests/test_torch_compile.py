@@ -38,6 +38,22 @@ def test_inductor(backend, xp):
         np.testing.assert_array_equal(backend.to_numpy(got), right, strict=True)
 
 
+@pytest.mark.skipif(not shutil.which("c++"), reason="inductor needs a C++ compiler")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:torch")
+def test_inductor_keeps_special_cases(backend, xp):
+    """Some mends add or multiply by zero, which a compiler might take for doing nothing."""
+    import torch
+
+    def function(x, y):
+        return xp.floor_divide(x, y), xp.remainder(x, y), xp.pow(x, 0.5), xp.pow(x, -0.5)
+
+    values = np.asarray([0.0, -0.0, 4, -4, 0.25, np.inf, -np.inf, np.nan], "float32")
+    x, y = (backend.array(grid.ravel()) for grid in np.meshgrid(values, values))
+    compiled = torch.compile(function, fullgraph=True)(x, y)
+    for got, right in zip(compiled, function(x, y), strict=True):
+        assert list(map(repr, got.tolist())) == list(map(repr, right.tolist()))
+
+
 def test_array_namespace_compiles_once_and_quietly(backend):
     output = run_python("""
         import warnings, numpy, torch, torch._dynamo

@@ -11,24 +11,10 @@ from . import Portable
 
 
 class Elementwise(Portable):
-    def mend_floor_divide(self, own: Native, x1: Native, x2: Native) -> Native:
-        """Backends follow Python at infinities, where the standard has floor(x1 / x2)."""
-        xp = self.xp
-        exact = self.backend.stop_gradient(xp.divide(x1, x2))
-        infinite = xp.logical_or(xp.isinf(x1), xp.isinf(x2))
-        infinite = xp.logical_or(infinite, x2 == 0)  # where JAX 0.8 gives NaN
-        return xp.where(infinite, xp.floor(exact), xp.copysign(own, exact))
-
     def mend_remainder(self, own: Native, x2: Native) -> Native:
         """A zero remainder takes the divisor's sign."""
         signed = self.xp.copysign(self.backend.stop_gradient(own), x2)
         return self.xp.where(own == 0, self.with_gradient_of(signed, own), own)
-
-    def base_for_square_root(self, x1: Native, x2: Native | float = 0.5) -> Native:
-        """Backends turn x ** ±0.5 into a square root, which differs at -0 and -infinity."""
-        xp = self.xp
-        differs = xp.logical_and(((x1 == 0) & xp.signbit(x1)) | (x1 == -math.inf), abs(x2) == 0.5)
-        return xp.where(differs, xp.negative(x1), x1)
 
     def clip_bound(self, x: Native, bound: Any, *, lower: bool) -> Native:
         """A bound that leaves the dtype of `x` alone, saturated to that dtype's range."""

@@ -134,7 +134,11 @@ def _floor_divide(x1: Native, x2: Native) -> Native:
     own = jnp.floor_divide(x1, x2)
     if own.dtype not in dtypes.real_floating:
         return own
-    return _elementwise.mend_floor_divide(own, *_elementwise.promote(x1, x2))
+    # JAX follows Python at infinities, loses a zero's sign, and in 0.8 gives NaN for x // 0.
+    a, b = _elementwise.promote(x1, x2)
+    exact = jax.lax.stop_gradient(divide(a, b))
+    is_special = jnp.isinf(a) | jnp.isinf(b) | (b == 0)
+    return jnp.where(is_special, jnp.floor(exact), jnp.copysign(own, exact))
 
 
 @jax.jit

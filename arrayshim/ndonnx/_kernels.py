@@ -64,7 +64,9 @@ def float_modulo(a: Native, b: Native) -> Native:
 
 def float_pow(a: Native, b: Native) -> Native:
     if not has_values(b) or (abs(b.unwrap_numpy()) == 0.5).any():
-        a = _elementwise.base_for_square_root(a, b)
+        # Runtimes turn x ** ±0.5 into a square root, which differs at -0 and -infinity.
+        differs = ((a == 0) & xp.signbit(a)) | (a == -math.inf)
+        a = xp.where(xp.logical_and(differs, abs(b) == 0.5), xp.negative(a), a)
     return node(op.pow, a, b)
 
 

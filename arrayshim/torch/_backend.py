@@ -26,6 +26,14 @@ class TorchDTypes(DTypes):
     def own_finfo(self, dtype: DType) -> object:
         return torch.finfo(dtype)
 
+    def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        """The dtype that these arrays, dtypes and Python scalars promote to."""
+        if len(arrays_and_dtypes) == 2:
+            a, b = arrays_and_dtypes
+            if type(a) is Tensor and type(b) is Tensor and (dtype := a.dtype) is b.dtype:
+                return dtype
+        return DTypes.result_type(self, *arrays_and_dtypes)
+
     def beyond_lattice(self, function: str, *args: Any) -> Any:
         """PyTorch's answer for its other dtypes, such as float8."""
         found = [getattr(arg, "dtype", arg) for arg in args]
@@ -175,6 +183,12 @@ class TorchBackend(Backend):
         )
 
 
+def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Native:
+    """Apply a real elementwise function to both parts of complex tensors, in one pass."""
+    parts = function(*[torch.view_as_real(z.resolve_conj()) for z in zs], **kwargs)
+    return torch.view_as_complex(parts if parts.stride(-1) == 1 else parts.contiguous())
+
+
 def with_keywords(
     mended: Callable[..., Native], own: Callable[..., Native], *operands: Any, **kwargs: Any
 ) -> Native:
@@ -191,3 +205,7 @@ def with_keywords(
 
 backend = TorchBackend(__package__)
 dtypes = backend.dtypes
+
+# The dtypes that take a Python float up to this size as it is, and need no mend for most calls.
+FULL = dtypes.among("float32", "float64")
+FLOAT32_MAX = dtypes.finfo(torch.float32).max

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 import torch
@@ -12,7 +13,7 @@ from .._module import named
 from .._portable.elementwise import Elementwise
 from .._types import DType, Native, Scalar
 from . import _unsigned
-from ._backend import backend, dtypes, with_keywords
+from ._backend import FLOAT32_MAX, FULL, backend, dtypes, on_parts, with_keywords
 from ._unsigned import SIGNED, bits, ordered
 
 Kernel = Callable[[Native, Native], Native]
@@ -21,8 +22,7 @@ _elementwise = Elementwise(backend)
 _ALL = frozenset(dtypes.names)
 _PLAIN = _ALL - frozenset(SIGNED)
 _REAL_FLOATING, _COMPLEX, _INEXACT = dtypes.real_floating, dtypes.complex, dtypes.inexact
-_FULL = dtypes.among("float32", "float64")
-_FLOAT32_MAX = dtypes.finfo(torch.float32).max
+_TAKE_SMALL_INTEGERS = FULL | dtypes.integral
 
 
 def _binary(
@@ -38,21 +38,21 @@ def _binary(
 
     PyTorch's own promotion ignores the dtype of a 0-d tensor, so it is never relied on.
     """
-    direct_floats, direct_integers = direct & _FULL, direct & dtypes.integral
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
         if kwargs:
             operands = (x1, x2) if "out" in kwargs else _elementwise.promote(x1, x2)
             return with_keywords(function, own, *operands, **kwargs)
         dtype = getattr(x1, "dtype", None)
-        if type(x2) is float:
-            if dtype in direct_floats and -_FLOAT32_MAX <= x2 <= _FLOAT32_MAX:
-                return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
-        elif type(x2) is int:
-            if 0 <= x2 < 128 and (dtype in direct_integers or dtype in direct_floats):
-                return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
-        elif dtype in direct and dtype is getattr(x2, "dtype", None):
-            return own(x1, x2)
+        if dtype in direct:
+            if type(x2) is float:
+                if dtype in FULL and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
+                    return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
+            elif type(x2) is int:
+                if 0 <= x2 < 128 and dtype in _TAKE_SMALL_INTEGERS:
+                    return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
+            elif dtype is getattr(x2, "dtype", None):
+                return own(x1, x2)
         a, b = prepare(x1, x2)
         return own(a, b) if kernel is None or a.dtype in direct else kernel(a, b)
 
@@ -77,8 +77,7 @@ def _additive(name: str, own: Kernel) -> Callable[..., Native]:
         if a.dtype not in _COMPLEX:
             return _on_bits(own)(a, b)
         # PyTorch multiplies `b` by a complex alpha of 1, which turns an infinite part into NaN.
-        parts = own(torch.view_as_real(a.resolve_conj()), torch.view_as_real(b.resolve_conj()))
-        return torch.view_as_complex(parts if parts.stride(-1) == 1 else parts.contiguous())
+        return on_parts(own, a, b)
 
     return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_scalar=True)
 
@@ -144,19 +143,42 @@ minimum = _extremum("minimum")
 
 def _floor_divide(a: Native, b: Native) -> Native:
     if a.dtype in SIGNED:
-        return _on_bits(_unsigned.floor_divide)(a, b)
-    # Unlike torch.floor_divide, this has a derivative.
-    return _elementwise.mend_floor_divide(torch.div(a, b, rounding_mode="floor"), a, b)
+        return _unsigned.floor_divide(a, b)
+    own = torch.div(a, b, rounding_mode="floor")  # unlike torch.floor_divide, it has a derivative
+    # PyTorch follows Python at infinities, where the standard has the plain quotient.
+    a, b = a.detach(), b.detach()
+    not_finite = (a * 0 * b).bool()  # NaN or 0, in a fifth of the time that `isinf` takes
+    return torch.where(not_finite, a / b, own)
+
+
+def _modulo(a: Native, b: Native) -> Native:
+    if not torch.compiler.is_compiling():
+        return torch.remainder(a, b)
+    # Inductor's is `a - b * floor(a / b)`: inexact, and NaN for an infinite divisor.
+    left = torch.fmod(a, b)
+    return torch.where((left != 0) & ((left < 0) != (b < 0)), left + b, left)
+
+
+def _exact_remainder(a: Native, b: Native) -> Native:
+    """The CPU's vectorised kernel gives NaN if the quotient overflows."""
+    if not a.is_cpu or a.dtype is torch.float16:  # which it computes in float32
+        return _modulo(a, b)
+    if a.dtype is not torch.float64:
+        return _modulo(a.double(), b.double()).to(a.dtype)
+
+    def multiple(divisor: Native) -> Native:
+        return torch.where(divisor.abs() < 2.0**100, divisor * 2.0**700, divisor)
+
+    larger = multiple(b)
+    return _modulo(a.fmod(multiple(larger)).fmod(larger), b)
 
 
 def _remainder(a: Native, b: Native) -> Native:
     if a.dtype in SIGNED:
-        return _on_bits(_unsigned.remainder)(a, b)
-    # The vectorised fmod gives NaN if the quotient overflows, so reduce in three exact steps.
-    step = 2.0 ** (700 if a.dtype is torch.float64 else 93)
-    if a.dtype is not torch.float16:
-        a = torch.fmod(torch.fmod(a, b * step * step), b * step)
-    return _elementwise.mend_remainder(torch.remainder(a, b), b)
+        return _unsigned.remainder(a, b)
+    # A zero takes the divisor's sign. -0 + 0 is +0, and copysign would lose the gradient there.
+    signs = b.new_ones(()).copysign(b.detach())
+    return _exact_remainder(a, b).mul_(signs).add_(0.0).mul_(signs)
 
 
 floor_divide = _binary("floor_divide", torch.floor_divide, _PLAIN - _INEXACT, _floor_divide)
@@ -166,10 +188,12 @@ _power = _binary("pow", torch.pow, _PLAIN, _on_bits(_unsigned.power))
 
 def pow(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
     """Raise `x1` to the power `x2`."""
-    # A Python exponent has fast paths, of which the square root differs at -0 and -infinity.
     is_simple = type(x2) in (int, float) and abs(x2) < 2**24
-    if is_simple and not kwargs and getattr(x1, "dtype", None) in _FULL:
-        return torch.pow(_elementwise.base_for_square_root(x1) if abs(x2) == 0.5 else x1, x2)
+    if is_simple and not kwargs and getattr(x1, "dtype", None) in FULL:
+        if abs(x2) != 0.5:
+            return torch.pow(x1, x2)
+        # PyTorch takes a square root, which differs at -infinity and -0. So make those positive.
+        return torch.threshold(x1, -inf, inf).add_(0.0).pow_(x2)
     return _power(x1, x2, **kwargs)
 
 
@@ -184,7 +208,7 @@ def clip(
     if kwargs:
         return with_keywords(clip, torch.clamp, x, min, max, **kwargs)
     are_floats = type(min) is float and type(max) is float
-    if are_floats and x.dtype in _FULL and -_FLOAT32_MAX <= min <= max <= _FLOAT32_MAX:  # type: ignore[operator]
+    if are_floats and x.dtype in FULL and -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:  # type: ignore[operator]
         return torch.clamp(x, min, max)
     if x.dtype in SIGNED or (min is None and max is None):
         return _elementwise.clip(x, min, max)
@@ -203,7 +227,7 @@ def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Nat
     """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
     dtype = getattr(x1, "dtype", None)
     if type(x2) is float:
-        if dtype in _FULL and -_FLOAT32_MAX <= x2 <= _FLOAT32_MAX:
+        if dtype in FULL and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
             return torch.where(condition, x1, x2)
     elif dtype in _PLAIN and dtype is getattr(x2, "dtype", None):
         return torch.where(condition, x1, x2)

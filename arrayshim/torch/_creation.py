@@ -12,14 +12,13 @@ from .._module import named
 from .._portable.creation import Creation, leaves
 from .._shapes import as_shape
 from .._types import Device, DType, Native, Scalar, Shape
-from ._backend import backend, dtypes
+from ._backend import FLOAT32_MAX, FULL, backend, dtypes
 from ._unsigned import SIGNED, on_bits
 
 _creation = Creation(backend)
 _ARANGE_DTYPES = frozenset([None, torch.int64, torch.float32, torch.float64])
 _COUNT_DTYPES = _ARANGE_DTYPES | {torch.int32}
-_FLOATS = frozenset([None, torch.float32, torch.float64])
-_FLOAT32_MAX = dtypes.finfo(torch.float32).max
+_FLOATS = FULL | {None}
 _EXACT = 2**52  # PyTorch works out some lengths and values of a range in float64
 
 
@@ -134,8 +133,9 @@ def _of_shape(name: str) -> Callable[..., Native]:
         **kwargs: Any,
     ) -> Native:
         if device is None and not kwargs:  # each keyword costs time in PyTorch's parser
-            size = (shape,) if type(shape) is int else shape
-            return own(size=size) if dtype is None else own(size=size, dtype=dtype)
+            if type(shape) is int:
+                return own(shape) if dtype is None else own(shape, dtype=dtype)
+            return own(size=shape) if dtype is None else own(size=shape, dtype=dtype)
         return own(shape, dtype=dtype, device=device, **kwargs)
 
     return named(name, function)
@@ -155,7 +155,7 @@ def full(
     **kwargs: Any,
 ) -> Native:
     """An array filled with one value."""
-    is_plain = type(fill_value) is float and dtype in _FLOATS and abs(fill_value) <= _FLOAT32_MAX
+    is_plain = type(fill_value) is float and dtype in _FLOATS and abs(fill_value) <= FLOAT32_MAX
     if is_plain and type(shape) is tuple and device is None and not kwargs:
         return torch.full(shape, fill_value, dtype=dtype)
     if not isinstance(fill_value, Tensor):

@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import _are_functorch_transforms_active
+from torch.compiler import is_dynamo_compiling
 
 from .._portable import Portable
 from .._shapes import along, normalize_axes, normalize_axis, required_axis
@@ -42,22 +44,28 @@ def concat(arrays: Sequence[Native], /, *, axis: int | None = 0, **kwargs: Any) 
     """Join arrays along an existing axis, or flattened."""
     if axis is None:
         arrays, axis = [x.reshape(-1) for x in arrays], 0
-    if axis == 0 and not kwargs:
-        return torch.cat(_promoted(arrays))
+    if not (kwargs or is_dynamo_compiling()):  # which cannot catch an operator's error
+        try:
+            return torch.cat(arrays, axis) if axis else torch.cat(arrays)
+        except RuntimeError:  # PyTorch promotes as the lattice does, but not the unsigned dtypes
+            pass
     return torch.cat(_promoted(arrays), axis, **kwargs)
 
 
 def stack(arrays: Sequence[Native], /, axis: int = 0, **kwargs: Any) -> Native:
     """Join arrays along a new axis."""
-    if axis == 0 and not kwargs:
-        return torch.stack(_promoted(arrays))
+    if not (kwargs or is_dynamo_compiling()):  # as in `concat`
+        try:
+            return torch.stack(arrays) if axis == 0 else torch.stack(arrays, axis)
+        except RuntimeError:
+            pass
     return torch.stack(_promoted(arrays), kwargs.pop("dim", axis), **kwargs)
 
 
 def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
     """Insert axes of size 1."""
     if type(axis) is int:
-        return x.unsqueeze(axis)
+        return x.unsqueeze(axis) if axis else x[None]
     count = len(axis) if isinstance(axis, Sequence) else 1
     for one in sorted(normalize_axes(axis, x.ndim + count)):
         x = x.unsqueeze(one)
@@ -143,7 +151,10 @@ def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: An
     if kwargs:
         return with_keywords(lambda *xs: take(*xs, axis=axis), torch.take, x, indices, **kwargs)
     if not axis and x.ndim == 1 and indices.dtype is torch.int64 and x.dtype not in SIGNED:
-        return x[indices]
+        # `take` is the quicker, but has no rule for vmap, and on CUDA no repeatable gradient.
+        return (
+            x.take(indices) if x.is_cpu and not _are_functorch_transforms_active() else x[indices]
+        )
     axis, indices = required_axis("take", axis, x.ndim), _require_integers("take", indices)
     # Unlike index_select, indexing counts negative indices from the end.
     return on_bits(Tensor.__getitem__, x, along(axis, indices) if axis else indices)

@@ -8,7 +8,7 @@ import torch
 
 from .._portable.products import Products, TensorAxes
 from .._types import Native
-from ._backend import backend, dtypes, with_keywords
+from ._backend import FULL, backend, dtypes, with_keywords
 from ._unsigned import bits, on_bits
 
 _products = Products(backend)
@@ -49,7 +49,7 @@ def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Nativ
         return with_keywords(
             lambda *xs: vecdot(*xs, axis=axis), torch.linalg.vecdot, x1, x2, **kwargs
         )
-    is_full = x1.dtype is x2.dtype and x1.dtype in (torch.float32, torch.float64)
+    is_full = x1.dtype is x2.dtype and x1.dtype in FULL
     if is_full and x1.shape == x2.shape and x1.ndim:
         return torch.linalg.vecdot(x1, x2, dim=axis)
     return _products.vecdot(x1, x2, axis=axis)

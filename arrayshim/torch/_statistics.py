@@ -13,7 +13,7 @@ from .._portable.complex import ComplexFunctions
 from .._portable.statistics import Statistics
 from .._shapes import normalize_axes, normalize_axis, reduced_count, required_axis
 from .._types import Axes, DType, Native
-from ._backend import backend, dtypes, with_keywords
+from ._backend import FULL, backend, dtypes, with_keywords
 from ._unsigned import SIGNED, bits, in_order, on_bits, ordered
 
 Reduce = Callable[..., Native]
@@ -21,7 +21,6 @@ Reduce = Callable[..., Native]
 _statistics, _complex = Statistics(backend), ComplexFunctions(backend)
 _PLAIN = frozenset(dtypes.names) - dtypes.unsigned
 _UNORDERED = frozenset([*SIGNED, torch.bool])
-_FULL, _REAL_FLOATING = dtypes.among("float32", "float64"), dtypes.real_floating
 
 diff = _statistics.diff
 
@@ -84,7 +83,7 @@ all = _truth("all")
 any = _truth("any")
 max = _extremum("max", torch.amax)
 min = _extremum("min", torch.amin)
-mean = _reduction("mean", torch.mean, _REAL_FLOATING, _mean)
+mean = _reduction("mean", torch.mean, dtypes.real_floating, _mean)
 
 
 def _arg_extremum(name: str) -> Reduce:
@@ -143,7 +142,7 @@ def _accumulation(name: str, over_several: Reduce) -> Reduce:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if dtype is None and not kwargs and x.dtype in _FULL:
+        if dtype is None and not kwargs and x.dtype in FULL:
             if axis is None and not keepdims:
                 return method(x)
             if type(axis) is int and x.ndim:
@@ -177,7 +176,7 @@ def _cumulative(name: str, own: Reduce, initial: int) -> Reduce:
             options: dict[str, Any] = {"axis": axis, "include_initial": include_initial}
             return with_keywords(lambda x: function(x, dtype=dtype, **options), own, x, **kwargs)
         dim = 0 if axis is None and x.ndim == 1 else required_axis(name, axis, x.ndim)
-        if dtype is None and x.dtype in _FULL:
+        if dtype is None and x.dtype in FULL:
             result = own(x, dim)
         else:
             result = _accumulate(lambda x, dtype: own(x, dim, dtype=dtype), x, dtype)
@@ -202,12 +201,7 @@ def _spread(name: str) -> Reduce:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if (
-            axis is None
-            and not (keepdims or kwargs)
-            and x.dtype in _FULL
-            and x.numel() > correction
-        ):
+        if axis is None and not (keepdims or kwargs) and x.dtype in FULL and x.numel() > correction:
             return own(x, correction=correction)
         x = _as_floating(x)
         if reduced_count(x.shape, axis) <= correction:

@@ -10,7 +10,7 @@ import torch
 from .._module import named
 from .._portable.complex import ComplexFunctions
 from .._types import DType, Native
-from ._backend import backend, dtypes, with_keywords
+from ._backend import backend, dtypes, on_parts, with_keywords
 from ._unsigned import SIGNED, bits, on_bits
 
 _complex = ComplexFunctions(backend)
@@ -47,8 +47,10 @@ tanh = _with_special_cases("tanh")
 
 
 def _negative(x: Native) -> Native:
+    if x.dtype not in _COMPLEX:
+        return on_bits(torch.neg, x)
     # The vectorised complex kernel subtracts from zero, which loses a zero's sign.
-    return _complex.by_parts(torch.neg, x) if x.dtype in _COMPLEX else on_bits(torch.neg, x)
+    return on_parts(torch.neg, x)
 
 
 def _sign(x: Native) -> Native:
@@ -57,7 +59,7 @@ def _sign(x: Native) -> Native:
     if x.dtype in _UNSIGNED:
         return (bits(x) != 0).to(x.dtype)
     # torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN.
-    return torch.sign(x) + torch.clamp(x.detach(), 0, 0)
+    return x.sign().add_(x.detach().clamp(0, 0))
 
 
 abs = _unary("abs", torch.abs, _UNSIGNED, torch.clone)
@@ -75,4 +77,4 @@ def round(x: Native, /, **kwargs: Any) -> Native:
     if x.dtype not in _COMPLEX:
         return torch.round(x, **kwargs)
     out = kwargs.pop("out", None)
-    return with_keywords(lambda z: _complex.by_parts(torch.round, z, **kwargs), round, x, out=out)
+    return with_keywords(lambda z: on_parts(torch.round, z, **kwargs), round, x, out=out)

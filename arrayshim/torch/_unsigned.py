@@ -45,6 +45,20 @@ def in_order(function: Callable[..., Native], x: Native, *args: Any, **kwargs: A
     return _flip_top_bit(function(ordered(x), *args, **kwargs)).view(x.dtype)
 
 
+def floor_divide(a: Native, b: Native) -> Native:
+    if a.dtype is not torch.uint64:
+        return (a.long() // b.long()).to(a.dtype)
+    a, b = bits(a), bits(b)
+    # Half the dividend is a valid signed value, and leaves the quotient at most one short.
+    quotient = torch.where(b < 0, 0, (_halve(a) // b) << 1)
+    is_short = _flip_top_bit(a - quotient * b) >= _flip_top_bit(b)
+    return (quotient + is_short).view(torch.uint64)
+
+
+def remainder(a: Native, b: Native) -> Native:
+    return (bits(a) - bits(floor_divide(a, b)) * bits(b)).view(a.dtype)
+
+
 # These take and return signed views.
 
 
@@ -52,22 +66,8 @@ def _halve(a: Native) -> Native:
     return (a >> 1) & ~_TOP_BIT[a.dtype]
 
 
-def _at_least(a: Native, b: Native) -> Native:
-    return _flip_top_bit(a) >= _flip_top_bit(b)
-
-
 def right_shift(a: Native, count: Native) -> Native:
     return torch.where(count == 0, a, _halve(a) >> (count - 1))
-
-
-def floor_divide(a: Native, b: Native) -> Native:
-    # Half the dividend is a valid signed value, and leaves the quotient at most one short.
-    quotient = torch.where(b < 0, 0, (_halve(a) // b) << 1)
-    return quotient + _at_least(a - quotient * b, b).to(a.dtype)
-
-
-def remainder(a: Native, b: Native) -> Native:
-    return a - floor_divide(a, b) * b
 
 
 def power(a: Native, b: Native) -> Native:
