@@ -8,7 +8,11 @@ import pytest
 from .processes import run_python
 from .samples import BY_PATH
 
-pytestmark = pytest.mark.library("torch")
+pytestmark = [
+    pytest.mark.library("torch"),
+    pytest.mark.filterwarnings("ignore::DeprecationWarning:torch"),
+]
+needs_inductor = pytest.mark.skipif(not shutil.which("c++"), reason="inductor needs a C++ compiler")
 
 
 def test_functions_compile_one_by_one(backend, xp):
@@ -24,8 +28,7 @@ def test_functions_compile_one_by_one(backend, xp):
             assert torch.equal(compiled(x, 2.0), getattr(xp, path)(x, 2.0)), path
 
 
-@pytest.mark.skipif(not shutil.which("c++"), reason="inductor needs a C++ compiler")
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:torch")
+@needs_inductor
 def test_inductor(backend, xp):
     import torch
 
@@ -38,20 +41,42 @@ def test_inductor(backend, xp):
         np.testing.assert_array_equal(backend.to_numpy(got), right, strict=True)
 
 
-@pytest.mark.skipif(not shutil.which("c++"), reason="inductor needs a C++ compiler")
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:torch")
+@needs_inductor
 def test_inductor_keeps_special_cases(backend, xp):
     """Some mends add or multiply by zero, which a compiler might take for doing nothing."""
     import torch
 
     def function(x, y):
-        return xp.floor_divide(x, y), xp.remainder(x, y), xp.pow(x, 0.5), xp.pow(x, -0.5)
+        roots = xp.pow(x, 0.5), xp.pow(x, -0.5)
+        return xp.floor_divide(x, y), xp.remainder(x, y), xp.add(0.0, x), *roots
 
     values = np.asarray([0.0, -0.0, 4, -4, 0.25, np.inf, -np.inf, np.nan], "float32")
     x, y = (backend.array(grid.ravel()) for grid in np.meshgrid(values, values))
     compiled = torch.compile(function, fullgraph=True)(x, y)
     for got, right in zip(compiled, function(x, y), strict=True):
         assert list(map(repr, got.tolist())) == list(map(repr, right.tolist()))
+
+
+@needs_inductor
+def test_inductor_keeps_accuracy(backend, xp):
+    import torch
+
+    def function(x):
+        return xp.expm1(x), xp.atanh(x), xp.acosh(x), xp.remainder(x, 0.1)
+
+    x = np.tile(np.asarray([1e-20, -1e-5, 0.5, 1.5, -80, 80, 1e30], "float32"), 9)
+    expected = np.expm1(x), np.atanh(x), np.acosh(x), np.remainder(x, 0.1)
+    results = torch.compile(function, fullgraph=True)(backend.array(x))
+    for got, right in zip(results, expected, strict=True):
+        np.testing.assert_allclose(backend.to_numpy(got), right, rtol=1e-6)
+
+
+def test_complex_pinv_on_the_first_compiled_call(backend, xp):
+    import torch
+
+    z = np.asarray([[1 + 2j, 3j, 1], [2, 1 - 1j, 4j]])
+    compiled = torch.compile(xp.linalg.pinv, fullgraph=True, backend="aot_eager")
+    np.testing.assert_allclose(backend.to_numpy(compiled(backend.array(z))), np.linalg.pinv(z))
 
 
 def test_array_namespace_compiles_once_and_quietly(backend):

@@ -33,6 +33,7 @@ def _binary(
     *,
     prepare: Callable[..., list[Native]] = _elementwise.promote,
     takes_scalar: bool = False,
+    commutes: bool = False,
 ) -> Callable[..., Native]:
     """`own` serves operands that share a `direct` dtype, and `kernel` all others, once promoted.
 
@@ -53,6 +54,8 @@ def _binary(
                     return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
             elif dtype is getattr(x2, "dtype", None):
                 return own(x1, x2)
+        elif commutes and type(x1) in (int, float) and isinstance(x2, Tensor):
+            return function(x2, x1)  # quicker, and inductor would drop a tensor 0 from 0 + -0
         a, b = prepare(x1, x2)
         return own(a, b) if kernel is None or a.dtype in direct else kernel(a, b)
 
@@ -79,12 +82,14 @@ def _additive(name: str, own: Kernel) -> Callable[..., Native]:
         # PyTorch multiplies `b` by a complex alpha of 1, which turns an infinite part into NaN.
         return on_parts(own, a, b)
 
-    return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_scalar=True)
+    return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_scalar=True, commutes=name == "add")
 
 
 add = _additive("add", torch.add)
 subtract = _additive("subtract", torch.sub)
-multiply = _binary("multiply", torch.mul, _PLAIN, _on_bits(torch.mul), takes_scalar=True)
+multiply = _binary(
+    "multiply", torch.mul, _PLAIN, _on_bits(torch.mul), takes_scalar=True, commutes=True
+)
 # Given a Python scalar, CUDA multiplies by its reciprocal.
 divide = _binary("divide", torch.div, _INEXACT, prepare=_as_default_floating)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.compiler import is_compiling
 
 from .._module import named
 from .._portable.complex import ComplexFunctions
@@ -14,7 +16,7 @@ from ._backend import backend, dtypes, on_parts, with_keywords
 from ._unsigned import SIGNED, bits, on_bits
 
 _complex = ComplexFunctions(backend)
-_COMPLEX, _UNSIGNED = dtypes.complex, frozenset(SIGNED)
+_COMPLEX, _REAL_FLOATING, _UNSIGNED = dtypes.complex, dtypes.real_floating, frozenset(SIGNED)
 
 
 def _unary(
@@ -38,12 +40,31 @@ def _with_special_cases(name: str) -> Callable[..., Native]:
     return _unary(name, own, _COMPLEX, lambda z: _complex.with_special_cases(name, own, z))
 
 
-# These give the wrong sign of zero, or NaN for an infinite part.
+def _compiled_as(
+    name: str, eager: Callable[..., Native], formula: Callable[[Native], Native]
+) -> Callable[..., Native]:
+    def function(x: Native, /, **kwargs: Any) -> Native:
+        if is_compiling() and x.dtype in _REAL_FLOATING and not kwargs:
+            return formula(x)
+        return eager(x, **kwargs)
+
+    return named(name, function)
+
+
+# These, and `expm1`, give the wrong sign of zero, or NaN for an infinite part.
 acos = _with_special_cases("acos")
-expm1 = _with_special_cases("expm1")
 log1p = _with_special_cases("log1p")
 tan = _with_special_cases("tan")
 tanh = _with_special_cases("tanh")
+
+# Inductor's CPU kernels give 0 for `expm1` and `atanh` of a small number, and overflow in `acosh`.
+expm1 = _compiled_as(
+    "expm1", _with_special_cases("expm1"), lambda x: (x / 2).tanh() * (x.exp() + 1)
+)
+atanh = _compiled_as("atanh", torch.atanh, lambda x: (x.log1p() - (-x).log1p()) / 2)
+acosh = _compiled_as(
+    "acosh", torch.acosh, lambda x: torch.where(x > 2.0**30, x.log() + math.log(2), x.acosh())
+)
 
 
 def _negative(x: Native) -> Native:

@@ -63,7 +63,13 @@ def matrix_rank(x: Native, /, *, rtol: float | Native | None = None, **kwargs: A
 
 def pinv(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
     """The pseudo-inverse."""
-    return torch.linalg.pinv(x, **_with_rtol(x, rtol, kwargs))
+    if kwargs or not (x.is_complex() and torch.compiler.is_compiling()):
+        return torch.linalg.pinv(x, **_with_rtol(x, rtol, kwargs))
+    # Compiled, PyTorch's own loses a conjugation on the first call. So invert a real equivalent.
+    real = torch.cat([torch.cat([x.real, -x.imag], -1), torch.cat([x.imag, x.real], -1)], -2)
+    inverse = torch.linalg.pinv(real, rtol=_linalg.relative_tolerance(x, rtol))
+    rows, columns = x.shape[-2:]
+    return torch.complex(inverse[..., :columns, :rows], inverse[..., columns:, :rows])
 
 
 def solve(x1: Native, x2: Native, /, **kwargs: Any) -> Native:

@@ -1,3 +1,4 @@
+import os
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +10,9 @@ def compiled(function):
     import torch
 
     torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
-    return torch.compile(function, fullgraph=True, backend="eager")
+    # Inductor takes minutes over the sweeps. `test_torch_compile.py` has what they have found.
+    compiler = "inductor" if os.environ.get("ARRAYSHIM_TORCH_INDUCTOR") else "eager"
+    return torch.compile(function, fullgraph=True, backend=compiler)
 
 
 def vmapped(function):
