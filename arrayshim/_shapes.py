@@ -27,7 +27,7 @@ def normalize_axes(axes: int | Sequence[int] | None, ndim: int) -> tuple[int, ..
     """Non-negative axes, in the order given. None stands for all of them."""
     if axes is None:
         return tuple(range(ndim))
-    if not isinstance(axes, Sequence):
+    if type(axes) is int or not isinstance(axes, Sequence):  # the second test is slow
         return (normalize_axis(axes, ndim),)
     result = tuple([normalize_axis(axis, ndim) for axis in axes])
     if len(set(result)) != len(result):
@@ -66,6 +66,8 @@ def as_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
 
 def require_possible(shape: Any) -> None:
     """Refuse a shape too big for any machine. Symbolic sizes are let through."""
+    if type(shape) is int and shape < _IMPOSSIBLE_SIZE:
+        return
     count = 1
     for size in shape if isinstance(shape, (tuple, list)) else (shape,):
         if type(size) is int or isinstance(size, Integral):

@@ -14,7 +14,7 @@ _WHOLE = slice(None)
 
 
 class Indexing(Portable):
-    """Reading and assigning, for a subclass that supplies the methods above `positions`."""
+    """Reading and assigning, for a subclass that supplies the methods above `checked`."""
 
     def sliced(self, x: Native, key: Key) -> Native:
         """`x[key]`, for a key of integers, slices and None."""
@@ -32,15 +32,19 @@ class Indexing(Portable):
         """Indices from `-size` up to `size`, as they are. Raise for others, or clip them."""
         raise NotImplementedError
 
-    def positions(self, indices: Native, size: Any) -> Native:
-        """Indices into an axis, in the index dtype and counted from its start."""
+    def checked(self, indices: Native, size: Any) -> Native:
+        """Indices into an axis, in the index dtype and in range."""
         xp, dtypes = self.xp, self.dtypes
         if indices.dtype not in dtypes.integral:
             raise TypeError(f"Indices must be integers, not {indices.dtype}.")
         index = dtypes.default(int)
         if dtypes.iinfo(indices.dtype).max > dtypes.iinfo(index).max:  # it would turn negative
             indices = xp.minimum(indices, dtypes.iinfo(index).max)
-        indices = self.in_range(self.cast(indices, index), size)
+        return self.in_range(self.cast(indices, index), size)
+
+    def positions(self, indices: Native, size: Any) -> Native:
+        """`checked` indices, counted from the start of the axis."""
+        xp, indices = self.xp, self.checked(indices, size)
         return xp.where(xp.less(indices, 0), xp.add(indices, size), indices)
 
     def _gather_axes(self, x: Native, indices: dict[int, Native]) -> Native:

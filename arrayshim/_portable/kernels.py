@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .._lattice import CATEGORIES
+from .._lattice import CATEGORIES, RANK, SCALAR_RANK
 from .._module import named
 from .._types import DType, Native, Scalar
 from . import Portable
@@ -68,13 +68,15 @@ class Kernels(Portable):
         """
         table = self.by_dtype(own, instead)
         direct = {d: k for d, k in table.items() if not floating or d in self.dtypes.inexact}
-        arrays = self.backend.array_types
+        arrays, scalar, names = self.backend.array_types, self.backend.scalar, self.dtypes.names
 
         def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-            if isinstance(x1, arrays) and isinstance(x2, arrays):
-                dtype = x1.dtype
-                if dtype == x2.dtype and (kernel := direct.get(dtype)):
-                    return kernel(x1, x2)
+            if isinstance(x1, arrays) and (kernel := direct.get(dtype := x1.dtype)):
+                if type(x2) not in SCALAR_RANK:
+                    if isinstance(x2, arrays) and (dtype is x2.dtype or dtype == x2.dtype):
+                        return kernel(x1, x2)
+                elif SCALAR_RANK[type(x2)] <= RANK[names[dtype]] and self.dtypes.fits(x2, dtype):
+                    return kernel(x1, scalar(x2, dtype, x1))
             a, b = self.comparable(x1, x2) if compares else self.promote(x1, x2, floating=floating)
             return table[a.dtype](a, b)
 

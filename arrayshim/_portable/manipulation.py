@@ -148,20 +148,28 @@ class Manipulation(Portable):
         if is_complex and dtype not in dtypes.complex:
             raise TypeError(f"linspace() cannot give complex values as {dtype}.")
         wide = "float64" if "float64" in self.backend.dtype_names(device) else "float32"
-        index = xp.arange(num, device=device)
-        steps, intervals = xp.astype(index, dtypes.by_name[wide]), max(num - bool(endpoint), 1)
+        steps = xp.astype(xp.arange(num, device=device), dtypes.by_name[wide])
+        intervals, real = (
+            max(num - bool(endpoint), 1),
+            dtypes.real_of(dtype) if is_complex else dtype,
+        )
 
         def line(first: float, last: float) -> Native:
             # Halving is exact, and keeps the span from overflowing.
             scale = 1.0 if abs(last - first) <= dtypes.finfo(steps.dtype).max else 2.0
             step = (last / scale - first / scale) / intervals
-            values = xp.multiply(xp.add(xp.multiply(steps, step), first / scale), scale)
-            values = xp.where(xp.equal(index, 0), first, values)
-            return xp.where(xp.equal(index, intervals), last, values)
+            values = xp.add(xp.multiply(steps, step), first / scale)
+            values = values if scale == 1 else xp.multiply(values, scale)
+            # The ends are the numbers given, whatever the rounding has made of them.
+            ends = xp.asarray([first, last], dtype=steps.dtype, device=device)
+            values, ends = [
+                self.cast(xp.floor(x) if dtype in dtypes.integral else x, real)
+                for x in (values, ends)
+            ]
+            if num < 2:
+                return ends[:num]
+            return xp.concat([ends[:1], values[1:intervals], ends[1 : 1 + num - intervals]])
 
-        values = line(start.real, stop.real)
         if is_complex:
-            real = dtypes.real_of(dtype)
-            imag = line(start.imag, stop.imag)
-            return self.backend.complex(self.cast(values, real), self.cast(imag, real))
-        return self.cast(xp.floor(values) if dtype in dtypes.integral else values, dtype)
+            return self.backend.complex(line(start.real, stop.real), line(start.imag, stop.imag))
+        return line(start.real, stop.real)

@@ -7,10 +7,8 @@ import cupy as cp
 
 from .._backend import Backend
 from .._numpy_dtypes import NumPyDTypes
-from .._types import Device, DType, Native, Scalar
+from .._types import DLPACK_CPU, Device, DType, Native, Scalar
 from ._devices import checked
-
-DLPACK_CPU = 1
 
 
 class CuPyBackend(Backend):

@@ -9,8 +9,8 @@ import cupy as cp
 import numpy as np
 
 from .._portable.creation import Creation
-from .._types import Device, DType, Native
-from ._backend import DLPACK_CPU, backend, dtypes
+from .._types import DLPACK_CPU, Device, DType, Native
+from ._backend import backend, dtypes
 
 _creation = Creation(backend)
 

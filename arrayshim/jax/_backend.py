@@ -12,6 +12,8 @@ from .._dtypes import DTypes
 from .._lattice import NAMES, NARROWED, RANK, SCALAR_RANK
 from .._types import Device, DType, Native, Scalar
 
+_INT32, _INT64 = jnp.dtype("int32"), jnp.dtype("int64")
+
 
 class JaxDTypes(DTypes):
     def held(self, name: str) -> str:
@@ -128,9 +130,10 @@ def on_host(value: Scalar, dtype: DType) -> Any:
 
 def as_index(x: Any) -> Any:
     """Integer arrays in the index dtype: JAX adds an axis's size to them in their own."""
-    if getattr(x, "dtype", None) in dtypes.integral and x.dtype != dtypes.default(int):
-        return x.astype(dtypes.default(int))
-    return x
+    if (dtype := getattr(x, "dtype", None)) not in dtypes.integral:
+        return x
+    index = _INT64 if jax.config.jax_enable_x64 else _INT32
+    return x if dtype == index else x.astype(index)
 
 
 backend = JaxBackend(__package__)

@@ -35,6 +35,9 @@ def arange(
     **kwargs: Any,
 ) -> Native:
     """Evenly spaced values from `start` up to `stop`."""
+    is_count = stop is None and type(start) is int and type(step) is int and step == 1
+    if is_count and 0 <= start < 2**31:
+        return jnp.arange(start, dtype=dtype, device=device, **kwargs)
     first, last, step = (0, start, step) if stop is None else (start, stop, step)
     step = 1 if step is None else step
     if all(isinstance(n, int | float | np.integer | np.floating) for n in (first, last, step)):
@@ -207,7 +210,8 @@ def linspace(
 ) -> Native:
     """`num` evenly spaced values from `start` to `stop`."""
     require_possible(num)
-    start, stop = [float(n) if type(n) is int else n for n in (start, stop)]  # for any size
+    if type(start) is int or type(stop) is int:  # JAX takes none beyond its default dtype
+        start, stop = [float(n) if type(n) is int else n for n in (start, stop)]
     return jnp.linspace(start, stop, num, endpoint, retstep, dtype, axis, device=device)
 
 

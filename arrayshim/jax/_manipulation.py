@@ -39,13 +39,17 @@ def broadcast_to(x: Native, /, shape: Shape, **kwargs: Any) -> Native:
 
 def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
     """Insert axes of size 1."""
+    if type(axis) is int and axis in (0, -1):  # which every array has room for
+        return jnp.expand_dims(x, axis)
     count = len(axis) if isinstance(axis, Sequence) else 1
     return jnp.expand_dims(x, normalize_axes(axis, jnp.ndim(x) + count))  # for its IndexError
 
 
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
     """Reorder the axes."""
-    return jnp.transpose(x, axes)  # jnp.permute_dims refuses negative axes
+    if type(axes) is tuple and axes and min(axes) >= 0:
+        return jnp.permute_dims(x, axes)
+    return jnp.transpose(x, axes)  # slower, but it takes negative axes
 
 
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwargs: Any) -> Native:

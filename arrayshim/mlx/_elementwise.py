@@ -45,7 +45,8 @@ def _special(name: str, own: Kernel) -> dict[str, Kernel]:
 
 
 def _sign(x: Native) -> Native:
-    return mx.where(mx.isnan(x), mx.stop_gradient(x), mx.sign(x))  # MLX's sign(nan) is 0
+    signs = mx.sign(x)  # which is 0 for NaN. Clipping to it keeps just the NaN.
+    return mx.clip(mx.stop_gradient(x), signs, signs)
 
 
 abs = _unary("abs", mx.abs)
@@ -99,7 +100,18 @@ def _signed_remainder(a: Native, b: Native) -> Native:
 
 
 def _floor_divide(a: Native, b: Native) -> Native:
-    return _floating.floor_divide(mx.remainder, a, b)  # MLX's 1 // 0.1 is 10
+    """MLX floors the rounded quotient, so that its 1 // 0.1 is 10."""
+    if a.dtype == mx.float64 or not backend.has_float64():
+        return _floating.floor_divide(mx.remainder, a, b)
+    # With over twice the digits, a quotient that is not whole never rounds to a whole number.
+    wide_a, wide_b = [mx.stop_gradient(x).astype(mx.float64) for x in (a, b)]
+    return mx.floor(wide_a / wide_b).astype(a.dtype)
+
+
+def _hypot(a: Native, b: Native) -> Native:
+    if a.dtype == mx.float32 and backend.has_float64():  # the CPU's complex `abs` is C's `hypot`
+        return mx.abs(backend.complex(a, b))
+    return _floating.hypot(a, b)
 
 
 def _remainder(a: Native, b: Native) -> Native:
@@ -113,6 +125,8 @@ def _complex_pow(a: Native, b: Native) -> Native:
 # Under mx.vmap, MLX's `!=`, `&`, `|`, `^`, `<<` and `>>` scramble the result, or read beyond an
 # operand, if only one of the two is mapped.
 def _differ(a: Native, b: Native) -> Native:
+    if backend.has_values(a) and backend.has_values(b):  # and so are not mapped
+        return mx.not_equal(a, b)
     return mx.logical_not(mx.equal(a, b))
 
 
@@ -128,7 +142,7 @@ def _bitwise(name: str, own: Kernel, of_bools: Kernel | None = None) -> Callable
         return kernel(*mapped_first(operands, axes)), 0
 
     def kernel(a: Native, b: Native) -> Native:
-        if backend.has_values(a) and backend.has_values(b):  # and so are not mapped
+        if backend.has_values(a) and backend.has_values(b):
             return own(a, b)
         return mappable(*mx.broadcast_arrays(mx.stop_gradient(a), mx.stop_gradient(b)))
 
@@ -156,7 +170,7 @@ floor_divide = _binary(
 )
 greater = _binary("greater", mx.greater, compares=True)
 greater_equal = _binary("greater_equal", mx.greater_equal, compares=True)
-hypot = _of_reals("hypot", _floating.hypot)
+hypot = _of_reals("hypot", _hypot)
 less = _binary("less", mx.less, compares=True)
 less_equal = _binary("less_equal", mx.less_equal, compares=True)
 logaddexp = _binary("logaddexp", mx.logaddexp, {(_WHOLE, *_SINGLE): _precise(mx.logaddexp)})

@@ -45,8 +45,8 @@ class MlxIndexing(Indexing):
             raise IndexError("An axis of size 0 has no element to index.")
         return mx.clip(indices, -size, max(size - 1, 0))
 
-    def positions(self, indices: Native, size: Any) -> Native:
-        return super().positions(mx.stop_gradient(indices), size)
+    def checked(self, indices: Native, size: Any) -> Native:
+        return super().checked(mx.stop_gradient(indices), size)
 
     def gather(self, x: Native, positions: Native) -> Native:
         if x.size == 0 or positions.size == 0:

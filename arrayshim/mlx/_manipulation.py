@@ -138,13 +138,13 @@ def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> N
 def take(x: Native, indices: Native, /, *, axis: int | None = None) -> Native:
     """Select along an axis. An index out of range gives the nearest element."""
     axis = required_axis("take", axis, x.ndim)
-    positions = _indexing.positions(indices, x.shape[axis])
+    indices = _indexing.checked(indices, x.shape[axis])
     if x.size == 0 or indices.size == 0:
         return mx.zeros((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]), x.dtype)
-    return mx.take(x, positions, axis)
+    return mx.take(x, indices, axis)
 
 
 def take_along_axis(x: Native, indices: Native, /, *, axis: int = -1) -> Native:
     """Select along an axis, with indices for each position of the other axes."""
     axis = normalize_axis(axis, x.ndim)
-    return mx.take_along_axis(x, _indexing.positions(indices, x.shape[axis]), axis)
+    return mx.take_along_axis(x, _indexing.checked(indices, x.shape[axis]), axis)

@@ -9,13 +9,11 @@ import tensorflow as tf
 from .._backend import Backend
 from .._dtypes import DTypes
 from .._lattice import NAMES
-from .._types import Device, DType, Native, Scalar
+from .._types import DLPACK_CPU, Device, DType, Native, Scalar
 from ._containers import register_container
 from ._indexing import TensorIndexing
 from ._shape import reshaped, shape_of, sizes_of
 from ._tensors import constant, devices, full_name, opaque, ops, placed, tensor
-
-DLPACK_CPU = (1, 0)
 
 
 class TensorFlowDTypes(DTypes):
@@ -56,7 +54,11 @@ class TensorFlowBackend(Backend):
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         if dtype not in self.dtypes.inexact:
             self.dtypes.require_fit(value, dtype)
-            return constant(value, dtype)
+            return (
+                tf.constant(value, dtype)
+                if type(value) is int and dtype.is_integer
+                else constant(value, dtype)
+            )
         if value == 0:
             return opaque(constant(value, dtype))
         return tf.constant(value if isinstance(value, complex) else float(value), dtype)
@@ -119,7 +121,7 @@ class TensorFlowBackend(Backend):
         x, copy = self._with_values(x), options.pop("copy", None)
         wanted = tuple(options.pop("dl_device", x.__dlpack_device__()))
         if wanted != x.__dlpack_device__():
-            if wanted != DLPACK_CPU or copy is False:
+            if wanted != (DLPACK_CPU, 0) or copy is False:
                 raise BufferError(f"A tensor on {x.device} cannot be exported to {wanted}.")
             x = self.to_device(x, "CPU:0")
         elif copy:

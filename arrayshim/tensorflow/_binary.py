@@ -214,7 +214,8 @@ bitwise_xor = _bitwise("bitwise_xor", "BitwiseXor", _xor)
 def _shift(name: str, own: Kernel, complete_for: tuple[str, ...]) -> Kernel:
     def kernel(a: Native, b: Native) -> Native:
         # TensorFlow never shifts by more than the width less one.
-        return where(less(b, BITS[dtypes.names[a.dtype]]), own(a, b), 0)
+        is_within = less(b, BITS[dtypes.names[a.dtype]])
+        return ops.Mul(x=own(a, b), y=ops.Cast(x=is_within, DstT=a.dtype))
 
     return _kernels.binary(name, _kernels.refused(name), {"integral": kernel, complete_for: own})
 

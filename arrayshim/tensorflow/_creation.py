@@ -12,8 +12,8 @@ from .._lattice import SCALAR_RANK
 from .._module import named
 from .._portable.creation import Creation
 from .._portable.manipulation import Manipulation
-from .._types import Device, DType, Native, Scalar, Shape
-from ._backend import DLPACK_CPU, backend, dtypes
+from .._types import DLPACK_CPU, Device, DType, Native, Scalar, Shape
+from ._backend import backend, dtypes
 from ._shape import new_sizes, sizes_of, vector
 from ._tensors import constant, creating, on_tensors, ops, placed, tensor
 
@@ -35,7 +35,8 @@ def _checked(dtype: DType) -> DType:
 
 def _count(length: int, *, dtype: DType, device: Device | None) -> Native:
     with placed(device):
-        return tf.range(length, dtype=dtype)
+        start, limit, delta = [tf.constant(n, dtype) for n in (0, length, 1)]
+        return ops.Range(start=start, limit=limit, delta=delta)
 
 
 def arange(
@@ -149,7 +150,7 @@ def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = 
         return asarray(x, device=device, copy=copy)
     if not hasattr(x, "__dlpack__"):
         raise AttributeError(f"{type(x).__name__} has no attribute '__dlpack__'.")
-    if x.__dlpack_device__()[0] != DLPACK_CPU[0]:
+    if x.__dlpack_device__()[0] != DLPACK_CPU:
         result = tf.experimental.dlpack.from_dlpack(x.__dlpack__())
         result = ops.DeepCopy(x=result) if copy else result
     else:  # NumPy shows the layout, which TensorFlow does not check

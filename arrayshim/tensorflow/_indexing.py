@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import tensorflow as tf
+
 from .._portable.indexing import Indexing, Key
 from .._types import Native
 from ._shape import MAX_SLICE_RANK, Size, around, reshaped, shape_of, sizes_of, vector
@@ -60,6 +62,14 @@ class TensorIndexing(Indexing):
             return x
         indices = ops.ExpandDims(input=positions, axis=1)
         return ops.TensorScatterUpdate(tensor=x, indices=indices, updates=values)
+
+    def positions(self, indices: Native, size: Any) -> Native:
+        # The check of the bounds reads these two numbers anyway, and they may show it all done.
+        if tf.executing_eagerly() and indices.dtype in (tf.int32, tf.int64):
+            least, greatest = tf.reduce_min(indices).numpy(), tf.reduce_max(indices).numpy()
+            if least >= 0 and greatest < size:
+                return self.cast(indices, tf.int64)
+        return super().positions(indices, size)
 
     def in_range(self, indices: Native, size: Any) -> Native:
         where = f"an axis of size {size}" if isinstance(size, int) else "its axis"

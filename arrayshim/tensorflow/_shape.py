@@ -5,6 +5,7 @@ A size is a Python integer or, where only the running graph knows it, a 0-d int6
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Sequence
@@ -59,9 +60,17 @@ def new_sizes(shape: Any) -> tuple[Size, ...]:
     return sizes
 
 
+@functools.lru_cache(maxsize=256)
+def _eager_vector(sizes: tuple[int, ...]) -> Native:
+    """Making one takes as long as running an op."""
+    return tf.constant(sizes, tf.int64)
+
+
 def vector(sizes: Sequence[Size]) -> Native:
     if all(type(size) is int for size in sizes):
-        return tf.constant(sizes, tf.int64)
+        return (
+            _eager_vector(tuple(sizes)) if tf.executing_eagerly() else tf.constant(sizes, tf.int64)
+        )
     return tf.stack([tf.convert_to_tensor(size, tf.int64) for size in sizes])
 
 

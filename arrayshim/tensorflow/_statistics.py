@@ -26,8 +26,9 @@ var = on_tensors(_statistics.var)
 
 
 def _reduce(op: Reduce, x: Native, axis: Axes, keepdims: bool) -> Native:
-    axes = tf.constant(normalize_axes(axis, len(shape_of(x))), tf.int32)
-    return op(input=x, axis=axes, keep_dims=bool(keepdims))
+    axes = normalize_axes(axis, len(shape_of(x)))
+    given = axes[0] if len(axes) == 1 else tf.constant(axes, tf.int32)  # a scalar is cached
+    return op(input=x, axis=given, keep_dims=bool(keepdims))
 
 
 def _truth(name: str, op: Reduce) -> Reduce:

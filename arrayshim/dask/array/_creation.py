@@ -222,9 +222,12 @@ def triu(x: Native, /, k: int = 0) -> Native:
 
 
 def _linspace(steps: int, dtype: DType, start: Any, stop: Any, index: Any) -> Any:
-    values = np.where(index == steps, stop, start + index * ((stop - start) / steps))
-    values = np.where(index == 0, start, values)
-    return (np.floor(values) if dtype in dtypes.integral else values).astype(dtype)
+    """One block, whose `index` ascends."""
+    values = index * ((stop - start) / steps)
+    values += start
+    values[-1:][index[-1:] == steps] = stop
+    values[:1][index[:1] == 0] = start
+    return (np.floor(values) if dtype in dtypes.integral else values).astype(dtype, copy=False)
 
 
 def linspace(
