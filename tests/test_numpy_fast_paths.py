@@ -22,6 +22,9 @@ def long_arrays(draw):
     shape = draw(st.sampled_from([(LENGTH,), (3, LENGTH), (2, 1, LENGTH)]))
     spread = draw(st.sampled_from([2, 40, 2000, 2**62]))
     x = rng.integers(-spread, spread, shape).astype(dtype)
+    if dtype.itemsize == 8:  # some neighbours differ only in their last bits
+        close = rng.random(shape) < draw(st.sampled_from([0, 0.05]))
+        x.view("u8")[close] = x.view("u8").flat[0] ^ rng.integers(0, 9, close.sum(), "u8")
     if dtype.kind == "f":
         bits = np.dtype(f"u{dtype.itemsize}")
         nans = (np.full(3, np.nan, dtype).view(bits) + np.arange(3, dtype=bits)).view(dtype)
@@ -53,6 +56,16 @@ def test_sorts_are_the_stable_ones(drawn):
     assert_same_bits(xp.sort(x, axis=axis, descending=True), np.take_along_axis(x, order, axis))
     assert_same_bits(xp.unique_values(x), np.unique(x, equal_nan=False))
     assert_same_bits(x, before)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64", "uint32", "uint64"])
+def test_unique_of_many_integers(dtype):
+    rng, info = np.random.default_rng(0), np.iinfo(dtype)
+    ranges = [(info.min, info.min + 999), (info.max - 999, info.max), (info.min, info.max)]
+    for low, high in ranges:
+        x = rng.integers(low, high, (200, 200), dtype, endpoint=True)
+        for one in (x, x.T, rng.choice(x[0], x.shape)):
+            assert_same_bits(xp.unique_values(one), np.unique(one))
 
 
 CALLS = [

@@ -1,6 +1,6 @@
 """Stable results from NumPy's unstable sort, which is vectorised and several times faster.
 
-The two differ only among elements that compare equal, and those are put right afterwards. The
+The two differ only among elements that compare equal, so those are told apart or put right. The
 stable sort still wins on input that is nearly in order, which a small sample reveals.
 """
 
@@ -20,9 +20,9 @@ _SAMPLE_SIZE = 128
 _MIN_LENGTH = 16 * _SAMPLE_SIZE  # below this, the sample costs more than it can save
 
 
-def _sample(x: Native) -> Native:
+def _sample(x: Native, size: int = _SAMPLE_SIZE) -> Native:
     """Evenly spaced elements of the first row."""
-    return x[(0,) * (x.ndim - 1)][:: x.shape[-1] // _SAMPLE_SIZE]
+    return x[(0,) * (x.ndim - 1)][:: x.shape[-1] // size]
 
 
 def _has_few_runs(sample: Native) -> bool:
@@ -32,7 +32,7 @@ def _has_few_runs(sample: Native) -> bool:
 
 def _has_few_values(sample: Native) -> bool:
     ordered = np.sort(sample)
-    return (ordered[1:] > ordered[:-1]).sum() < _SAMPLE_SIZE * 3 // 4
+    return (ordered[1:] > ordered[:-1]).sum() < sample.size * 3 // 4
 
 
 def _is_long(x: Native, axis: int) -> bool:
@@ -56,27 +56,45 @@ def _stable_sort(x: Native, axis: int) -> Native:
     return result
 
 
+def _ranks(rows: Native, width: int) -> Native:
+    """uint64 keys of `width` bits that never fall as the values rise, and tie where those do."""
+    if rows.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):  # of a signalling NaN
+            rows = np.add(rows, 0.0, order="C")  # -0 becomes +0
+        rows[np.isnan(rows)] = np.nan  # without a sign, it comes last
+        rows = rows.view(f"i{rows.itemsize}")
+        rows ^= (rows >> (8 * rows.itemsize - 1)) & np.iinfo(rows.dtype).max
+    least, greatest = rows.min(), rows.max()
+    keys = rows.astype(np.uint64, order="C")
+    keys -= least.astype(np.uint64)
+    keys >>= max((int(greatest) - int(least)).bit_length() - width, 0)
+    return keys
+
+
 def _stable_argsort(x: Native, axis: int) -> Native:
-    if not _is_long(x, axis) or x.size >= 2**31:  # the keys below must fit in int64
+    if not _is_long(x, axis):
         return x.argsort(axis, "stable")
     rows = x.swapaxes(axis, -1)
-    sample = _sample(rows)
-    if _has_few_runs(sample) or _has_few_values(sample):
+    length, sample = rows.shape[-1], _sample(rows)
+    index_bits = (length - 1).bit_length()
+    if _has_few_runs(sample) or _has_few_values(_ranks(sample, 64 - index_bits)):
         return x.argsort(axis, "stable")
 
-    order = np.ascontiguousarray(rows.argsort())
-    ordered = rows.take(order) if x.ndim == 1 else np.take_along_axis(rows, order, -1)
-    repeats = np.zeros(order.shape, bool)  # whether each element equals the one before
-    np.equal(ordered[..., 1:], ordered[..., :-1], out=repeats[..., 1:])
-    if x.dtype.kind == "f" and np.isnan(ordered[..., -1]).any():
-        repeats[..., 1:] |= np.isnan(ordered[..., :-1])
-    if repeats.any():
-        # Sort just the tied positions, by a key of (run of equal values, original index).
-        repeats, flat = repeats.reshape(-1), order.reshape(-1)
-        tied = np.flatnonzero(repeats | np.roll(repeats, -1))
-        runs = np.cumsum(~repeats[tied], dtype=np.int64) << 32
-        flat[tied] = np.sort(runs | flat[tied]) & (2**32 - 1)
-    return order.swapaxes(axis, -1)
+    # With its index in the low bits of each key, a plain sort gives the order and breaks the ties.
+    keys = _ranks(rows, 64 - index_bits)
+    keys <<= index_bits
+    keys |= np.arange(length, dtype=np.uint64)
+    keys.sort()
+    order = (keys & (2**index_bits - 1)).view(np.int64)
+    if 8 * x.itemsize + index_bits > 64:  # values that differ in their last bits may have tied
+        keys >>= index_bits
+        tied = np.zeros(keys.shape, bool)
+        np.equal(keys[..., 1:], keys[..., :-1], out=tied[..., 1:])
+        tied[..., :-1] |= tied[..., 1:]
+        *row, _ = places = tied.nonzero()
+        indices = order[places]
+        order[places] = indices[np.lexsort((rows[(*row, indices)], *row[::-1]))]
+    return order.astype(np.intp, copy=False).swapaxes(axis, -1)
 
 
 def sort(
@@ -102,11 +120,25 @@ def argsort(
     return np.argsort(x, axis, **{"kind": "stable" if stable else None, **kwargs})
 
 
+def _occurring(flat: Native, least: Native, span: int) -> Native:
+    """The distinct integers, marked off in a table of their whole range."""
+    occurs = np.zeros(span + 1, bool)
+    occurs[np.subtract(flat, least, dtype=np.intp, casting="unsafe")] = True
+    return np.flatnonzero(occurs).astype(flat.dtype) + least
+
+
 def unique_values(x: Native, /) -> Native:
     """The sorted distinct values."""
-    # NumPy hashes integers, which is far slower than sorting unless there are few values.
     if type(x) is not ndarray or x.dtype not in _VECTORISED:
         return np.unique(x, equal_nan=False)  # np.unique_values does not sort
+    if x.size >= 16 * _MIN_LENGTH and x.dtype.kind != "f":
+        flat = x.reshape(-1)
+        least = flat.min()
+        if (span := int(flat.max()) - int(least)) < flat.size:
+            return _occurring(flat, least, span)
+        # NumPy hashes integers, which is far slower than sorting unless there are few values.
+        if _has_few_values(_sample(flat, _MIN_LENGTH)):
+            return np.unique(flat)
     ordered = x.flatten()
     ordered.sort()
     begins = np.empty(ordered.size, bool)
