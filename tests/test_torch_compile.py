@@ -33,7 +33,8 @@ def test_inductor(backend, xp):
     import torch
 
     def function(n, x):
-        return xp.floor_divide(xp.add(n, 1), 7), xp.less(n, 5), xp.hypot(x, 4), xp.sign(x)
+        ones = xp.asarray([1, 1], dtype=xp.uint32)
+        return xp.floor_divide(xp.add(n, ones), 7), xp.less(n, 5), xp.hypot(x, 4), xp.sign(x)
 
     n, x = np.asarray([2**32 - 2, 3], "uint32"), np.asarray([3, np.nan], "float32")
     results = torch.compile(function, fullgraph=True)(backend.array(n), backend.array(x))
@@ -69,6 +70,12 @@ def test_inductor_keeps_accuracy(backend, xp):
     results = torch.compile(function, fullgraph=True)(backend.array(x))
     for got, right in zip(results, expected, strict=True):
         np.testing.assert_allclose(backend.to_numpy(got), right, rtol=1e-6)
+
+
+def test_transform_over_more_axes_than_mkl_takes(backend, xp):
+    x = np.arange(256.0).reshape((2,) * 8)
+    (result,) = backend.transforms["compile"](lambda x: [xp.fft.rfftn(x)])(backend.array(x))
+    np.testing.assert_allclose(backend.to_numpy(result), np.fft.rfftn(x), atol=1e-9)
 
 
 def test_complex_pinv_on_the_first_compiled_call(backend, xp):

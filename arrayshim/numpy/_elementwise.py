@@ -14,7 +14,8 @@ from .._types import Native, Scalar
 from ._backend import backend, dtypes, with_ufunc_keywords
 
 _complex, _elementwise = ComplexFunctions(backend), Elementwise(backend)
-_COMPLEX, _REAL_FLOATING, _INTEGRAL = dtypes.complex, dtypes.real_floating, dtypes.integral
+_COMPLEX, _REAL_FLOATING = dtypes.complex, dtypes.real_floating
+_where = np.where  # NumPy's module `__getattr__` makes each look-up slow
 
 
 def _patched(result: Native, where: Native, mend: Callable[..., Native], *operands: Any) -> Native:
@@ -126,4 +127,4 @@ def where(condition: Native, x1: Native | Scalar = None, x2: Native | Scalar = N
         dtypes.require_fit(x1, getattr(x2, "dtype", None))
     elif x1 is None and x2 is None:
         return np.where(condition)
-    return np.where(condition, x1, x2)
+    return _where(condition, x1, x2)

@@ -29,8 +29,8 @@ def _keys(x: Native) -> Native:
     xp = backend.xp
     if x.dtype in dtypes.complex:
         raise TypeError("Complex numbers have no order to sort by.")
-    if x.dtype not in dtypes.real_floating:
-        return xp.astype(x, tf.int8) if x.dtype == tf.bool else x
+    if x.dtype not in dtypes.real_floating:  # TopK lacks bool, and under XLA uint16
+        return xp.astype(x, tf.int32) if x.dtype in (tf.bool, tf.uint16) else x
     bits = _bits.bits(x)
     largest = dtypes.iinfo(bits.dtype).max
     size = xp.bitwise_and(bits, largest)

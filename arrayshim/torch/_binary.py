@@ -214,7 +214,7 @@ def clip(
         return with_keywords(clip, torch.clamp, x, min, max, **kwargs)
     are_floats = type(min) is float and type(max) is float
     if are_floats and x.dtype in FULL and -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:  # type: ignore[operator]
-        return torch.clamp(x, min, max)
+        return x.clamp(min, max)
     if x.dtype in SIGNED or (min is None and max is None):
         return _elementwise.clip(x, min, max)
     # Tensor bounds, since PyTorch wraps or refuses numbers out of range, and detaches for NaN.

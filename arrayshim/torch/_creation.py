@@ -81,6 +81,9 @@ def _from_python(obj: Any, dtype: DType | None, device: Device | None) -> Native
     if dtype in dtypes.integral and items:  # PyTorch wraps -1 to a uint8 of 255
         dtypes.require_fit(min(items), dtype)
         dtypes.require_fit(max(items), dtype)
+        if dtype in SIGNED and torch.compiler.is_compiling() and max(items) < 2**63:
+            # Inductor fails on a short constant of these dtypes.
+            return torch.tensor(obj, dtype=torch.int64, device=device).to(dtype)
     return torch.tensor(obj, dtype=dtype, device=device)
 
 

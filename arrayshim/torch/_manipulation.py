@@ -18,6 +18,8 @@ from ._backend import backend, dtypes, with_keywords
 from ._unsigned import SIGNED, on_bits
 
 _portable = Portable(backend)
+# PyTorch's module `__getattr__` makes each look-up slow.
+_cat, _permute, _reshape, _stack = torch.cat, torch.permute, torch.reshape, torch.stack
 
 
 def _promoted(arrays: Sequence[Native]) -> Sequence[Native]:
@@ -46,20 +48,20 @@ def concat(arrays: Sequence[Native], /, *, axis: int | None = 0, **kwargs: Any) 
         arrays, axis = [x.reshape(-1) for x in arrays], 0
     if not (kwargs or is_dynamo_compiling()):  # which cannot catch an operator's error
         try:
-            return torch.cat(arrays, axis) if axis else torch.cat(arrays)
+            return _cat(arrays, axis) if axis else _cat(arrays)
         except RuntimeError:  # PyTorch promotes as the lattice does, but not the unsigned dtypes
             pass
-    return torch.cat(_promoted(arrays), axis, **kwargs)
+    return _cat(_promoted(arrays), axis, **kwargs)
 
 
 def stack(arrays: Sequence[Native], /, axis: int = 0, **kwargs: Any) -> Native:
     """Join arrays along a new axis."""
     if not (kwargs or is_dynamo_compiling()):  # as in `concat`
         try:
-            return torch.stack(arrays) if axis == 0 else torch.stack(arrays, axis)
+            return _stack(arrays) if axis == 0 else _stack(arrays, axis)
         except RuntimeError:
             pass
-    return torch.stack(_promoted(arrays), kwargs.pop("dim", axis), **kwargs)
+    return _stack(_promoted(arrays), kwargs.pop("dim", axis), **kwargs)
 
 
 def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
@@ -89,7 +91,7 @@ def moveaxis(
 
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
     """Reorder the axes."""
-    return torch.permute(x, axes)
+    return _permute(x, axes)
 
 
 def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> Native:
@@ -103,7 +105,7 @@ def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> N
 def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
     """Give the same elements a new shape."""
     if copy is None:
-        return torch.reshape(x, shape) if type(shape) is tuple else x.reshape(shape)
+        return _reshape(x, shape) if type(shape) is tuple else x.reshape(shape)
     if copy:
         return x.clone(memory_format=torch.contiguous_format).view(shape)
     try:

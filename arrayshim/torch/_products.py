@@ -19,8 +19,8 @@ def matmul(x1: Native, x2: Native, /, **kwargs: Any) -> Native:
     """The matrix product."""
     if kwargs:
         return with_keywords(matmul, torch.matmul, x1, x2, **kwargs)
-    if x1.dtype is x2.dtype and x1.dtype in _INEXACT:
-        return torch.matmul(x1, x2)
+    if (dtype := x1.dtype) is x2.dtype and dtype in _INEXACT:
+        return x1.matmul(x2)
     x1, x2 = _products.promote(x1, x2)
     if x1.dtype in dtypes.integral and not (x1.is_cpu or x1.is_meta):  # CUDA has no such kernel
         return _products.matmul_by_sum(x1, x2)

@@ -13,11 +13,12 @@ from .._shapes import normalize_axes, normalize_axis
 from .._types import Native, Norm
 from ._backend import dtypes
 
+_HALF = dtypes.half
 _MAX_AXES = 7  # MKL's limit for one transform
 
 
 def _transform(own: Callable[..., Native], x: Native, *args: Any, **kwargs: Any) -> Native:
-    if x.dtype in dtypes.half:
+    if x.dtype in _HALF:
         x = x.to(torch.float32)
     if x.numel() == 0 and not x.is_meta:  # MKL raises for an empty batch
         like = own(torch.empty(x.shape, dtype=x.dtype, device="meta"), *args)
@@ -32,7 +33,7 @@ def _one_axis(name: str) -> Callable[..., Native]:
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", **kwargs: Any
     ) -> Native:
         has_defaults = n is None and axis == -1 and norm == "backward" and not kwargs
-        if has_defaults and x.dtype not in dtypes.half and x.numel() > 1:
+        if has_defaults and x.dtype not in _HALF and x.numel() > 1:
             return own(x)
         axis = normalize_axis(kwargs.pop("dim", axis), x.ndim)
         return _transform(own, x, n, axis, norm, **kwargs)
@@ -48,7 +49,7 @@ irfft = _one_axis("irfft")
 rfft = _one_axis("rfft")
 
 
-def _several_axes(name: str, for_other_axes: str) -> Callable[..., Native]:
+def _several_axes(name: str) -> Callable[..., Native]:
     own = getattr(torch.fft, name)
 
     def function(
@@ -63,7 +64,7 @@ def _several_axes(name: str, for_other_axes: str) -> Callable[..., Native]:
         s, axes = sizes_and_axes(name, x.shape, s, kwargs.pop("dim", axes))
         if len(axes) <= _MAX_AXES:
             return _transform(own, x, s, axes, norm, **kwargs)
-        others = globals()[for_other_axes]
+        others = ifftn if name[0] == "i" else fftn
         if name == "irfftn":
             x = others(x, s=s[:-1], axes=axes[:-1], norm=norm)
             return _transform(own, x, s[-1:], axes[-1:], norm, **kwargs)
@@ -73,10 +74,10 @@ def _several_axes(name: str, for_other_axes: str) -> Callable[..., Native]:
     return named(name, function)
 
 
-fftn = _several_axes("fftn", "fftn")
-ifftn = _several_axes("ifftn", "ifftn")
-irfftn = _several_axes("irfftn", "ifftn")
-rfftn = _several_axes("rfftn", "fftn")
+fftn = _several_axes("fftn")
+ifftn = _several_axes("ifftn")
+irfftn = _several_axes("irfftn")
+rfftn = _several_axes("rfftn")
 
 
 def _shift(name: str) -> Callable[..., Native]:
