@@ -245,6 +245,26 @@ def test_gradient_inside_a_compiled_function(tf, xp):
     assert_equal(gradient(tf.constant([2.0, 4.0])), np.array([-2, -0.5], "float32"))
 
 
+def test_argmax_and_argmin_of_a_long_array(backend, xp):
+    size = 2**19 + 5  # it is searched by blocks, and the last is not whole
+    places = [0, 1023, 1024, size - 1025, size - 6, size - 5, size - 1]
+    arrays = [np.full(size, -np.inf, "float32"), np.arange(size, dtype="float64") % 3000]
+    for place in places:
+        for value in (2, nan):
+            x = np.ones(size, "float32")
+            x[7], x[place], x[-1] = np.inf if value != 2 else 0, value, value
+            arrays.append(x)
+    for x in arrays:
+        found = [int(search(backend.array(x))) for search in (xp.argmax, xp.argmin)]
+        assert found == [x.argmax(), x.argmin()]
+
+
+def test_sort_of_uint16(backend, transform, xp):
+    x = np.array([2**16 - 1, 0, 2**15], "uint16")
+    (result,) = backend.transforms[transform](lambda x: [xp.sort(x)])(backend.array(x))
+    assert_equal(result, np.sort(x))
+
+
 def test_nan_in_reductions_and_sorts(backend, transform, xp):
     x = np.array([[3, nan, 1, nan], [-inf, np.finfo("float32").min, -inf, -inf]], "float32")
     names = ("max", "min", "argmax", "argmin", "sort", "argsort")

@@ -9,16 +9,17 @@ import tensorflow as tf
 
 from .._module import named
 from .._portable.statistics import Statistics
-from .._shapes import normalize_axes, normalize_axis, required_axis
+from .._shapes import normalize_axes, required_axis
 from .._types import Axes, DType, Native
 from ._backend import backend, dtypes
-from ._shape import around, reshaped, shape_of, sizes_of
+from ._shape import Size, around, reshaped, shape_of, sizes_of, vector
 from ._tensors import on_tensors, ops
 
 Reduce = Callable[..., Native]
 
 _statistics = Statistics(backend)
 _FULL = dtypes.among("float32", "float64")
+_BLOCK = 1024
 
 diff = on_tensors(_statistics.diff)
 std = on_tensors(_statistics.std)
@@ -81,21 +82,40 @@ min = _extremum("min", ops.Min, ops.All)
 
 
 def _arg_extremum(name: str, op: Reduce, extremum: Reduce) -> Reduce:
+    def search(lines: Native) -> Native:
+        """Along the middle one of three axes."""
+        if lines.dtype in dtypes.integral:
+            return op(input=lines, dimension=1)
+        # ArgMax skips NaN, and takes -inf for the lowest finite number.
+        is_extreme = ops.Equal(x=lines, y=extremum(lines, axis=1, keepdims=True))
+        is_extreme = ops.LogicalOr(x=is_extreme, y=ops.NotEqual(x=lines, y=lines))
+        # Only the kernel for floats is vectorised.
+        return ops.ArgMax(input=ops.Cast(x=is_extreme, DstT=tf.float32), dimension=1)
+
+    def search_by_blocks(x: Native, size: int) -> Native:
+        """One pass over a long array finds the block, so that only that has to be searched."""
+        flat = reshaped(x, (size,))
+
+        def part(start: Size, length: int) -> Native:
+            return ops.Slice(input=flat, begin=vector([start]), size=vector([length]))
+
+        whole = reshaped(part(0, size - size % _BLOCK), (-1, _BLOCK))
+        last = reshaped(part(size - _BLOCK, _BLOCK), (1, _BLOCK))
+        peaks = tf.concat([extremum(blocks, axis=1) for blocks in (whole, last)], 0)
+        block = reshaped(search(reshaped(peaks, (1, -1, 1))), ())
+        start = ops.Minimum(x=ops.Mul(x=block, y=_BLOCK), y=size - _BLOCK)
+        return ops.AddV2(x=start, y=search(reshaped(part(start, _BLOCK), (1, _BLOCK, 1))))
+
     def function(x: Native, /, *, axis: int | None = None, keepdims: bool = False) -> Native:
         _require_elements(name, x, axis)
         sizes = sizes_of(x)
-        axes = normalize_axes(axis, len(sizes))
-        if axis is None:
-            lines = reshaped(x, (1, math.prod(sizes), 1))
+        axes, size = normalize_axes(axis, len(sizes)), math.prod(sizes)
+        if len(axes) < len(sizes):
+            found = search(around(x, *axes))
+        elif tf.executing_eagerly() and size >= 512 * _BLOCK and x.dtype in _FULL:
+            found = search_by_blocks(x, size)
         else:
-            lines = around(x, normalize_axis(axis, len(sizes)))
-        if x.dtype in dtypes.integral:
-            found = op(input=lines, dimension=1)
-        else:  # ArgMax skips NaN, and takes -inf for the lowest finite number
-            is_extreme = ops.Equal(x=lines, y=extremum(lines, axis=1, keepdims=True))
-            is_extreme = ops.LogicalOr(x=is_extreme, y=ops.NotEqual(x=lines, y=lines))
-            # Only the kernel for floats is vectorised.
-            found = ops.ArgMax(input=ops.Cast(x=is_extreme, DstT=tf.float32), dimension=1)
+            found = search(reshaped(x, (1, size, 1)))
         kept = [1 if i in axes else n for i, n in enumerate(sizes) if keepdims or i not in axes]
         return reshaped(found, kept)
 

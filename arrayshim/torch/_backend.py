@@ -30,7 +30,7 @@ class TorchDTypes(DTypes):
         """The dtype that these arrays, dtypes and Python scalars promote to."""
         if len(arrays_and_dtypes) == 2:
             a, b = arrays_and_dtypes
-            if type(a) is Tensor and type(b) is Tensor and (dtype := a.dtype) is b.dtype:
+            if type(a) is type(b) is Tensor and (dtype := a.dtype) is b.dtype:  # type: ignore[union-attr]
                 return dtype
         return DTypes.result_type(self, *arrays_and_dtypes)
 

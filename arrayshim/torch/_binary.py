@@ -152,7 +152,7 @@ def _floor_divide(a: Native, b: Native) -> Native:
     own = torch.div(a, b, rounding_mode="floor")  # unlike torch.floor_divide, it has a derivative
     # PyTorch follows Python at infinities, where the standard has the plain quotient.
     a, b = a.detach(), b.detach()
-    not_finite = (a * 0 * b).bool()  # NaN or 0, in a fifth of the time that `isinf` takes
+    not_finite = own.detach().mul(0).mul_(b).bool()  # NaN or 0. `isinf` is several times slower.
     return torch.where(not_finite, a / b, own)
 
 
