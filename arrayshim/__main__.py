@@ -33,12 +33,12 @@ def check(name: str) -> tuple[bool, str]:
         module = sys.modules[LIBRARIES[name].module]
         version = getattr(module, "__version__", None) or sys.modules[package].__version__
         if not xp.__array_namespace_info__().devices():
-            return True, f"{version:<12}no device to run on"
+            return True, f"{version:<13} no device to run on"
         value = xp.__backend__.item(mean_distance(xp.asarray(POINTS, dtype=xp.float32)))
     except Exception as error:
         return False, f"failed: {type(error).__name__}: {error}"
     is_right = math.isclose(value, EXPECTED, rel_tol=1e-6)
-    return is_right, f"{version:<12}mean distance {value:.4f}  {'ok' if is_right else 'WRONG'}"
+    return is_right, f"{version:<13} mean distance {value:.4f}  {'ok' if is_right else 'WRONG'}"
 
 
 def main() -> int:

@@ -49,7 +49,8 @@ def test_inductor_keeps_special_cases(backend, xp):
 
     def function(x, y):
         roots = xp.pow(x, 0.5), xp.pow(x, -0.5)
-        return xp.floor_divide(x, y), xp.remainder(x, y), xp.add(0.0, x), *roots
+        sums = xp.add(0.0, x), xp.add(x, 0), xp.subtract(x, -0.0)
+        return xp.floor_divide(x, y), xp.remainder(x, y), *sums, *roots
 
     values = np.asarray([0.0, -0.0, 4, -4, 0.25, np.inf, -np.inf, np.nan], "float32")
     x, y = (backend.array(grid.ravel()) for grid in np.meshgrid(values, values))

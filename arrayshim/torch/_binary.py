@@ -19,10 +19,11 @@ from ._unsigned import SIGNED, bits, ordered
 Kernel = Callable[[Native, Native], Native]
 
 _elementwise = Elementwise(backend)
-_ALL = frozenset(dtypes.names)
-_PLAIN = _ALL - frozenset(SIGNED)
+_PLAIN = frozenset(dtypes.names) - frozenset(SIGNED)
 _REAL_FLOATING, _COMPLEX, _INEXACT = dtypes.real_floating, dtypes.complex, dtypes.inexact
 _TAKE_SMALL_INTEGERS = FULL | dtypes.integral
+# -0 + 0 is +0, but inductor drops the addition of a zero unless that is scaled.
+_KEEP_ZERO: dict[str, Any] = {"alpha": 2}
 
 
 def _binary(
@@ -32,12 +33,13 @@ def _binary(
     kernel: Kernel | None = None,
     *,
     prepare: Callable[..., list[Native]] = _elementwise.promote,
-    takes_scalar: bool = False,
+    with_scalar: Kernel | None = None,
     commutes: bool = False,
 ) -> Callable[..., Native]:
     """`own` serves operands that share a `direct` dtype, and `kernel` all others, once promoted.
 
-    PyTorch's own promotion ignores the dtype of a 0-d tensor, so it is never relied on.
+    PyTorch's own promotion ignores the dtype of a 0-d tensor, so it is never relied on. Without
+    `with_scalar`, a Python scalar becomes such a tensor first.
     """
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
@@ -48,14 +50,14 @@ def _binary(
         if dtype in direct:
             if type(x2) is float:
                 if dtype in FULL and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
-                    return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
+                    return with_scalar(x1, x2) if with_scalar else own(x1, x1.new_full((), x2))  # type: ignore[union-attr]
             elif type(x2) is int:
                 if 0 <= x2 < 128 and dtype in _TAKE_SMALL_INTEGERS:
-                    return own(x1, x2 if takes_scalar else x1.new_full((), x2))  # type: ignore[union-attr]
+                    return with_scalar(x1, x2) if with_scalar else own(x1, x1.new_full((), x2))  # type: ignore[union-attr]
             elif dtype is getattr(x2, "dtype", None):
                 return own(x1, x2)
         elif commutes and type(x1) in (int, float) and isinstance(x2, Tensor):
-            return function(x2, x1)  # quicker, and inductor would drop a tensor 0 from 0 + -0
+            return function(x2, x1)
         a, b = prepare(x1, x2)
         return own(a, b) if kernel is None or a.dtype in direct else kernel(a, b)
 
@@ -75,20 +77,25 @@ def _as_default_floating(x1: Native | Scalar, x2: Native | Scalar) -> list[Nativ
     return _elementwise.promote(x1, x2, 1.0)[:2]
 
 
-def _additive(name: str, own: Kernel) -> Callable[..., Native]:
+def _additive(name: str, own: Callable[..., Native]) -> Callable[..., Native]:
     def kernel(a: Native, b: Native) -> Native:
         if a.dtype not in _COMPLEX:
             return _on_bits(own)(a, b)
         # PyTorch multiplies `b` by a complex alpha of 1, which turns an infinite part into NaN.
         return on_parts(own, a, b)
 
-    return _binary(name, own, _PLAIN - _COMPLEX, kernel, takes_scalar=True, commutes=name == "add")
+    def with_scalar(a: Native, number: Scalar) -> Native:
+        return own(a, number) if number != 0 else own(a, number, **_KEEP_ZERO)
+
+    return _binary(
+        name, own, _PLAIN - _COMPLEX, kernel, with_scalar=with_scalar, commutes=name == "add"
+    )
 
 
 add = _additive("add", torch.add)
 subtract = _additive("subtract", torch.sub)
 multiply = _binary(
-    "multiply", torch.mul, _PLAIN, _on_bits(torch.mul), takes_scalar=True, commutes=True
+    "multiply", torch.mul, _PLAIN, _on_bits(torch.mul), with_scalar=torch.mul, commutes=True
 )
 # Given a Python scalar, CUDA multiplies by its reciprocal.
 divide = _binary("divide", torch.div, _INEXACT, prepare=_as_default_floating)
@@ -116,7 +123,7 @@ def _comparison(name: str, own: Kernel) -> Callable[..., Native]:
     def kernel(a: Native, b: Native) -> Native:
         return own(ordered(a), ordered(b))
 
-    return _binary(name, own, _PLAIN, kernel, prepare=_elementwise.comparable, takes_scalar=True)
+    return _binary(name, own, _PLAIN, kernel, prepare=_elementwise.comparable, with_scalar=own)
 
 
 equal = _comparison("equal", torch.eq)
@@ -181,9 +188,9 @@ def _exact_remainder(a: Native, b: Native) -> Native:
 def _remainder(a: Native, b: Native) -> Native:
     if a.dtype in SIGNED:
         return _unsigned.remainder(a, b)
-    # A zero takes the divisor's sign. -0 + 0 is +0, and copysign would lose the gradient there.
+    # A zero takes the divisor's sign. Copying that sign would lose the gradient there.
     signs = b.new_ones(()).copysign(b.detach())
-    return _exact_remainder(a, b).mul_(signs).add_(0.0).mul_(signs)
+    return _exact_remainder(a, b).mul_(signs).add_(0.0, **_KEEP_ZERO).mul_(signs)
 
 
 floor_divide = _binary("floor_divide", torch.floor_divide, _PLAIN - _INEXACT, _floor_divide)
@@ -198,7 +205,7 @@ def pow(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
         if abs(x2) != 0.5:
             return torch.pow(x1, x2)
         # PyTorch takes a square root, which differs at -infinity and -0. So make those positive.
-        return torch.threshold(x1, -inf, inf).add_(0.0).pow_(x2)
+        return torch.threshold(x1, -inf, inf).add_(0.0, **_KEEP_ZERO).pow_(x2)
     return _power(x1, x2, **kwargs)
 
 
