@@ -259,6 +259,12 @@ def test_argmax_and_argmin_of_a_long_array(backend, xp):
         assert found == [x.argmax(), x.argmin()]
 
 
+def test_argmax_refuses_a_tuple_of_axes(xp):
+    for axis in [(0,), (0, 1)]:
+        with pytest.raises(TypeError):
+            xp.argmax(xp.ones((2, 2)), axis=axis)
+
+
 def test_sort_of_uint16(backend, transform, xp):
     x = np.array([2**16 - 1, 0, 2**15], "uint16")
     (result,) = backend.transforms[transform](lambda x: [xp.sort(x)])(backend.array(x))

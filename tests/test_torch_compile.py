@@ -33,13 +33,21 @@ def test_inductor(backend, xp):
     import torch
 
     def function(n, x):
-        ones = xp.asarray([1, 1], dtype=xp.uint32)
-        return xp.floor_divide(xp.add(n, ones), 7), xp.less(n, 5), xp.hypot(x, 4), xp.sign(x)
+        return xp.floor_divide(xp.add(n, 1), 7), xp.less(n, 5), xp.hypot(x, 4), xp.sign(x)
 
     n, x = np.asarray([2**32 - 2, 3], "uint32"), np.asarray([3, np.nan], "float32")
     results = torch.compile(function, fullgraph=True)(backend.array(n), backend.array(x))
     for got, right in zip(results, [(n + 1) // 7, n < 5, np.hypot(x, 4), np.sign(x)], strict=True):
         np.testing.assert_array_equal(backend.to_numpy(got), right, strict=True)
+
+
+@needs_inductor
+def test_inductor_takes_a_short_unsigned_constant(backend, xp):
+    import torch
+
+    compiled = torch.compile(lambda: xp.asarray([1, 2**32 - 1], dtype=xp.uint32), fullgraph=True)
+    expected = np.asarray([1, 2**32 - 1], "uint32")
+    np.testing.assert_array_equal(backend.to_numpy(compiled()), expected, strict=True)
 
 
 @needs_inductor

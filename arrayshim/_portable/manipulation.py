@@ -149,10 +149,8 @@ class Manipulation(Portable):
             raise TypeError(f"linspace() cannot give complex values as {dtype}.")
         wide = "float64" if "float64" in self.backend.dtype_names(device) else "float32"
         steps = xp.astype(xp.arange(num, device=device), dtypes.by_name[wide])
-        intervals, real = (
-            max(num - bool(endpoint), 1),
-            dtypes.real_of(dtype) if is_complex else dtype,
-        )
+        intervals = max(num - bool(endpoint), 1)
+        line_dtype = dtypes.real_of(dtype) if is_complex else dtype
 
         def line(first: float, last: float) -> Native:
             # Halving is exact, and keeps the span from overflowing.
@@ -163,7 +161,7 @@ class Manipulation(Portable):
             # The ends are the numbers given, whatever the rounding has made of them.
             ends = xp.asarray([first, last], dtype=steps.dtype, device=device)
             values, ends = [
-                self.cast(xp.floor(x) if dtype in dtypes.integral else x, real)
+                self.cast(xp.floor(x) if dtype in dtypes.integral else x, line_dtype)
                 for x in (values, ends)
             ]
             if num < 2:

@@ -12,8 +12,6 @@ from .._dtypes import DTypes
 from .._lattice import NAMES, NARROWED, RANK, SCALAR_RANK
 from .._types import Device, DType, Native, Scalar
 
-_INT32, _INT64 = jnp.dtype("int32"), jnp.dtype("int64")
-
 
 class JaxDTypes(DTypes):
     def held(self, name: str) -> str:
@@ -132,7 +130,7 @@ def as_index(x: Any) -> Any:
     """Integer arrays in the index dtype: JAX adds an axis's size to them in their own."""
     if (dtype := getattr(x, "dtype", None)) not in dtypes.integral:
         return x
-    index = _INT64 if jax.config.jax_enable_x64 else _INT32
+    index = dtypes.default(int)
     return x if dtype == index else x.astype(index)
 
 

@@ -104,8 +104,8 @@ def _floor_divide(a: Native, b: Native) -> Native:
     if a.dtype == mx.float64 or not backend.has_float64():
         return _floating.floor_divide(mx.remainder, a, b)
     # With over twice the digits, a quotient that is not whole never rounds to a whole number.
-    wide_a, wide_b = [mx.stop_gradient(x).astype(mx.float64) for x in (a, b)]
-    return mx.floor(wide_a / wide_b).astype(a.dtype)
+    widened = _kernels.computed_in("float64", mx.floor_divide)
+    return widened(mx.stop_gradient(a), mx.stop_gradient(b))
 
 
 def _hypot(a: Native, b: Native) -> Native:
@@ -124,8 +124,12 @@ def _complex_pow(a: Native, b: Native) -> Native:
 
 # Under mx.vmap, MLX's `!=`, `&`, `|`, `^`, `<<` and `>>` scramble the result, or read beyond an
 # operand, if only one of the two is mapped.
+def _surely_unmapped(a: Native, b: Native) -> bool:
+    return backend.has_values(a) and backend.has_values(b)
+
+
 def _differ(a: Native, b: Native) -> Native:
-    if backend.has_values(a) and backend.has_values(b):  # and so are not mapped
+    if _surely_unmapped(a, b):
         return mx.not_equal(a, b)
     return mx.logical_not(mx.equal(a, b))
 
@@ -142,7 +146,7 @@ def _bitwise(name: str, own: Kernel, of_bools: Kernel | None = None) -> Callable
         return kernel(*mapped_first(operands, axes)), 0
 
     def kernel(a: Native, b: Native) -> Native:
-        if backend.has_values(a) and backend.has_values(b):
+        if _surely_unmapped(a, b):
             return own(a, b)
         return mappable(*mx.broadcast_arrays(mx.stop_gradient(a), mx.stop_gradient(b)))
 

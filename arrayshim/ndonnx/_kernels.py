@@ -6,13 +6,11 @@ import math
 
 import ndonnx as ndx
 
-from .._portable.elementwise import Elementwise
 from .._types import Native
 from ._backend import backend, dtypes
 from ._graph import cast, constant, has_values, node, op
 
 xp = backend.xp
-_elementwise = Elementwise(backend)
 
 
 def expm1(x: Native) -> Native:

@@ -54,11 +54,9 @@ class TensorFlowBackend(Backend):
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         if dtype not in self.dtypes.inexact:
             self.dtypes.require_fit(value, dtype)
-            return (
-                tf.constant(value, dtype)
-                if type(value) is int and dtype.is_integer
-                else constant(value, dtype)
-            )
+            if type(value) is int and dtype.is_integer:  # TensorFlow's cache is safe for these
+                return tf.constant(value, dtype)
+            return constant(value, dtype)
         if value == 0:
             return opaque(constant(value, dtype))
         return tf.constant(value if isinstance(value, complex) else float(value), dtype)

@@ -64,7 +64,7 @@ class TensorIndexing(Indexing):
         return ops.TensorScatterUpdate(tensor=x, indices=indices, updates=values)
 
     def positions(self, indices: Native, size: Any) -> Native:
-        # The check of the bounds reads these two numbers anyway, and they may show it all done.
+        # An eager check of the bounds has to wait for values anyway. Two often settle it all.
         if tf.executing_eagerly() and indices.dtype in (tf.int32, tf.int64):
             least, greatest = tf.reduce_min(indices).numpy(), tf.reduce_max(indices).numpy()
             if least >= 0 and greatest < size:

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from .._module import named
 from .._portable.statistics import Statistics
-from .._shapes import normalize_axes, required_axis
+from .._shapes import normalize_axes, normalize_axis, required_axis
 from .._types import Axes, DType, Native
 from ._backend import backend, dtypes
 from ._shape import Size, around, reshaped, shape_of, sizes_of, vector
@@ -109,6 +109,7 @@ def _arg_extremum(name: str, op: Reduce, extremum: Reduce) -> Reduce:
     def function(x: Native, /, *, axis: int | None = None, keepdims: bool = False) -> Native:
         _require_elements(name, x, axis)
         sizes = sizes_of(x)
+        axis = None if axis is None else normalize_axis(axis, len(sizes))
         axes, size = normalize_axes(axis, len(sizes)), math.prod(sizes)
         if len(axes) < len(sizes):
             found = search(around(x, *axes))
