@@ -1,4 +1,4 @@
-"""The `backend` fixture, which runs a test once on each backend in `tests/backends`.
+"""The `backend` fixture, which runs a test once on each backend in `tests/harness/backends`.
 
 A test that also takes `transform` runs once for each of the backend's transforms.
 """
@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
-from .backends import discover
+from tests.harness.backends import discover
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it on import
 
-pytest.register_assert_rewrite("tests.checks")
+pytest.register_assert_rewrite("tests.harness.checks")
 
 settings.register_profile(
     "arrayshim",

@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from ..processes import run_python
+from tests.harness.processes import run_python
 
 
 def require(*modules):

@@ -5,8 +5,8 @@ import pytest
 
 from arrayshim import to_numpy
 from examples.trainer.gather import combine
+from tests.harness.processes import run_python
 
-from ..processes import run_python
 from .conftest import require
 
 EXPECTED = {

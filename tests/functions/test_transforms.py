@@ -1,0 +1,58 @@
+"""Every function under each compiler, vectoriser and abstract evaluator."""
+
+import functools
+
+import numpy as np
+import pytest
+
+from tests.harness.checks import assert_no_faults, compare, reference, supports, transform_faults
+from tests.harness.samples import BY_PATH, CHAPTERS, accepted, sample_cases
+
+DTYPES = ("float32", "uint32", "complex64", "int16", "bool")
+
+
+def dtypes_for(backend, function):
+    names = accepted(function, DTYPES)
+    return names[:3] if backend.slow else names
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_sample_calls(backend, transform, chapter):
+    cases = [
+        one
+        for path, function in BY_PATH.items()
+        if function.chapter == chapter and function.result != "metadata"
+        for one in sample_cases(path, dtypes_for(backend, function), thin=True)
+        if one.call.traceable and supports(backend, one) and backend.sweeps(transform, one)
+    ]
+    judge = functools.partial(compare, values=transform not in backend.shape_only_transforms)
+    expectations = [(one, reference(one)) for one in cases]
+    assert_no_faults(transform_faults(backend, transform, expectations, judge))
+
+
+def test_functions_on_dtypes_and_shapes(backend, xp, transform):
+    def function(x, n):
+        assert xp.can_cast(x, xp.float64) and not xp.can_cast(xp.float64, x.dtype)
+        assert xp.isdtype(n.dtype, ("bool", "unsigned integer"))
+        assert xp.finfo(x).eps == xp.finfo(xp.float32).eps == 2**-23
+        assert xp.iinfo(n).max == xp.iinfo(xp.uint16).max == 65535
+        assert xp.result_type(x, 1.0) == xp.float32
+        shape = xp.broadcast_shapes(x.shape, (2, 3))
+        return [xp.broadcast_to(xp.astype(n, xp.result_type(n, xp.int8)), shape)]
+
+    x, n = (backend.array(np.ones(3, dtype)) for dtype in ("float32", "uint16"))
+    (result,) = backend.transforms[transform](function)(x, n)
+    assert (result.dtype, tuple(result.shape)) == (xp.int32, (2, 3))
+
+
+def test_asarray_of_traced_arrays_and_array_namespace(backend, transform):
+    from arrayshim import array_namespace
+
+    def function(x, y):
+        return [array_namespace(x, y, 1.0, None).asarray([x, y])]
+
+    values = np.asarray([[1, 2], [3, 4]], "float32")
+    (result,) = backend.transforms[transform](function)(*map(backend.array, values))
+    assert tuple(result.shape) == (2, 2)
+    if transform not in backend.shape_only_transforms:
+        np.testing.assert_array_equal(backend.to_numpy(result), values)

@@ -1,0 +1,93 @@
+"""What the tests need to know about each backend.
+
+To run every test on another backend, add a module here with a subclass of `Backend`. Import the
+library inside its methods, so that collecting the tests needs no backend.
+"""
+
+import contextlib
+import functools
+import importlib
+import importlib.util
+import pkgutil
+from typing import ClassVar
+
+import numpy as np
+
+from arrayshim._lattice import STANDARD
+
+
+class Backend:
+    id: str  # in test names, and for --backend
+    library: str  # the module that has to be installed
+    namespace: str
+    gpu = False
+    dtypes = STANDARD
+    flushes_subnormals = False
+    sees_sign_of_nan = True
+    # A backend that takes milliseconds over each new call gets fewer dtypes for each variant.
+    slow = False
+
+    # Name -> decorator for a function from native arrays to a list of native arrays. The result
+    # takes and returns the same, having gone through a compiler or the like.
+    transforms: ClassVar = {}
+    batching_transform = None  # a compiler that makes many calls together cheaper than each alone
+    shape_only_transforms = ()  # those whose results have no meaningful values
+
+    # A method like `array` whose result is not contiguous, if the backend has such arrays.
+    strided = None
+    # A method (function, arrays) -> the gradients of a real scalar function, if there is autodiff.
+    # For a complex argument a + bj, that is d/da + d/db * 1j.
+    gradient = None
+
+    @functools.cached_property
+    def xp(self):
+        return importlib.import_module(self.namespace)
+
+    def unavailable(self):
+        """Why the tests cannot run here, or None."""
+        if importlib.util.find_spec(self.library) is None:
+            return f"{self.library} is not installed"
+        return None
+
+    def settings(self):
+        """A context that is active during each test."""
+        return contextlib.nullcontext()
+
+    def array(self, values, data=None):
+        """A native copy of a NumPy array, made without arrayshim.
+
+        Property tests pass Hypothesis's `data`, from which to draw a layout such as chunks.
+        """
+        raise NotImplementedError
+
+    def is_native(self, x):
+        raise NotImplementedError
+
+    def to_numpy(self, x):
+        return np.asarray(x)
+
+    def sweeps(self, transform, case):
+        """Whether to run this sample call under this transform."""
+        return True
+
+    def in_gap(self, path, *dtypes):
+        """Whether the namespace declares that it lacks this function for any of these dtypes."""
+        return any(
+            path in gap.functions and (not gap.dtypes or set(dtypes) & set(gap.dtypes))
+            for gap in self.xp.__backend__.gaps
+        )
+
+    def __repr__(self):
+        return self.id
+
+
+@functools.cache
+def discover():
+    """One instance of each backend in this package, by id."""
+    found = {}
+    for entry in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{entry.name}")
+        for cls in vars(module).values():
+            if isinstance(cls, type) and issubclass(cls, Backend) and "id" in vars(cls):
+                found[cls.id] = cls()
+    return found

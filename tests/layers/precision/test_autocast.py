@@ -1,0 +1,181 @@
+import copy
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arrayshim import AutoCastVariable, array_namespace, autocast, unwrap, wrapped
+from tests.harness.processes import run_python
+from tests.harness.wrapping import assert_holds, make
+
+SCATTERS = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "min": np.minimum,
+    "max": np.maximum,
+}
+
+
+def variable(backend, values):
+    return AutoCastVariable(backend.array(np.asarray(values, "float32")))
+
+
+def test_it_reads_as_the_scope_says(backend, xp):
+    v = variable(backend, [1, 2])
+    assert array_namespace(v) is wrapped(xp)
+
+    def reads():
+        results = [
+            v + 1,
+            2 * v,
+            v * v,
+            -v,
+            v[0],
+            wrapped(xp).sum(v),
+            wrapped(xp).stack([v]),
+            unwrap(v),
+        ]
+        assert v.dtype == xp.float32
+        assert all(result.dtype == results[0].dtype for result in results)
+        return results[0].dtype
+
+    assert reads() == xp.float32
+    with autocast("float16"):
+        assert reads() == xp.float16
+        for off in (None, "int32", xp.bool):
+            with autocast(off):
+                assert reads() == xp.float32
+        with pytest.raises(KeyError), autocast(xp.float32):
+            assert reads() == xp.float32
+            raise KeyError
+        assert reads() == xp.float16
+    with autocast(xp.float16):
+        assert reads() == xp.float16
+    assert reads() == xp.float32
+
+
+def test_scopes_are_per_thread():
+    v, seen, scope = AutoCastVariable(np.ones(1, "float32")), [], autocast("float16")
+
+    def other():
+        seen.append(unwrap(v).dtype)
+        with scope:
+            seen.append(unwrap(v).dtype)
+
+    with scope:
+        thread = threading.Thread(target=other)
+        thread.start()
+        thread.join()
+        seen.append(unwrap(v).dtype)
+    assert seen == ["float32", "float16", "float16"]
+
+
+def test_updates_act_on_the_stored_value(backend):
+    v, small = variable(backend, [1, 1, 1]), np.float32(1e-4)
+    expected = np.ones(3, "float32")
+    with autocast("float16"):
+        alias = v.assign_add(1e-4).assign_sub(make(backend, [0, 0, 3e-4], "float32"))
+        v += variable(backend, [0, 1e-4, 0])
+        v[0] = 1.0002
+        v.scatter_add([1], 1e-4)
+        other = variable(backend, [0, 0, 0]).assign(v)
+        duplicate = copy.copy(v)
+    expected += small
+    expected[0], expected[1] = 1.0002, expected[1] + small + small
+    expected[2] -= np.float32(3e-4)
+    assert alias is v
+    for result in (v, other, duplicate):
+        assert_holds(backend, result, expected)
+
+
+@pytest.mark.parametrize("name", SCATTERS)
+@settings(max_examples=4)
+@given(indices=st.lists(st.integers(-3, 2), min_size=5, max_size=5))
+def test_scatter(backend, name, indices):
+    expected = np.arange(1, 7, dtype="float32").reshape(3, 2)
+    updates = 2.0 ** np.arange(-4, 6, dtype="float32").reshape(5, 2)
+    v = variable(backend, expected)
+    with autocast("float16"):
+        getattr(v, f"scatter_{name}")(make(backend, indices, "int8"), make(backend, updates))
+    SCATTERS[name].at(expected, indices, updates)
+    assert_holds(backend, v, expected)
+
+
+def test_bad_input_changes_nothing(backend):
+    with pytest.raises(TypeError, match="floating"):
+        AutoCastVariable(backend.array(np.ones(2, "int32")))
+    with pytest.raises(ValueError, match="flaot16"):
+        autocast("flaot16")
+    v, three = variable(backend, [1, 2]), make(backend, [1, 1, 1], "float32")
+    for attempt in (v.assign, v.assign_add, v.assign_sub, lambda x: v.scatter_add([0], x)):
+        for value in (three, three[:1, None]):
+            with pytest.raises(ValueError, match="shape"):
+                attempt(value)
+    with pytest.raises(ValueError, match="shape"):
+        v.assign(1.0)
+    if backend.xp.__backend__.has_values(unwrap(three)):
+        with pytest.raises(IndexError, match="out of bounds"):
+            v.scatter_add([0, 2], 1.0)
+    assert_holds(backend, v, [1, 2], "float32")
+
+
+def test_gradients_have_the_stored_dtype(backend):
+    if backend.gradient is None:
+        pytest.skip("no automatic differentiation")
+
+    def loss(x):
+        v = AutoCastVariable(x)
+        with autocast("float16"):
+            return unwrap(array_namespace(v).sum(v * v))
+
+    (gradient,) = backend.gradient(loss, [backend.array(np.array([1, 3], "float32"))])
+    np.testing.assert_array_equal(backend.to_numpy(gradient), np.float32([2, 6]), strict=True)
+
+
+def test_a_scope_inside_a_transform(backend, transform):
+    def function(x):
+        v = AutoCastVariable(x)
+        with autocast("float16"):
+            inside = v * 2
+        return [unwrap(inside), unwrap(v * 2)]
+
+    results = backend.transforms[transform](function)(backend.array(np.ones((1, 2), "float32")))
+    assert [backend.to_numpy(x).dtype.name for x in results] == ["float16", "float32"]
+
+
+@pytest.mark.library("torch", "jax")
+def test_a_scope_outside_retraces(backend, xp):
+    compiler = backend.transforms["compile" if backend.library == "torch" else "jit"]
+    double, v = compiler(lambda v: v * 2), variable(backend, [1])
+    for name in (None, "float16", "bfloat16", None, "float16"):
+        with autocast(name):
+            assert double(v).dtype == getattr(xp, name or "float32")
+
+
+@pytest.mark.library("jax")
+def test_jax_imported_inside_a_scope(backend):
+    code = """
+        from arrayshim import AutoCastVariable, autocast, unwrap
+
+        with autocast("float16"):
+            import jax
+            f = jax.jit(lambda x: unwrap(AutoCastVariable(x) * 2))
+            print(f(jax.numpy.ones(1)).dtype, f(jax.numpy.ones(1)).dtype)
+        print(f(jax.numpy.ones(1)).dtype)
+    """
+    assert run_python(code).split() == ["float16", "float16", "float32"]
+
+
+@pytest.mark.library("torch")
+def test_a_trainable_tensor_is_updated_in_place(backend):
+    leaf = backend.array(np.ones(2, "float32")).requires_grad_()
+    v = AutoCastVariable(leaf)
+    with autocast("bfloat16"):
+        unwrap(v * 3).sum().backward()
+        v.assign_sub(leaf.grad)
+        v[0] = 7.0
+    assert leaf.tolist() == [7, -2] and leaf.is_leaf and leaf.requires_grad

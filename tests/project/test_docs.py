@@ -1,0 +1,37 @@
+"""Every Python sample in the docs runs, every link leads somewhere, and no name is left out."""
+
+import re
+
+import pytest
+
+import arrayshim
+from tests.harness import ROOT
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")]
+
+
+def samples(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", sorted(pages), ids=lambda p: str(p.relative_to(ROOT)))
+
+
+@each(filter(samples, PAGES))
+def test_samples_run(page):
+    names = {"__name__": "sample"}
+    for sample in samples(page):
+        exec(compile(sample, str(page), "exec"), names)
+
+
+@each(PAGES)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_has_every_public_name():
+    text = (ROOT / "docs" / "api.md").read_text()
+    stems = [re.sub(r"^is_(\w+?)_(array|namespace)$", r"\1", name) for name in arrayshim.__all__]
+    assert [stem for stem in stems if not re.search(rf"`(is_)?{stem}", text)] == []

@@ -1,0 +1,275 @@
+"""`assert_close`, `assert_equal`, `check_portable` and Hypothesis's strategies."""
+
+import inspect
+import warnings
+
+import array_api_strict as strict
+import numpy as np
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.array_api import make_strategies_namespace
+
+from arrayshim import array_namespace, device, move_to, narrow, to_numpy, wrap, wrapped
+from arrayshim.testing import assert_close, assert_equal, check_portable
+from tests.harness.processes import run_python
+
+nan, inf = np.nan, np.inf
+X = np.array([1.0, -2.0, 4.0, 3.0])
+
+
+@pytest.mark.parametrize("check", [assert_close, assert_equal])
+def test_each_property_is_checked(backend, check):
+    def array(values, dtype="float32"):
+        return backend.array(np.array(values, dtype))
+
+    x = array([1, nan, inf])
+    check(x, array([1, nan, inf]))
+    check(wrap(x), wrap(x))
+    check(x, [1, nan, inf])
+    check(x, strict.asarray([1, nan, inf]), check_namespace=False, check_dtype=False)
+    for actual, expected, message in [
+        (x, strict.asarray([1, nan, inf], dtype=strict.float32), "Namespaces differ"),
+        (wrap(x), x, "Namespaces differ"),
+        (array([1]), array([1], "int32"), "Dtypes differ: got float32, expected int32"),
+        (array([1]), array(1), r"Shapes differ: got \(1,\), expected \(\)"),
+        (array([1, 1]), 1, "Shapes differ"),
+        (x, array([2, nan, inf]), r"1 of 3 elements.*\n  at \[0\]: got 1.0, expected 2.0"),
+        (x, array([1, 0, -inf]), "2 of 3 elements"),
+        (x, [1, nan, 1e300], "1 of 3 elements"),
+        (1.0, array(1), "Not an array: got float"),
+    ]:
+        with pytest.raises(AssertionError, match=message):
+            check(actual, expected)
+
+
+def test_devices_are_checked():
+    here, there = strict.ones(2), strict.ones(2, device=strict.Device("device1"))
+    with pytest.raises(AssertionError, match=r"Devices differ.*device1"):
+        assert_equal(there, here)
+    assert_equal(there, here, check_device=False)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "near", "far"),
+    [
+        ("bfloat16", 1e-2, 5e-2),
+        ("float16", 1e-3, 5e-3),
+        ("float32", 5e-6, 5e-5),
+        ("complex64", 5e-6, 5e-5),
+        ("float64", 5e-11, 5e-10),
+        ("complex128", 5e-11, 5e-10),
+    ],
+)
+def test_tolerance_follows_the_dtype(dtype, near, far):
+    dtype = getattr(array_namespace(X), dtype)
+    one, close, distant = [np.array([(1 + error) / 1024], dtype) for error in (0, near, far)]
+    assert_close(close, one)
+    assert_close(distant, one, rtol=2 * far)
+    assert_close(distant, one, atol=far)
+    for check, actual in [(assert_close, distant), (assert_equal, close)]:
+        with pytest.raises(AssertionError, match="Values differ"):
+            check(actual, one)
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected"),
+    [
+        (np.array([2**62]), np.array([2**62 + 1])),
+        (np.array([1, 2**63], "uint64"), [1, 2**63 + 1]),
+        (np.array([1]), [1.5]),
+        (np.array([True]), [False]),
+        (np.array([1.0]), [1 + 1j]),
+        (np.array([1e-30]), [2e-30]),
+        (np.array([1.7e308]), [-1.7e308]),
+        (np.array([0j]), [complex(1.7e308, 1.7e308)]),
+        (np.ma.array([1, 2], mask=[0, 1]), np.array([1, 2])),
+    ],
+)
+def test_small_differences_are_not_lost(actual, expected):
+    with pytest.raises(AssertionError, match="differ"):
+        assert_close(actual, expected)
+
+
+def test_integer_tolerances_do_not_wrap():
+    assert_close(np.array([0], "uint8"), np.array([1], "uint8"), atol=1)
+    with pytest.raises(AssertionError):
+        assert_close(np.array([-128], "int8"), np.array([127], "int8"), atol=1)
+
+
+def portable(x, options, *, power=2):
+    xp = array_namespace(x)
+    weights = xp.arange(x.shape[0], dtype=x.dtype, device=device(x))
+    centred = x - xp.mean(x)
+    return {"spread": xp.sum(weights * centred**power), "rest": (x * options["by"], None, x.ndim)}
+
+
+def hidden_numpy(x):
+    xp = array_namespace(x)
+    host = np.asarray(x)  # fault
+    return xp.asarray(host * 2, device=device(x))
+
+
+def branch_on_a_value(x):
+    xp = array_namespace(x)
+    if xp.any(x < 0):  # fault
+        return -x
+    return x
+
+
+def write_in_place(x):
+    doubled = x * 2
+    x += 1  # fault
+    return doubled
+
+
+def non_standard_name(x):
+    xp = array_namespace(x)
+    middle = xp.median(x)  # fault
+    return x - middle
+
+
+def forgotten_device(x):
+    xp = array_namespace(x)
+    return x + xp.ones(x.shape, dtype=x.dtype)  # fault
+
+
+def default_dtype(x):
+    xp = array_namespace(x)
+    steps = xp.linspace(0, 1, 3, device=device(x))  # fault
+    return steps * 2
+
+
+def swallowed_compute(x):
+    try:
+        scale = float(x[0])  # fault
+    except RuntimeError:
+        scale = 1.0
+    return x * scale
+
+
+def failures(function, *args, **options):
+    """The failed rows of the table, by backend and mode."""
+    try:
+        check_portable(function, *args, **options)
+    except AssertionError as error:
+        rows = [line.split(maxsplit=3) for line in str(error).splitlines() if " FAILED " in line]
+        return {f"{backend} {mode}": place for backend, mode, _, place in rows}
+    return {}
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_portable_function_passes(backend, wrap, capsys):
+    check_portable(portable, X, {"by": X[::-1]}, backends=[backend.library], wrap=wrap)
+    title, *rows = capsys.readouterr().out.splitlines()
+    compiles = backend.library in ("torch", "jax", "tensorflow", "mlx")
+    modes = ["lazy"] if backend.library == "dask" else ["eager", "compiled"][: 1 + compiles]
+    assert title == f"check_portable(portable): 0 of {len(modes)} runs failed"
+    assert [row.split() for row in rows] == [[backend.library, mode, "ok"] for mode in modes]
+
+
+CANNOT_READ_VALUES = ["jax compiled", "tensorflow compiled", "mlx compiled", "dask lazy"]
+PLANTED = {
+    hidden_numpy: ["array_api_strict eager", *CANNOT_READ_VALUES],
+    branch_on_a_value: ["torch compiled", *CANNOT_READ_VALUES],
+    write_in_place: ["numpy eager", "array_api_strict eager", "torch eager", "torch compiled"],
+    non_standard_name: ["array_api_strict eager", "torch eager", "torch compiled"],
+    forgotten_device: ["array_api_strict eager"],
+    default_dtype: ["torch eager", "torch compiled"],
+    swallowed_compute: ["dask lazy"],
+}
+
+
+@pytest.mark.parametrize(
+    ("function", "name"),
+    [(f, name) for f, runs in PLANTED.items() for name in sorted({r.split()[0] for r in runs})],
+)
+def test_a_planted_fault_is_found_at_its_line(function, name):
+    pytest.importorskip(name)
+    source, start = inspect.getsourcelines(function)
+    ((number, line),) = [(n, s.strip()) for n, s in enumerate(source, start) if "# fault" in s]
+    x = X.copy()
+    found = failures(function, x, backends=name)
+    assert list(found) == [run for run in PLANTED[function] if run.split()[0] == name]
+    assert all(place.endswith(f"test_testing.py:{number}: {line}") for place in found.values())
+    assert x.tolist() == X.tolist()
+
+
+def test_a_numpy_result_is_a_fault():
+    pytest.importorskip("torch")
+    with pytest.raises(AssertionError, match=r"Got numpy\.ndarray.*expected an array of PyTorch"):
+        check_portable(lambda x: np.asarray(x), X, backends="torch", modes=["eager"])
+
+
+def test_options_relax_the_check():
+    pytest.importorskip("torch")
+    assert not failures(branch_on_a_value, X, backends="torch", modes=["eager"])
+    assert not failures(default_dtype, X, backends="torch", check_dtype=False)
+    assert not failures(non_standard_name, X, backends="torch", atol=1.5)
+
+
+def test_many_checks_do_not_exhaust_torch_compile():
+    pytest.importorskip("torch")
+    for size in range(1, 11):
+        check_portable(lambda x: x + 1, np.ones(size), backends="torch", modes=["compiled"])
+
+
+@pytest.mark.library("mlx")
+def test_a_dtype_that_a_backend_lacks_is_reported(backend, capsys):
+    check_portable(lambda x: x, X * 1j, backends="mlx")
+    assert "skipped  mlx has no complex128" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: check_portable(abs, X, backends="tourch"), "no backend 'tourch'"),
+        (lambda: check_portable(abs, X, modes=["jit"]), "modes are eager"),
+        (lambda: check_portable(abs, X, backends="numpy", modes=["lazy"]), "None of numpy"),
+        (lambda: check_portable(abs, 1.0), "needs a NumPy array"),
+        (lambda: check_portable(abs, strict.ones(2)), "takes NumPy arrays"),
+        (lambda: check_portable(lambda x: object(), X), "returned object"),
+        (lambda: assert_close(X, X, rtol=-1), "at least 0"),
+        (lambda: assert_close(X, "1234"), "Expected an array"),
+    ],
+)
+def test_misuse(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
+
+
+def test_pytest_and_other_backends_are_not_imported():
+    run_python("""
+        import sys, numpy
+        from arrayshim.testing import assert_close, check_portable
+        assert_close(numpy.ones(2), [1, 1])
+        check_portable(abs, numpy.ones(2), backends="numpy")
+        assert not {"pytest", "torch", "jax", "dask"} & set(sys.modules)
+    """)
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [lambda xp: xp, wrapped, narrow, lambda xp: wrapped(narrow(xp))],
+    ids=["native", "wrapped", "narrow", "wrapped-narrow"],
+)
+def test_hypothesis_strategies(xp, layer):
+    xp = layer(xp)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        if not hasattr(xp.zeros(1), "__array_namespace__"):
+            warnings.filterwarnings("ignore", "Could not determine whether module")
+        xps = make_strategies_namespace(xp)
+    assert xps.api_version >= "2022.12"
+
+    @settings(max_examples=15, phases=[Phase.generate])
+    @given(st.data())
+    def check(data):
+        # Hypothesis insists on complex dtypes in `scalar_dtypes`.
+        dtype = data.draw(xps.scalar_dtypes() if hasattr(xp, "complex64") else xps.real_dtypes())
+        shape = data.draw(xps.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=3))
+        x = data.draw(xps.arrays(dtype, shape))
+        assert x.dtype == xp.result_type(dtype) and to_numpy(x).shape == shape
+        assert_equal(move_to(to_numpy(x), xp), x, check_device=False)
+
+    check()
