@@ -1,0 +1,1 @@
+"""What the last release offered its users, as `record.py` wrote it down. None of it may move."""

@@ -1,0 +1,38 @@
+"""Each call that the release accepted, beyond the standard too, gives what it gave."""
+
+import os
+import zlib
+
+import pytest
+
+from .expressions import LAYERS, agree, attempt
+from .records import CODES, read_outcomes, require_recorded_version
+
+# All the calls take these from half a minute to two. They get one in so many, unless this is set.
+ONE_IN = {"jax": 16, "dask": 4, "ndonnx": 3}
+REPLAYS_ALL = bool(os.environ.get("ARRAYSHIM_ALL_CALLS"))
+
+
+@pytest.mark.library(*CODES)
+@pytest.mark.parametrize("layer", LAYERS)
+def test_accepted_calls(backend, layer):
+    require_recorded_version(backend.library)
+    if backend.gpu:
+        pytest.skip("recorded on the CPU, where NumPy arrays mix with the backend's")
+    recorded = read_outcomes("calls.txt")[backend.library, layer]
+    one_in = 1 if REPLAYS_ALL else ONE_IN.get(backend.library, 1)
+    recorded = {k: v for k, v in recorded.items() if zlib.crc32(k.encode()) % one_in == 0}
+    assert recorded
+    faults = []
+    for text, expected in recorded.items():
+        got = attempt(text, backend, layer)
+        if isinstance(got, Exception) or not agree(got, expected):
+            faults.append(f"{text}: was {expected}, is {got!r:.200}")
+    if faults:
+        pytest.fail("\n".join([f"{len(faults)} of {len(recorded)} moved:", *faults]), pytrace=False)
+
+
+@pytest.mark.parametrize("got", ["float32[3]~1.51", "float64[3]~1.5", "float32[1,3]~1.5"])
+def test_a_difference_is_noticed(got):
+    assert agree("float32[3]~1.501", "float32[3]~1.5")
+    assert not agree(got, "float32[3]~1.5")
