@@ -188,6 +188,8 @@ _DTYPES = [
     *_dtypes(_BITWISE, "x, y", "x", extension=False),
     *_dtypes("bitwise_invert", "x", "x", extension=False),
     *_dtypes("negative sign", "mask", "mask"),
+    *_dtypes("finfo", "x_int32.dtype", "x_int32", extension=False),
+    *_dtypes("iinfo", "x.dtype", "x", extension=False),
     *_dtypes("subtract", "mask, mask", "mask"),
     *_dtypes("take", "row, indices_float32", "indices_float32", extension=False),
     *_dtypes("take", "row, counts_bool", "counts_bool", extension=False),
