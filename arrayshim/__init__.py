@@ -1,31 +1,29 @@
 """The whole Array API standard, on the array library that the caller brings."""
 
-from typing import TYPE_CHECKING
-
-from ._dispatch import array_namespace as array_namespace
+from . import _backends, _old_pickles  # noqa: F401 (each registers what it holds)
+from ._core.dispatch import array_namespace  # noqa: F401
 
 __version__ = "0.1.0"
 
-if TYPE_CHECKING:
-    from ._public import *
-else:
 
-    def _load() -> None:
-        """Import the rest on first use, so that `import arrayshim` stays quick."""
-        import importlib
+def _load() -> None:
+    """Import the rest on first use, so that `import arrayshim` stays quick."""
+    import importlib
 
-        public = importlib.import_module("._public", __name__)
-        globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})
-        globals().update({cls.__name__: cls for cls in public.RESULT_TUPLES.values()})
-        globals().pop("__getattr__", None)  # it slows every other attribute of a module
+    public = importlib.import_module("._public", __name__)
+    globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})
+    globals().update({cls.__name__: cls for cls in public.RESULT_TUPLES.values()})
+    globals().pop("__getattr__", None)  # it slows every other attribute of a module
 
-    def __getattr__(name: str) -> object:
-        if name == "__all__" or not name.startswith("_"):
-            _load()
-        if name not in globals():
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return globals()[name]
 
-    def __dir__() -> list[str]:
+def __getattr__(name: str) -> object:
+    if name == "__all__" or not name.startswith("_"):
         _load()
-        return sorted(globals())
+    if name not in globals():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    _load()
+    return sorted(globals())

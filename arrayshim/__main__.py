@@ -9,8 +9,8 @@ import sys
 from typing import Any
 
 from . import __version__, array_namespace
-from ._dispatch import LIBRARIES, namespace_named
-from ._spec import API_VERSION
+from ._core.libraries import LIBRARIES
+from ._core.standard import API_VERSION
 
 POINTS = [[3.0, 4.0], [5.0, 12.0], [8.0, 15.0]]
 EXPECTED = (5 + 13 + 17) / 3
@@ -25,13 +25,10 @@ def mean_distance(points: Any) -> Any:
 
 def check(name: str) -> tuple[bool, str]:
     """Whether nothing is wrong with a backend, and a line about it."""
-    package = LIBRARIES[name].module.partition(".")[0]
-    if importlib.util.find_spec(package) is None:
+    if importlib.util.find_spec(name) is None:
         return True, f"not installed (it is the '{name}' extra)"
     try:
-        xp = namespace_named(name)
-        module = sys.modules[LIBRARIES[name].module]
-        version = getattr(module, "__version__", None) or sys.modules[package].__version__
+        xp, version = LIBRARIES[name].namespace(), LIBRARIES[name].version()
         if not xp.__array_namespace_info__().devices():
             return True, f"{version:<13} no device to run on"
         value = xp.__backend__.item(mean_distance(xp.asarray(POINTS, dtype=xp.float32)))

@@ -1,9 +1,20 @@
 """The public names, gathered for `__init__` to load on first use."""
 
-from ._dispatch import array_namespace
-from ._helpers import (
+from types import FunctionType
+
+from ._core.dispatch import array_namespace, is_array_api_obj
+from ._core.libraries import PACKAGE, mark
+from ._core.namespace import Namespace
+from ._core.types import RESULT_TUPLES as RESULT_TUPLES
+from ._layers.api import narrow, unwrap, wrap, wrapped
+from ._layers.autocast.scope import autocast
+from ._layers.autocast.variable import AutoCastVariable
+from ._layers.wrapped.array import Array
+from ._tools.inference.api import infer
+from ._tools.inference.spec import Spec
+from ._tools.interchange import move_to, to_numpy
+from ._tools.predicates import (
     device,
-    is_array_api_obj,
     is_array_api_strict_namespace,
     is_cupy_array,
     is_cupy_namespace,
@@ -32,17 +43,6 @@ from ._helpers import (
     size,
     to_device,
 )
-from ._inference.api import infer
-from ._inference.spec import Spec
-from ._interchange import move_to, to_numpy
-from ._module import hide_from_autograph
-from ._namespace import Namespace
-from ._precision.narrowing import narrow
-from ._precision.scope import autocast
-from ._precision.variable import AutoCastVariable
-from ._types import RESULT_TUPLES as RESULT_TUPLES
-from ._wrapped.api import unwrap, wrap, wrapped
-from ._wrapped.array import Array
 
 get_namespace = array_namespace
 
@@ -92,4 +92,7 @@ __all__ = [
     "wrapped",
 ]
 
-hide_from_autograph(*globals().values())
+for _name in __all__:
+    globals()[_name].__module__ = PACKAGE  # so that a pickle names nothing private
+    if isinstance(globals()[_name], FunctionType):
+        mark(globals()[_name])

@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from arrayshim._backend import Backend, Gap
-from arrayshim._dispatch import LIBRARIES, namespace_named
-from arrayshim._lattice import CATEGORIES, NAMES
-from arrayshim._spec import DATA_DEPENDENT, FUNCTIONS, Function
+from arrayshim._core.backend import Backend, Gap
+from arrayshim._core.lattice import CATEGORIES, NAMES
+from arrayshim._core.libraries import LIBRARIES
+from arrayshim._functions import FUNCTIONS
+from arrayshim._functions.definition import Definition
 
 PAGE = Path(__file__).parents[1] / "docs" / "support.md"
 ORDER = ["numpy", *(name for name in LIBRARIES if name != "numpy")]
@@ -48,7 +49,7 @@ def holds(backend: Backend, name: str) -> bool:
     return name in backend.dtypes.by_name and backend.dtypes.held(name) == name
 
 
-def cell(function: Function, backend: Backend, gaps: list[tuple[Backend, Gap]]) -> str:
+def cell(function: Definition, backend: Backend, gaps: list[tuple[Backend, Gap]]) -> str:
     found = {
         number: gap
         for number, (owner, gap) in enumerate(gaps, 1)
@@ -59,7 +60,7 @@ def cell(function: Function, backend: Backend, gaps: list[tuple[Backend, Gap]]) 
         return f"{word} ({', '.join(map(str, found))})"
     if not any(holds(backend, name) for name in CATEGORIES[function.accepts]):
         return "no such dtype"
-    return "no" if function.name in DATA_DEPENDENT and not backend.data_dependent_shapes else "yes"
+    return "no" if function.is_data_dependent and not backend.data_dependent_shapes else "yes"
 
 
 def render(backends: Sequence[Backend]) -> str:
@@ -73,7 +74,7 @@ def render(backends: Sequence[Backend]) -> str:
         for number, (owner, gap) in enumerate(gaps, 1)
     ]
     function_rows = [
-        [f"`{f.path}`" + " †" * (f.name in DATA_DEPENDENT), *[cell(f, b, gaps) for b in backends]]
+        [f"`{f.path}`" + " †" * f.is_data_dependent, *[cell(f, b, gaps) for b in backends]]
         for f in sorted(FUNCTIONS, key=lambda f: (f.path != f.name, f.path))
     ]
     return "\n".join(
@@ -95,7 +96,7 @@ def page() -> str:
     import jax
 
     with jax.enable_x64(True):
-        return render([namespace_named(name).__backend__ for name in ORDER])
+        return render([LIBRARIES[name].backend() for name in ORDER])
 
 
 if __name__ == "__main__":

@@ -1,54 +1,6 @@
-"""The Fourier transform extension on CuPy. A function not defined here is array-api-compat's."""
+"""The Fourier transform extension on CuPy."""
 
-from __future__ import annotations
+from .._assembly.faces import publish as _publish
+from .._backends.cupy import LIBRARY as _LIBRARY
 
-from collections.abc import Callable, Sequence
-
-import array_api_compat.cupy.fft as compat
-import cupy as cp
-
-from .._module import named
-from .._portable.fft import sizes_and_axes
-from .._types import Device, DType, Native, Norm
-from ._devices import publish_on_devices
-
-
-def _n_dimensional(name: str) -> Callable[..., Native]:
-    own = getattr(compat, name)
-
-    def function(
-        x: Native,
-        /,
-        s: Sequence[int] | None = None,
-        axes: Sequence[int] | None = None,
-        norm: Norm = "backward",
-    ) -> Native:
-        sizes, axes = sizes_and_axes(name, x.shape, s, axes)
-        # CuPy knows no size of -1, and skips resizing if `s == x.shape`, whatever the axes are.
-        # A list never equals that tuple.
-        return own(x, s=list(sizes), axes=axes, norm=norm)
-
-    return named(name, function)
-
-
-fftn = _n_dimensional("fftn")
-ifftn = _n_dimensional("ifftn")
-irfftn = _n_dimensional("irfftn")
-rfftn = _n_dimensional("rfftn")
-
-
-def _frequencies(name: str) -> Callable[..., Native]:
-    own = getattr(compat, name)
-
-    def function(
-        n: int, /, d: float = 1.0, *, dtype: DType | None = None, device: Device | None = None
-    ) -> Native:
-        return own(n, d=d, dtype=dtype)  # array-api-compat refuses a GPU as `device`
-
-    return named(name, function)
-
-
-fftfreq = _frequencies("fftfreq")
-rfftfreq = _frequencies("rfftfreq")
-
-publish_on_devices(globals(), compat, cp.fft, "fft")
+_publish(globals(), _LIBRARY, "fft")

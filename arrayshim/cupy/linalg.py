@@ -1,51 +1,6 @@
-"""The linear algebra extension on CuPy. A function not defined here is array-api-compat's."""
+"""The linear algebra extension on CuPy."""
 
-from __future__ import annotations
+from .._assembly.faces import publish as _publish
+from .._backends.cupy import LIBRARY as _LIBRARY
 
-import array_api_compat.cupy.linalg as compat
-import cupy as cp
-
-from .._portable.linalg import LinearAlgebra
-from .._portable.products import Products
-from .._shapes import broadcast_shapes
-from .._types import EigResult, Native
-from ._backend import backend, dtypes
-from ._devices import publish_on_devices
-from ._statistics import accumulating_in_float32
-from ._statistics import tensordot as tensordot
-from ._statistics import vecdot as vecdot
-
-_linalg, _products = LinearAlgebra(backend), Products(backend)
-
-cross = _products.cross  # CuPy's also takes vectors of size 2
-outer = _products.outer  # CuPy's flattens its operands
-matrix_rank = _linalg.matrix_rank  # array-api-compat's fails on an empty matrix
-trace = _linalg.trace
-matrix_norm = accumulating_in_float32("matrix_norm", compat.matrix_norm)
-vector_norm = accumulating_in_float32("vector_norm", compat.vector_norm)
-
-
-def _as_complex(x: Native) -> Native:
-    """CuPy's results are real for empty real input."""
-    return x.astype(dtypes.complex_of(x.dtype), copy=False)
-
-
-def eig(x: Native, /) -> EigResult:
-    """The eigenvalues and eigenvectors, always complex."""
-    return EigResult(*map(_as_complex, cp.linalg.eig(x)))
-
-
-def eigvals(x: Native, /) -> Native:
-    """The eigenvalues, always complex."""
-    return _as_complex(cp.linalg.eigvals(x))
-
-
-def solve(x1: Native, x2: Native, /) -> Native:
-    """The solution of each linear system `x1 @ result == x2`."""
-    if x1.ndim >= 2 and x2.ndim >= 2:  # CuPy does not broadcast the stacks
-        stack = broadcast_shapes(x1.shape[:-2], x2.shape[:-2])
-        x1, x2 = [cp.broadcast_to(x, (*stack, *x.shape[-2:])) for x in (x1, x2)]
-    return cp.linalg.solve(x1, x2)
-
-
-publish_on_devices(globals(), compat, cp.linalg, "linalg")
+_publish(globals(), _LIBRARY, "linalg")

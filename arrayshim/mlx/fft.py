@@ -1,35 +1,7 @@
-"""The Fourier transform extension on MLX. Without complex128, it works in single precision."""
+"""The Fourier transform extension on MLX."""
 
-from __future__ import annotations
+from .._assembly.faces import publish as _publish
+from .._backends.mlx import LIBRARY as _LIBRARY
+from .._old_pickles import Functions as _Transforms  # noqa: F401 (pickles of format 1 name it)
 
-import mlx.core as mx
-
-from .._module import publish
-from .._portable.fft import FourierTransforms
-from .._types import Native
-from ._backend import backend
-
-
-class _Transforms(FourierTransforms):
-    def transform(self, name: str, x: Native, n: int) -> Native:
-        return getattr(mx.fft, name)(x, n=n, axis=-1)
-
-
-_transforms = _Transforms(backend)
-
-fft = _transforms.fft
-fftfreq = _transforms.fftfreq
-fftn = _transforms.fftn
-fftshift = _transforms.fftshift
-hfft = _transforms.hfft
-ifft = _transforms.ifft
-ifftn = _transforms.ifftn
-ifftshift = _transforms.ifftshift
-ihfft = _transforms.ihfft
-irfft = _transforms.irfft
-irfftn = _transforms.irfftn
-rfft = _transforms.rfft
-rfftfreq = _transforms.rfftfreq
-rfftn = _transforms.rfftn
-
-publish(globals(), extension="fft")
+_publish(globals(), _LIBRARY, "fft")

@@ -1,18 +1,10 @@
-"""The Array API standard on ndonnx arrays, as far as ONNX can express it. It has no other names."""
+"""The Array API standard on ndonnx arrays, as far as ONNX can express it."""
 
-import ndonnx as _ndonnx
+from .._assembly.faces import publish as _publish
+from .._backends.ndonnx import LIBRARY as _LIBRARY
+from .._old_pickles import answer_for as _answer_for
+from . import fft as fft
+from . import linalg as linalg
 
-from .._module import publish as _publish
-from .._module import require_version as _require_version
-
-_require_version("ndonnx", _ndonnx.__version__, "0.23")
-
-from . import fft, linalg
-from ._backend import backend as __backend__
-from ._creation import *
-from ._elementwise import *
-from ._manipulation import *
-from ._sorting import *
-from ._statistics import *
-
-_publish(globals())
+_publish(globals(), _LIBRARY)
+_answer_for(__name__, "_creation _elementwise _indexing _manipulation _sorting _statistics")

@@ -1,38 +1,6 @@
-"""The linear algebra extension on ndonnx: products and vector norms. The rest is a declared gap."""
+"""The linear algebra extension on ndonnx."""
 
-from __future__ import annotations
+from .._assembly.faces import publish as _publish
+from .._backends.ndonnx import LIBRARY as _LIBRARY
 
-from .._module import publish
-from .._portable.linalg import LinearAlgebra
-from .._portable.products import Products
-from .._types import Native
-from ._backend import LINALG_GAP, backend
-from ._gaps import refusals
-from ._graph import sizes
-from ._manipulation import matrix_transpose as matrix_transpose
-from ._statistics import matmul as matmul
-from ._statistics import tensordot as tensordot
-from ._statistics import vecdot as vecdot
-
-_linalg, _products = LinearAlgebra(backend), Products(backend)
-_xp = backend.xp
-
-cross = _products.cross
-outer = _products.outer
-trace = _linalg.trace
-vector_norm = _linalg.vector_norm
-
-
-def diagonal(x: Native, /, *, offset: int = 0) -> Native:
-    """A diagonal of each matrix."""
-    _linalg.require_matrices("diagonal", x)
-    x = x[..., max(-offset, 0) :, max(offset, 0) :]
-    *stack, rows, columns = sizes(x)
-    is_known = isinstance(rows, int) and isinstance(columns, int)
-    places = _xp.arange(min(rows, columns) if is_known else _xp.minimum(rows, columns))
-    flat = _xp.reshape(x, (*stack, rows * columns))
-    return _xp.take(flat, _xp.multiply(places, columns + 1), axis=-1)
-
-
-globals().update(refusals(LINALG_GAP))
-publish(globals(), extension="linalg")
+_publish(globals(), _LIBRARY, "linalg")

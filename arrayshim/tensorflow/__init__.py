@@ -1,22 +1,10 @@
-"""The Array API standard on TensorFlow's tensors and variables, and nothing beyond it."""
+"""The Array API standard on TensorFlow's tensors and variables."""
 
-import tensorflow as _tf
+from .._assembly.faces import publish as _publish
+from .._backends.tensorflow import LIBRARY as _LIBRARY
+from .._old_pickles import answer_for as _answer_for
+from . import fft as fft
+from . import linalg as linalg
 
-from .._module import hide_from_autograph as _hide_from_autograph
-from .._module import publish as _publish
-from .._module import require_version as _require_version
-
-_require_version("tensorflow", _tf.__version__, "2.22")
-
-from . import fft, linalg
-from ._backend import backend as __backend__
-from ._binary import *
-from ._creation import *
-from ._manipulation import *
-from ._products import *
-from ._sorting import *
-from ._statistics import *
-from ._unary import *
-
-_publish(globals())
-_hide_from_autograph(*globals().values())
+_publish(globals(), _LIBRARY)
+_answer_for(__name__, "_binary _creation _manipulation _products _sorting _statistics")

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._dispatch import array_namespace, type_name
-from .._helpers import device, is_array_api_obj
-from .._interchange import to_numpy
-from .._lattice import COMPONENT
+from .._core.dispatch import array_namespace, is_array_api_obj, type_name
+from .._core.lattice import COMPONENT
+from .._tools.interchange import to_numpy
+from .._tools.predicates import device
 
 _RTOL = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 1e-5, "float64": 1e-10}
 _SHOWN = 5

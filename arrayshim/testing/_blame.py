@@ -13,9 +13,11 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple
 
+from .._core.libraries import LIBRARIES
 from ._libraries import NAMES
 
-_NOT_THE_USERS = (*NAMES, "array_api_compat", "array_api_extra", "jaxlib", "onnx", "spox", "toolz")
+_HELPERS = [name for library in LIBRARIES.values() for name in library.helper_packages]
+_NOT_THE_USERS = (*NAMES, *_HELPERS, "array_api_compat", "array_api_extra")
 _MAX_STEPS = 1000
 
 
@@ -48,7 +50,7 @@ def definition(function: Any) -> Line | None:
 
 def raised_at(error: BaseException) -> Line | None:
     """The user's innermost line in a traceback."""
-    # torch.compile interprets the user's frames, and so keeps them apart.
+    # A compiler that interprets the user's frames keeps them apart.
     interpreted = getattr(error, "real_stack", None) or []
     for frame in reversed([*traceback.extract_tb(error.__traceback__), *interpreted]):
         if frame.lineno and _is_users(frame.filename):

@@ -1,17 +1,15 @@
-"""The libraries that tests can run on, and how to compile for each."""
+"""The libraries that tests can run on."""
 
 from __future__ import annotations
 
-import contextlib
 import importlib
 import importlib.util
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from .._dispatch import LIBRARIES, namespace_named
-from .._helpers import device
-from .._types import Device
+from .._core.libraries import LIBRARIES
+from .._core.types import Device
+from .._tools.predicates import device
 
 STRICT = "array_api_strict"
 NAMES = ("numpy", STRICT, *(name for name in LIBRARIES if name != "numpy"))
@@ -35,19 +33,14 @@ def installed() -> tuple[str, ...]:
 
 
 def namespace(name: str) -> Any:
-    return importlib.import_module(STRICT) if name == STRICT else namespace_named(name)
+    return importlib.import_module(STRICT) if name == STRICT else LIBRARIES[name].namespace()
 
 
 def obstacle(name: str) -> str | None:
     """Why this backend cannot run here, if it cannot."""
     if name not in installed():
         return f"{name} is not installed"
-    if name == "cupy":
-        try:
-            importlib.import_module("cupy").empty(1)
-        except (ImportError, RuntimeError):
-            return "cupy finds no CUDA GPU"
-    return None
+    return LIBRARIES[name].obstacle() if name in LIBRARIES else None
 
 
 def require(names: str | Iterable[str]) -> tuple[str, ...]:
@@ -65,40 +58,7 @@ def other_device(xp: Any) -> Device:
         return xp.Device("device1")
     default = device(xp.empty(0))
     for one in xp.__array_namespace_info__().devices():
-        # Dask lists "cpu" beside its own device, though its arrays never report that.
+        # A library may list a device that its arrays never report.
         if str(one) != "meta" and one != default and device(xp.empty(0, device=one)) == one:
             return one
     return default
-
-
-def _torch_compile(function: Callable[..., Any]) -> Any:
-    # The "eager" backend traces as the others do, but needs no C++ compiler.
-    return sys.modules["torch"].compile(function, fullgraph=True, dynamic=False, backend="eager")
-
-
-COMPILERS: dict[str, Callable[[Callable[..., Any]], Any]] = {
-    "torch": _torch_compile,
-    "jax": lambda function: sys.modules["jax"].jit(function),
-    # AutoGraph would rewrite the branches on values that no other compiler accepts.
-    "tensorflow": lambda function: sys.modules["tensorflow"].function(function, autograph=False),
-    "mlx": lambda function: sys.modules["mlx.core"].compile(function),
-}
-
-
-def with_64_bits(name: str) -> contextlib.AbstractContextManager[Any]:
-    return sys.modules["jax"].enable_x64(True) if name == "jax" else contextlib.nullcontext()
-
-
-@contextlib.contextmanager
-def computing_forbidden() -> Iterator[None]:
-    """Fail if Dask computes, even if the code inside swallows the error."""
-    attempts: list[Exception] = []
-
-    def refuse(*args: object, **kwargs: object) -> None:
-        attempts.append(RuntimeError("This computes a lazy array."))
-        raise attempts[-1]
-
-    with sys.modules["dask"].config.set(scheduler=refuse):
-        yield
-    if attempts:
-        raise attempts[0]

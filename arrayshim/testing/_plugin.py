@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from .._types import Device
+from .._core.types import Device
 from . import _libraries
 
 # `xp` gets its parameter through this fixture, so a project can still define an `xp` of its own.

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._dispatch import array_namespace, type_name
-from .._foreign import backend_of
-from .._helpers import is_array_api_obj
-from .._interchange import move_to, to_numpy
-from .._module import named
-from .._wrapped import api
-from .._wrapped.api import map_structure
+from .._core.backend import Backend
+from .._core.dispatch import array_namespace, is_array_api_obj, type_name
+from .._core.foreign import backend_of
+from .._core.naming import named
+from .._core.structures import map_structure
+from .._layers import api
+from .._tools.interchange import move_to, to_numpy
 from . import _blame, _libraries
 from ._asserts import default_rtol, host_difference
 
@@ -73,9 +73,16 @@ def check_portable(
 
 
 def _modes_of(name: str) -> tuple[str, ...]:
-    if name == "dask":
+    if _libraries.obstacle(name):
+        return ("eager",)
+    transforms = _backend(name).transforms
+    if transforms.is_always_deferred:
         return ("lazy",)
-    return ("eager", "compiled") if name in _libraries.COMPILERS else ("eager",)
+    return ("eager", "compiled") if transforms.can_compile else ("eager",)
+
+
+def _backend(name: str) -> Backend:
+    return backend_of(_libraries.namespace(name))
 
 
 def _format(row: Row) -> str:
@@ -140,8 +147,7 @@ class Check:
         # Off its default device, array-api-strict refuses NumPy and arrays made without `device=`.
         device = _libraries.other_device(xp) if name == _libraries.STRICT else None
         arrays = [move_to(host.copy(), xp, device=device) for host in self.hosts]
-        if name == "dask":
-            arrays = [x.rechunk([max(1, (n + 1) // 2) for n in x.shape] or ()) for x in arrays]
+        arrays = [_backend(name).split_up(x) for x in arrays]
         return api.wrap(arrays) if self.wrap else arrays
 
     def call(self, *arrays: Any) -> list[Any]:
@@ -150,24 +156,25 @@ class Check:
         return api.unwrap(_leaves(self.fn(*args)))
 
     def run(self, name: str, mode: str, inputs: list[Any]) -> list[Any]:
+        transforms = _backend(name).transforms
         if mode != "compiled":
-            with _libraries.computing_forbidden() if mode == "lazy" else contextlib.nullcontext():
+            with transforms.computing_forbidden() if mode == "lazy" else contextlib.nullcontext():
                 return self.call(*inputs)
 
         def traced(*natives: Any) -> list[Any]:
             return self.call(*(api.wrap(natives) if self.wrap else natives))
 
         # Its own code object keeps each check out of the others' share of recompiles.
-        return _libraries.COMPILERS[name](named("traced", traced))(*api.unwrap(inputs))
+        return transforms.compile(named("traced", traced))(*api.unwrap(inputs))
 
     def row(self, name: str, mode: str) -> Row:
         if reason := _libraries.obstacle(name):
             return Row(name, mode, "skipped", reason)
-        backend = backend_of(_libraries.namespace(name))
-        with _libraries.with_64_bits(name):
+        backend = _backend(name)
+        with backend.widest_dtypes():
             for dtype in (host.dtype.name for host in self.hosts):
                 is_held = dtype in backend.dtypes.by_name and backend.dtypes.held(dtype) == dtype
-                if name != "numpy" and not is_held:
+                if not backend.holds_any_numpy_dtype and not is_held:
                     return Row(name, mode, "skipped", f"{name} has no {dtype}")
             inputs, line = self.inputs(name), None
             try:

@@ -1,27 +1,12 @@
-"""The Array API standard on PyTorch tensors. A function not defined here is PyTorch's own."""
+"""The Array API standard on PyTorch tensors, and PyTorch's other names."""
 
-import torch as _torch
+from .._assembly.faces import publish as _publish
+from .._backends.torch import LIBRARY as _LIBRARY
+from .._layers.api import build_layers as _build_layers
+from .._old_pickles import answer_for as _answer_for
+from . import fft as fft
+from . import linalg as linalg
 
-from .._module import publish as _publish
-from .._module import require_version as _require_version
-
-_require_version("torch", _torch.__version__, "2.13")
-
-from . import fft, linalg
-from ._backend import backend as __backend__
-from ._binary import *
-from ._creation import *
-from ._manipulation import *
-from ._products import *
-from ._sorting import *
-from ._statistics import *
-from ._unary import *
-
-_publish(globals(), fall_through=_torch)
-
-# torch.compile cannot trace the building of a namespace, so it must find these ready.
-from .._precision.narrowing import narrow as _narrow
-from .._precision.variable import register as _register
-from .._wrapped.api import wrapped as _wrapped
-
-_register(_wrapped(_narrow(__backend__.xp)).__backend__)  # type: ignore[attr-defined]
+_publish(globals(), _LIBRARY)
+_build_layers(_LIBRARY.backend())  # torch.compile cannot trace that, so it must find them ready
+_answer_for(__name__, "_binary _creation _manipulation _products _sorting _statistics _unary")

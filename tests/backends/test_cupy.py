@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 import arrayshim
-from arrayshim._lattice import HALF, STANDARD
-from arrayshim._spec import API_VERSION, CONSTANTS, EXTENSIONS, FUNCTIONS, functions_in
+from arrayshim._core.lattice import HALF, STANDARD
+from arrayshim._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
+from arrayshim._functions import FUNCTIONS, functions_in
 from tests.functions.test_api import signature_fault
 from tests.harness.checks import assert_no_faults
 from tests.harness.processes import run_python

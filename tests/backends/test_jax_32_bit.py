@@ -6,7 +6,7 @@ import functools
 import numpy as np
 import pytest
 
-from arrayshim._lattice import NARROWED, STANDARD
+from arrayshim._core.lattice import NARROWED, STANDARD
 from tests.harness.checks import assert_no_faults, compare, reference, transform_faults
 from tests.harness.samples import BY_PATH, CALLS, accepted, case, inputs_for
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from arrayshim import Spec, array_namespace, narrow, to_numpy, unwrap, wrap, wrapped
-from arrayshim._spec import FUNCTIONS
+from arrayshim._functions import FUNCTIONS
 from tests.harness import ROOT
 from tests.harness.checks import assert_no_faults, compare, describe, outputs, reference, supports
 from tests.harness.processes import run_python

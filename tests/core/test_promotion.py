@@ -6,7 +6,7 @@ import operator
 import numpy as np
 import pytest
 
-from arrayshim._lattice import INTEGRAL, JOIN, NAMES
+from arrayshim._core.lattice import INTEGRAL, JOIN, NAMES
 from tests.harness.checks import (
     assert_agree,
     assert_no_faults,

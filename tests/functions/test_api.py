@@ -4,16 +4,21 @@ import inspect
 import math
 import operator
 from inspect import Parameter
+from types import MethodType
 
 import array_api_strict
 import numpy as np
 import pytest
 
-from arrayshim._lattice import HALF, KINDS, STANDARD
-from arrayshim._namespace import signature_of
-from arrayshim._spec import API_VERSION, CONSTANTS, EXTENSIONS, FUNCTIONS, functions_in
+from arrayshim._core.lattice import HALF, KINDS, STANDARD
+from arrayshim._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
+from arrayshim._functions import FUNCTIONS, functions_in
 from tests.harness.checks import assert_no_faults, fault, metadata, raise_fault
 from tests.harness.samples import case, each, inputs_for
+
+
+def signature_of(function):
+    return inspect.signature(MethodType(function.body, function))
 
 
 def test_function_table_matches_array_api_strict():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from arrayshim._lattice import STANDARD
+from arrayshim._core.lattice import STANDARD
 from tests.harness.checks import (
     STRICT,
     arguments,

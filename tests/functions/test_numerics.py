@@ -6,7 +6,7 @@ from math import inf, nan
 import numpy as np
 import pytest
 
-from arrayshim._lattice import SIGNED
+from arrayshim._core.lattice import SIGNED
 from tests.harness.checks import assert_no_faults, fault
 from tests.harness.samples import case, each
 

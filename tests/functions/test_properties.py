@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
-from arrayshim._spec import FUNCTIONS
+from arrayshim._functions import FUNCTIONS
 from tests.harness.backends import discover
 from tests.harness.checks import assert_no_faults, fault, reference
 from tests.harness.samples import BY_PATH, accepted, case

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import pytest
 
-from arrayshim._lattice import STANDARD
+from arrayshim._core.lattice import STANDARD
 from tests.harness import DATA
 
 CASES = json.loads((DATA / "cases.json").read_text())

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arrayshim._lattice import CATEGORIES, STANDARD
-from arrayshim._spec import DATA_DEPENDENT, FUNCTIONS
+from arrayshim._core.lattice import CATEGORIES, STANDARD
+from arrayshim._functions import FUNCTIONS
 
 BY_PATH = {function.path: function for function in FUNCTIONS}
 CHAPTERS = list(dict.fromkeys(function.chapter for function in FUNCTIONS))
@@ -27,7 +27,7 @@ class Call:
         self.names = sorted(names - {"xp", "inf", "nan"})
         source = f"lambda xp, {', '.join(self.names)}: xp.{text}"
         self.run = eval(source, {"inf": math.inf, "nan": math.nan})
-        self.data_dependent = self.path in DATA_DEPENDENT or "counts" in self.names
+        self.data_dependent = self.function.is_data_dependent or "counts" in self.names
         # DLPack exports memory, which a traced array does not have.
         self.traceable = not self.data_dependent and self.path != "from_dlpack"
 

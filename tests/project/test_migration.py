@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 import arrayshim
-from arrayshim._spec import FUNCTIONS
+from arrayshim._functions import FUNCTIONS
 from arrayshim.testing import assert_close
 from tests.harness import ROOT
 from tests.harness.processes import run_python

@@ -17,8 +17,8 @@ from pathlib import Path
 import pytest
 
 from arrayshim import Namespace, narrow, wrapped
-from arrayshim._dispatch import LIBRARIES
-from arrayshim._spec import FUNCTIONS
+from arrayshim._core.libraries import LIBRARIES
+from arrayshim._functions import FUNCTIONS
 from tests.harness import ROOT
 
 pytestmark = pytest.mark.tooling
@@ -66,7 +66,7 @@ def operators(x: Any, b: Array) -> Any:
 arrayshim.torch.einsum("i", arrayshim.torch.ones(2))
 """
 MODULE_CODE = """
-import arrayshim.{path} as {name}
+import {path} as {name}
 
 {name}_xp: Namespace = {name}
 {name}.linalg.det({name}.sin({name}.eye(2, dtype={name}.float32)) * {name}.pi)

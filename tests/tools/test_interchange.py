@@ -7,7 +7,7 @@ import pytest
 
 import arrayshim.numpy
 from arrayshim import Array, array_namespace, device, move_to, narrow, to_numpy, wrap, wrapped
-from arrayshim._lattice import INTEGER_RANGE, NAMES, NARROWED
+from arrayshim._core.lattice import INTEGER_RANGE, NAMES, NARROWED
 from tests.harness.backends import discover
 from tests.harness.processes import run_python
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..._namespace.members import *  # noqa: F403
-from ..._namespace.members import __array_api_version__ as __array_api_version__
-from ..._namespace.members import __array_namespace_info__ as __array_namespace_info__
+from ..._core.members import *  # noqa: F403
+from ..._core.members import __array_api_version__ as __array_api_version__
+from ..._core.members import __array_namespace_info__ as __array_namespace_info__
 
 __backend__: Any
 

@@ -3,7 +3,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from arrayshim._lattice import STANDARD
+from arrayshim._core.lattice import STANDARD
 
 from . import Backend
 

@@ -2,7 +2,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from arrayshim._lattice import COMPLEX, STANDARD
+from arrayshim._core.lattice import COMPLEX, STANDARD
 
 from . import Backend
 

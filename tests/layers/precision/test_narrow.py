@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from arrayshim import AutoCastVariable, array_namespace, narrow, unwrap, wrap, wrapped
-from arrayshim._lattice import NAMES, NARROWED, STANDARD
-from arrayshim._spec import FUNCTIONS
+from arrayshim._core.lattice import NAMES, NARROWED, STANDARD
+from arrayshim._functions import FUNCTIONS
 from tests.harness import checks
 from tests.harness.processes import run_python
 from tests.harness.samples import CALLS, accepted, case, inputs_for

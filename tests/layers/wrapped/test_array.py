@@ -11,7 +11,7 @@ import pytest
 
 import arrayshim
 from arrayshim import Array, AutoCastVariable, array_namespace, narrow, unwrap, wrap, wrapped
-from arrayshim._spec import FUNCTIONS
+from arrayshim._functions import FUNCTIONS
 from tests.harness import DATA
 from tests.harness.processes import run_python
 from tests.harness.wrapping import assert_holds, make, read

@@ -1,0 +1,248 @@
+"""How a backend says where it differs. What it leaves unsaid gets the portable default."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from types import FunctionType, MethodType, ModuleType
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+from .._core.backend import Backend
+from .._core.inspection import info_function
+from .._core.lattice import NAMES
+from .._core.libraries import mark
+from .._core.naming import named
+from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
+from .._functions import CHAPTERS, DEFINITIONS, FUNCTIONS
+from .._functions.data_type import OF_DTYPES
+from .._functions.definition import Definition
+from . import elementwise
+from .diagnosis import explain
+from .elementwise import Alternatives, Kernel
+from .fitting import DeclarationError, require_kernel_fits, require_known, require_override_fits
+
+if TYPE_CHECKING:
+    from .._core.namespace import Namespace
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+
+
+class Declarations:
+    """One backend's, by the names of the definitions and of their kernels.
+
+    `broadcasting` is applied to each elementwise kernel of two operands, and `around` to each
+    finished function that gives arrays.
+    """
+
+    def __init__(
+        self,
+        backend: Backend,
+        *,
+        broadcasting: Callable[[Kernel], Kernel] | None = None,
+        around: Callable[[Function], Function] | None = None,
+    ) -> None:
+        self._backend, self._broadcasting, self._around = backend, broadcasting, around
+        chapters = [cls(backend) for cls in CHAPTERS]
+        self._chapter_of = {d.name: chapter for chapter in chapters for d in chapter.definitions}
+        self._home_of = {name: chapter for chapter in chapters for name in chapter.kernels}
+        self._natives: dict[str, Function] = {}
+        self._overrides: dict[str, Function] = {}
+        self._elementwise: dict[str, Function] = {}
+        # Each function as defined, whatever overrides it: where an override sends the rare calls.
+        self.checked: Namespace = ModuleType(backend.xp.__name__)  # type: ignore[assignment]
+
+    # Whole functions
+
+    def native(self, library: object, names: str) -> None:
+        """These functions of the library's conform as they are, in their errors too."""
+        for name in names.split():
+            self._require_new(name)
+            self._natives[name] = getattr(library, name)
+
+    def override(self, function: F) -> F:
+        """Replace the function of this name, for speed or to take more than the standard's calls."""
+        self.overrides(**{function.__name__: function})
+        return function
+
+    def overrides(self, **functions: Function) -> None:
+        for name, function in functions.items():
+            self._require_new(name)
+            require_override_fits(DEFINITIONS[name], function)
+            self._overrides[name] = function
+
+    def explain(self, name: str, error: Exception, /, *args: Any, **kwargs: Any) -> None:
+        """For an override whose library has raised, with the standard's arguments. Raise again after."""
+        explain(self._backend, DEFINITIONS[name], error, args, kwargs)
+
+    def _require_new(self, name: str) -> None:
+        require_known(name, "function", DEFINITIONS)
+        if name in self._natives or name in self._overrides:
+            raise DeclarationError(f"{name!r} is declared twice.")
+
+    # Kernels
+
+    def kernel(self, function: F) -> F:
+        """Replace the kernel of this name. It gets checked and normalised arguments, by position."""
+        self.kernels(**{function.__name__: function})
+        return function
+
+    def kernels(self, **kernels: Function) -> None:
+        for name, kernel in kernels.items():
+            require_known(name, "kernel", self._home_of)
+            chapter = self._home_of[name]
+            if name in vars(chapter):
+                raise DeclarationError(f"{name!r} is declared twice.")
+            require_kernel_fits(name, kernel, chapter.kernels[name])
+            setattr(chapter, name, kernel)
+
+    def elementwise(
+        self,
+        name: str,
+        own: Kernel | None = None,
+        instead: Alternatives | None = None,
+        *,
+        takes_integers: bool = False,
+    ) -> None:
+        """The kernel of an elementwise function, or None for the default, and those for some dtypes.
+
+        A function of floats gets only floats, unless its kernels say that it `takes_integers`.
+        """
+        require_known(
+            name, "elementwise function", [n for n, d in DEFINITIONS.items() if d.elementwise]
+        )
+        if name in self._elementwise:
+            raise DeclarationError(f"{name!r} is declared twice.")
+        definition, chapter = DEFINITIONS[name], self._chapter_of[name]
+        table = elementwise.kernel_table(
+            chapter, definition, own or self.default(name), instead or {}
+        )
+        floating = definition.accepts in ("floating", "real floating") and not takes_integers
+        if len(definition.operands) == 1:
+            self._elementwise[name] = elementwise.unary(chapter, definition, table, floating)
+            return
+        if self._broadcasting:
+            table = {dtype: self._broadcasting(kernel) for dtype, kernel in table.items()}
+        self._elementwise[name] = elementwise.binary(chapter, definition, table, floating)
+
+    def default(self, name: str) -> Function:
+        """The portable default of a kernel or of an elementwise function, to use for some calls."""
+        if name in self._home_of:
+            chapter = self._home_of[name]
+            body, exists = chapter.kernels[name], not vars(chapter.kernels[name])["needed_by"]
+        else:
+            require_known(name, "function or kernel", [*DEFINITIONS, *self._home_of])
+            chapter, definition = self._chapter_of[name], DEFINITIONS[name]
+            body, exists = (
+                definition.body,
+                bool(definition.elementwise and definition.elementwise.has_default),
+            )
+        if not exists:
+            raise DeclarationError(f"{name!r} has no portable default.")
+        return MethodType(body, chapter)
+
+    # Assembly
+
+    def assemble(self, other_names: dict[str | None, ModuleType] | None = None) -> Namespace:
+        """Fill `backend.xp`. The public modules also get the `other_names` of these, by extension."""
+        backend = self._backend
+        gaps = {path for gap in backend.gaps if not gap.dtypes for path in gap.functions}
+        for gap in backend.gaps:
+            for path in gap.functions:
+                require_known(path, "function", [function.path for function in FUNCTIONS])
+        lacking = {name for name, definition in DEFINITIONS.items() if definition.path in gaps}
+        self._require_primitives({*self._natives, *self._overrides, *lacking})
+
+        checked, public = {}, {}
+        for name, definition in DEFINITIONS.items():
+            function = self._refusal(definition) if name in lacking else self._checked(definition)
+            checked[name] = function
+            function = self._natives.get(name) or self._overrides.get(name) or function
+            if self._around and definition.result != "metadata":
+                function = self._around(function)
+            is_ours = function is not self._natives.get(name)
+            public[name] = self._presented(definition, function) if is_ours else function
+        _fill(self.checked, checked)
+        _fill(backend.xp, public)
+        vars(backend.xp).update(self._other_members(), __backend__=backend)
+        backend.other_names = other_names or {}
+        return backend.xp
+
+    def _require_primitives(self, declared: set[str]) -> None:
+        missing = [
+            f"the kernel {name}"
+            for name, chapter in self._home_of.items()
+            if name not in vars(chapter)
+            and set(vars(chapter.kernels[name])["needed_by"]) - declared
+        ]
+        missing += [
+            name
+            for name, definition in DEFINITIONS.items()
+            if definition.elementwise and not definition.elementwise.has_default
+            if name not in declared and name not in self._elementwise
+        ]
+        if missing:
+            raise DeclarationError(
+                f"{self._backend.library} must declare what has no default: {', '.join(missing)}."
+            )
+
+    def _checked(self, definition: Definition) -> Function | None:
+        backend, name = self._backend, definition.name
+        if name in OF_DTYPES:
+            return getattr(backend.dtypes, name)
+        if definition.elementwise:
+            if (
+                name not in self._elementwise
+                and name not in self._natives
+                and name not in self._overrides
+            ):
+                self.elementwise(name)
+            return self._elementwise.get(name)
+        body = MethodType(definition.body, self._chapter_of[name])
+
+        def function(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return body(*args, **kwargs)
+            except Exception as error:
+                explain(backend, definition, error, args, kwargs)
+                raise
+
+        vars(function)["__wrapped__"] = body  # for its signature
+        return function
+
+    def _refusal(self, definition: Definition) -> Function:
+        def function(*args: Any, **kwargs: Any) -> NoReturn:
+            raise self._backend.gap_error(definition.path)
+
+        vars(function)["__wrapped__"] = MethodType(
+            definition.body, self._chapter_of[definition.name]
+        )
+        return function
+
+    def _presented(self, definition: Definition, function: Any) -> Function:
+        """With its name, its text, and the public module under which it pickles."""
+        if not isinstance(function, FunctionType):  # a method of `DTypes`
+            function.__func__.__doc__ = definition.text
+            mark(function.__func__)
+            return function
+        function.__doc__ = definition.text
+        function.__module__ = f"{self._backend.xp.__name__}.{definition.path}".rpartition(".")[0]
+        return named(definition.name, function)
+
+    def _other_members(self) -> dict[str, Any]:
+        dtypes, info = self._backend.dtypes, info_function(self._backend)
+        info.__module__ = self._backend.xp.__name__
+        return {
+            **{name: dtypes.exposed(name) for name in NAMES if name in dtypes.by_name},
+            **{name: getattr(math, name, None) for name in CONSTANTS},
+            "__array_api_version__": API_VERSION,
+            "__array_namespace_info__": info,
+        }
+
+
+def _fill(namespace: Any, functions: dict[str, Any]) -> None:
+    for extension in EXTENSIONS:
+        setattr(namespace, extension, ModuleType(f"{namespace.__name__}.{extension}"))
+    for function in FUNCTIONS:
+        home = getattr(namespace, function.chapter) if function.chapter in EXTENSIONS else namespace
+        setattr(home, function.name, functions[function.name])

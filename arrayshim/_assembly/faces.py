@@ -1,0 +1,37 @@
+"""Filling a public module, such as `arrayshim.torch` or its `linalg`, from its backend."""
+
+from __future__ import annotations
+
+import contextlib
+import warnings
+from types import ModuleType
+from typing import Any
+
+from .._core.libraries import Library
+from .._core.standard import EXTENSIONS
+
+
+def publish(face: dict[str, Any], library: Library, extension: str | None = None) -> None:
+    """`face` is the module's `globals()`."""
+    backend = library.backend()
+    source = backend.xp if extension is None else getattr(backend.xp, extension)
+    for name, member in vars(source).items():
+        is_submodule = extension is None and name in EXTENSIONS
+        if not is_submodule and (name[0] != "_" or name.startswith(("__array", "__backend"))):
+            face[name] = member
+    standard = [name for name in vars(source) if name[0] != "_" or name.startswith("__array")]
+    face["__all__"] = sorted(set(standard) - set(backend.dtypes.placeholders))
+    others = backend.other_names.get(extension)
+    shown = {*face["__all__"], *([] if others is None else _copy_other_names(others, face))}
+    face["__dir__"] = lambda: sorted(shown)
+
+
+def _copy_other_names(source: ModuleType, face: dict[str, Any]) -> list[str]:
+    """A module `__getattr__` would do too, but it slows the look-up of every other name."""
+    names = [name for name in dir(source) if not name.startswith("_")]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of deprecated names, which the caller may never use
+        for name in [*names, "__version__"]:
+            with contextlib.suppress(AttributeError, ImportError):
+                face.setdefault(name, getattr(source, name))
+    return [name for name in names if name in face]

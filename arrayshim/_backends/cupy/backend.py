@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+from typing import Any
+
+import array_api_compat
+import cupy as cp
+
+from ..._assembly.declarations import Declarations
+from ..._core.backend import Backend
+from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar
+from ..numpy.dtypes import NumPyDTypes
+from . import LIBRARY
+from .devices import checked, on_its_device
+
+
+class CuPyBackend(Backend):
+    library = LIBRARY.title
+    array_types = (cp.ndarray,)
+    dtypes = NumPyDTypes(library)
+    cuda_memory = "mutable"
+
+    def devices(self) -> tuple[Device, ...]:
+        try:
+            count = cp.cuda.runtime.getDeviceCount()
+        except cp.cuda.runtime.CUDARuntimeError:  # no driver, or no GPU
+            return ()
+        return tuple([cp.cuda.Device(number) for number in range(count)])
+
+    def default_device(self) -> Device:
+        return cp.cuda.Device()  # the current one
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        if device is not None:
+            checked(device)
+        return super().dtype_names(device)
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        return array_api_compat.to_device(x, checked(device), stream=stream)
+
+    def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        self.dtypes.require_fit(value, dtype)
+        with like.device:
+            return cp.full((), value, dtype)  # a kernel's argument, so nothing is transferred
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        shape = cp.broadcast_shapes(real.shape, imag.shape)
+        result = cp.empty(shape, self.dtypes.result_type(real, imag, cp.complex64))
+        result.real, result.imag = real, imag
+        return result
+
+    def item(self, x: Native) -> Scalar:
+        return x.item()
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        with x.device:
+            return x[key]
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        with x.device:
+            return super().set_item(x, key, value)
+
+    def to_numpy(self, x: Native) -> Any:
+        return x.get()
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        # CuPy honours copy=True only for an export to the host.
+        if options.get("copy") and options.get("dl_device", (None,))[0] != DLPACK_CPU:
+            x, options = self.xp.asarray(x, copy=True), {**options, "copy": None}
+        return x.__dlpack__(**options)
+
+
+backend = CuPyBackend(LIBRARY.our_namespace)
+declare = Declarations(backend, around=on_its_device)
+dtypes = backend.dtypes

@@ -1,0 +1,150 @@
+from __future__ import annotations
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+from ..._assembly.declarations import Declarations
+from ..._core.backend import Backend
+from ..._core.dtypes import DTypes
+from ..._core.lattice import NAMES, NARROWED, RANK, SCALAR_RANK
+from ..._core.types import Device, DType, Native, Scalar
+from . import LIBRARY
+from .transforms import JaxTransforms
+
+
+class JaxDTypes(DTypes):
+    def held(self, name: str) -> str:
+        return name if jax.config.jax_enable_x64 else NARROWED.get(name, name)
+
+    def exposed(self, name: str) -> DType:
+        return getattr(jnp, name)  # it equals the dtype, and can be called
+
+    def own_finfo(self, dtype: DType) -> object:
+        return jnp.finfo(dtype)
+
+    def beyond_lattice(self, function: str, *args: Any) -> Any:
+        return getattr(jnp, function)(*args)
+
+    def for_promotion(self, operands: tuple[Any, ...]) -> tuple[Any, ...]:
+        # jit turns a Python scalar into a weakly typed array, which must still act as a scalar.
+        weak = [x for x in operands if getattr(x, "weak_type", False) is True]
+        others = [x for x in operands if getattr(x, "weak_type", False) is not True]
+        if not weak or all(type(x) in SCALAR_RANK for x in others):
+            return operands
+        return (*others, *[list(SCALAR_RANK)[RANK[self.names[x.dtype]]](0) for x in weak])
+
+    def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        """The dtype that these arrays, dtypes and Python scalars promote to."""
+        return super().result_type(*self.for_promotion(arrays_and_dtypes))
+
+
+class JaxBackend(Backend):
+    library = LIBRARY.title
+    array_types = (jax.Array, np.ndarray)  # jax.numpy takes NumPy arrays too
+    dtypes = JaxDTypes(
+        library,
+        {name: jnp.dtype(name) for name in NAMES},
+        {
+            spelling: name
+            for name in NAMES
+            for spelling in (getattr(jnp, name), jnp.dtype(name).type)
+        },
+    )
+    transforms = JaxTransforms()
+    cuda_memory = "immutable"
+
+    def devices(self) -> tuple[Device, ...]:
+        return tuple(dict.fromkeys([*jax.devices(), *jax.devices("cpu")]))
+
+    def default_device(self) -> Device:
+        return None  # an array that is on no chosen device follows the other operands
+
+    def device(self, x: Native) -> Device:
+        return None if isinstance(x, jax.core.Tracer) else x.device
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is not None:
+            raise ValueError("JAX has no streams.")
+        return jax.device_put(x, jax.devices("cpu")[0] if device == "cpu" else device)
+
+    def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        return jnp.asarray(on_host(value, dtype))  # on no chosen device, and so at home on any
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        return lax.complex(*jnp.broadcast_arrays(real, imag))
+
+    def stop_gradient(self, x: Native) -> Native:
+        return lax.stop_gradient(x)
+
+    def owns(self, obj: object) -> bool:
+        return isinstance(obj, jax.Array)
+
+    def is_lazy(self, x: Native) -> bool:
+        return True
+
+    def has_values(self, x: Native) -> bool:
+        return not isinstance(x, jax.core.Tracer)
+
+    def is_writeable(self, x: Native) -> bool:
+        return False
+
+    def item(self, x: Native) -> Scalar:
+        return lax.stop_gradient(x).item() if isinstance(x, jax.core.Tracer) else x.item()
+
+    def extremes(self, x: Native) -> list[Any]:
+        with jax.ensure_compile_time_eval():  # under jit, work on a constant would be traced too
+            return super().extremes(x)
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        return jnp.asarray(x)[self._widened(key)]
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        return jnp.asarray(x).at[self._widened(key)].set(value)
+
+    def _widened(self, key: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple([as_index(part) for part in key])
+
+    def overwrite(self, x: Native, value: Native) -> Native:
+        return value
+
+    def to_numpy(self, x: Native) -> Any:
+        return np.asarray(x)
+
+    def from_numpy(self, host: Any) -> Native:
+        # JAX may keep the memory or read it later, and assumes that it never changes.
+        return jnp.asarray(host.copy())
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        # JAX refuses an old `max_version`, though the consumer has to check the version anyway.
+        options.pop("max_version", None)
+        return x.__dlpack__(**options)
+
+    def is_on_one_device(self, x: Native) -> bool:
+        return len(x.sharding.device_set) == 1
+
+    def widest_dtypes(self) -> Any:
+        return jax.enable_x64(True)
+
+
+def on_host(value: Scalar, dtype: DType) -> Any:
+    """A Python scalar with a dtype, as an argument to JAX, which would itself go through int32."""
+    dtypes.require_fit(value, dtype)
+    with np.errstate(over="ignore"):
+        return np.asarray(value, dtype)
+
+
+def as_index(x: Any) -> Any:
+    """Integer arrays in the index dtype: JAX adds an axis's size to them in their own."""
+    if (dtype := getattr(x, "dtype", None)) not in dtypes.integral:
+        return x
+    index = dtypes.default(int)
+    return x if dtype == index else x.astype(index)
+
+
+backend = JaxBackend(LIBRARY.our_namespace)
+declare = Declarations(backend)
+dtypes = backend.dtypes

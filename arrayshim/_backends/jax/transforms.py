@@ -1,0 +1,41 @@
+"""JAX's transforms. Abstract evaluation has a symbol for each unknown dimension."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import jax
+from jax import errors, export
+
+from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+
+_NEEDS_VALUES = (
+    errors.ConcretizationTypeError,
+    errors.NonConcreteBooleanIndexError,
+    errors.TracerArrayConversionError,
+    errors.TracerIntegerConversionError,
+)
+
+
+class JaxTransforms(Transforms):
+    can_compile = can_infer = True
+    infers_symbolically = True
+
+    def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
+        jax.tree_util.register_pytree_node(cls, flatten, unflatten)
+
+    def compile(self, function: Function) -> Function:
+        return jax.jit(function)
+
+    def trace_abstractly(self, function: Function, arguments: list[tuple[Any, Any]]) -> None:
+        scope = export.SymbolicScope()
+        symbols = (export.symbolic_shape(f"n{i}", scope=scope)[0] for i in itertools.count())
+        abstract = [
+            jax.ShapeDtypeStruct([next(symbols) if n is None else n for n in shape], dtype)
+            for shape, dtype in arguments
+        ]
+        jax.eval_shape(function, *abstract)
+
+    def needs_values(self, error: Exception) -> bool:
+        return isinstance(error, _NEEDS_VALUES) or isinstance(error.__cause__, _NEEDS_VALUES)

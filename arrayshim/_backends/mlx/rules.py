@@ -1,0 +1,87 @@
+"""Rules for mx.grad and mx.vmap, for operations that MLX gives none."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import mlx.core as mx
+
+from ..._core.types import Native
+
+Arrays = tuple[Native, ...]
+
+
+def as_tuple(items: Any) -> tuple[Any, ...]:
+    """MLX hands a rule a lone argument or result bare."""
+    return tuple(items) if isinstance(items, tuple | list) else (items,)
+
+
+def mapped_first(inputs: Any, axes: Any) -> list[Native]:
+    """The inputs of a vmap rule, each with the mapped axis in front."""
+    pairs = list(zip(as_tuple(inputs), as_tuple(axes), strict=True))
+    count = next(x.shape[axis] for x, axis in pairs if axis is not None)
+    return [
+        mx.broadcast_to(x, (count, *x.shape)) if axis is None else mx.moveaxis(x, axis, 0)
+        for x, axis in pairs
+    ]
+
+
+def with_new_axes(x: Native, ascending: list[int]) -> Native:
+    """mx.expand_dims, which loses track of the mapped axis if it is given several at once."""
+    return functools.reduce(mx.expand_dims, ascending, x)
+
+
+@mx.custom_function
+def joined(real: Native, imag: Native) -> Native:
+    return mx.stack([real, imag], axis=-1).view(mx.complex64).squeeze(-1)
+
+
+@joined.vjp
+def _joined_vjp(parts: Any, cotangent: Native, output: Native) -> tuple[Native, Native]:
+    return mx.real(cotangent), mx.imag(cotangent)  # `view` has no derivative
+
+
+@joined.jvp
+def _joined_jvp(parts: Any, tangents: Any) -> Native:
+    return joined(*[mx.zeros_like(parts[0]) if t is None else t for t in tangents])
+
+
+def decomposition(
+    own: Callable[..., Any], derivative: Callable[..., Arrays]
+) -> Callable[..., Arrays]:
+    """`own` on the CPU stream, where MLX requires it, and fit for every transform.
+
+    It takes stacks of matrices. `derivative(*inputs, *outputs, *tangents)` gives the tangents
+    of the outputs.
+    """
+
+    @mx.custom_function
+    def function(*inputs: Native) -> Arrays:
+        with mx.stream(mx.cpu):
+            return as_tuple(own(*inputs))
+
+    @function.jvp
+    def forward(inputs: Any, tangents: Any) -> Arrays:
+        inputs = as_tuple(inputs)
+        pairs = zip(inputs, as_tuple(tangents), strict=True)
+        tangents = [mx.zeros_like(x) if tangent is None else tangent for x, tangent in pairs]
+        return derivative(*inputs, *function(*inputs), *tangents)
+
+    @function.vjp
+    def backward(inputs: Any, cotangents: Any, outputs: Any) -> Any:
+        # The derivative is linear in the tangents, so MLX can transpose it.
+        inputs = as_tuple(inputs)
+        return mx.vjp(
+            lambda *tangents: list(derivative(*inputs, *as_tuple(outputs), *tangents)),
+            [mx.zeros_like(x) for x in inputs],
+            list(as_tuple(cotangents)),
+        )[1]
+
+    @function.vmap
+    def mapped(inputs: Any, axes: Any) -> tuple[Arrays, tuple[int, ...]]:
+        outputs = function(*mapped_first(inputs, axes))
+        return outputs, (0,) * len(outputs)
+
+    return function

@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._assembly.declarations import Declarations
+from ..._core.backend import HostBackend
+from ..._core.types import Native
+from . import LIBRARY
+from .dtypes import NumPyDTypes
+
+
+class NumPyBackend(HostBackend):
+    library = LIBRARY.title
+    array_types = (np.ndarray, np.generic)
+    dtypes = NumPyDTypes(library)
+    holds_any_numpy_dtype = True
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        shape = np.broadcast_shapes(real.shape, imag.shape)
+        result = np.empty(shape, np.result_type(real, imag, np.complex64))
+        result.real, result.imag = real, imag
+        return result[()] if result.ndim == 0 else result
+
+    # NumPy gives 0-d results as scalars, which can be neither written to nor exported.
+
+    def is_writeable(self, x: Native) -> bool:
+        return isinstance(x, np.ndarray) and x.flags.writeable
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        return x[key or ...]
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        return super().set_item(np.asanyarray(x), key, value)
+
+    def to_numpy(self, x: Native) -> Any:
+        return np.asanyarray(x)
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        return np.asarray(x).__dlpack__(**options)
+
+    def dlpack_device(self, x: Native) -> tuple[Any, int]:
+        return np.asarray(x).__dlpack_device__()
+
+
+def with_ufunc_keywords(
+    mended: Callable[..., Native], ufunc: Any, operands: tuple[Any, ...], *rest: Any, **kwargs: Any
+) -> Native:
+    """Apply `out=`, `where=`, `dtype=` and the like to a mended ufunc's result."""
+    dtype = kwargs.get("dtype")
+    inputs = operands if dtype is None else [np.asanyarray(x, dtype) for x in operands]
+    with np.errstate(all="ignore"):  # the ufunc itself warns below, for the elements it is given
+        values = mended(*inputs)  # first, since `out` may be an operand
+    result = ufunc(*operands, *rest, **kwargs)
+    if not isinstance(result, np.ndarray):
+        return values
+    np.copyto(result, values, casting="unsafe", where=kwargs.get("where", True))
+    return result
+
+
+backend = NumPyBackend(LIBRARY.our_namespace)
+declare = Declarations(backend)
+dtypes = backend.dtypes
+require_cpu = backend.require_cpu

@@ -1,0 +1,139 @@
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ..._assembly.declarations import Declarations
+from ..._core.backend import Backend
+from ..._core.dtypes import DTypes
+from ..._core.lattice import NAMES
+from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar
+from . import LIBRARY
+from .indexing import TensorIndexing
+from .shape import reshaped, shape_of, sizes_of
+from .tensors import constant, devices, full_name, opaque, ops, placed, tensor
+from .transforms import TensorFlowTransforms
+
+
+class TensorFlowDTypes(DTypes):
+    def default_name(self, rank: int) -> str:
+        # TensorFlow's int32 could not index every tensor, and its own indices are int64.
+        return ("bool", "int64", "float32", "complex64")[rank]
+
+
+class TensorFlowBackend(Backend):
+    library = LIBRARY.title
+    array_types = (tf.Tensor, tf.Variable)
+    dtypes = TensorFlowDTypes(library, {name: getattr(tf, name) for name in NAMES})
+    transforms = TensorFlowTransforms()
+    max_dimensions = 8  # every function reaches this, and most have no limit
+
+    @functools.cached_property
+    def indexing(self) -> TensorIndexing:
+        return TensorIndexing(self)
+
+    def devices(self) -> tuple[Device, ...]:
+        return devices()
+
+    def default_device(self) -> Device:
+        with tf.init_scope():
+            return tf.identity(0.5).device
+
+    def device(self, x: Native) -> Device:
+        """None for a tensor in a graph that has not been placed."""
+        return full_name(x.device) if x.device else None
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is not None:
+            raise ValueError("TensorFlow has no streams to copy on.")
+        if device is None or (isinstance(device, str) and full_name(device) == self.device(x)):
+            return x
+        with placed(device):
+            return tf.identity(x)
+
+    def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        if dtype not in self.dtypes.inexact:
+            self.dtypes.require_fit(value, dtype)
+            if type(value) is int and dtype.is_integer:  # TensorFlow's cache is safe for these
+                return tf.constant(value, dtype)
+            return constant(value, dtype)
+        if value == 0:
+            return opaque(constant(value, dtype))
+        return tf.constant(value if isinstance(value, complex) else float(value), dtype)
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        return ops.Complex(real=real, imag=imag, Tout=self.dtypes.complex_of(real.dtype))
+
+    def stop_gradient(self, x: Native) -> Native:
+        return tf.stop_gradient(x)
+
+    def reshape_like(self, x: Native, like: Native) -> Native:
+        return reshaped(x, sizes_of(like))
+
+    def shape(self, x: Native) -> tuple[int | None, ...]:
+        return shape_of(x)
+
+    def sizes(self, x: Native) -> tuple[Any, ...]:
+        return sizes_of(x)
+
+    def is_lazy(self, x: Native) -> bool:
+        # While tracing, whatever is computed from an eager tensor is symbolic too.
+        return not tf.executing_eagerly() or tf.is_symbolic_tensor(x)
+
+    def is_writeable(self, x: Native) -> bool:
+        return False
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        return self.indexing.get_item(tensor(x), key)
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        return self.overwrite(x, self.indexing.set_item(tensor(x), key, tensor(value)))
+
+    def overwrite(self, x: Native, value: Native) -> Native:
+        if not isinstance(x, tf.Variable):
+            return value
+        x.assign(value)
+        return x
+
+    def _with_values(self, x: Native) -> Native:
+        if tf.is_symbolic_tensor(x := tensor(x)):
+            raise TypeError(
+                "A tensor has no values while tf.function traces. "
+                "Use xp.where() instead of a Python branch, or return the tensor first."
+            )
+        return x
+
+    def to_numpy(self, x: Native) -> Any:
+        host = np.asarray(self._with_values(x)).view()
+        host.flags.writeable = False  # TensorFlow hands out its own memory as writeable
+        return host
+
+    def from_numpy(self, host: Any) -> Native:
+        if host.dtype.name not in NAMES:
+            raise TypeError(f"TensorFlow's namespace has no dtype for {host.dtype}.")
+        # TensorFlow adopts memory that happens to be aligned, and takes it never to change.
+        return tf.constant(np.array(host, host.dtype.newbyteorder("="), order="C"))
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        # TensorFlow refuses every `dl_device` and `copy=True`.
+        x, copy = self._with_values(x), options.pop("copy", None)
+        wanted = tuple(options.pop("dl_device", x.__dlpack_device__()))
+        if wanted != x.__dlpack_device__():
+            if wanted != (DLPACK_CPU, 0) or copy is False:
+                raise BufferError(f"A tensor on {x.device} cannot be exported to {wanted}.")
+            x = self.to_device(x, "CPU:0")
+        elif copy:
+            with placed(x.device):
+                x = ops.DeepCopy(x=x)
+        return x.__dlpack__(**options)
+
+    def dlpack_device(self, x: Native) -> tuple[Any, int]:
+        return self._with_values(x).__dlpack_device__()
+
+
+backend = TensorFlowBackend(LIBRARY.our_namespace)
+declare = Declarations(backend)
+dtypes = backend.dtypes

@@ -1,0 +1,133 @@
+"""Shapes with unknown dimensions, and ways round TensorFlow's limits on rank.
+
+A size is a Python integer or, where only the running graph knows it, a 0-d int64 tensor.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import tensorflow as tf
+
+from ..._core.shapes import as_shape, broadcast_shapes, require_possible
+from ..._core.types import Native
+from .tensors import ops
+
+Size = Any
+MAX_BROADCAST_RANK = 5
+MAX_SLICE_RANK = 8
+
+
+def shape_of(x: Native) -> tuple[int | None, ...]:
+    if x.shape.rank is None:
+        raise ValueError("This needs a tensor of known rank. Declare it with tf.ensure_shape().")
+    return tuple(x.shape.as_list())
+
+
+def sizes_of(x: Native) -> tuple[Size, ...]:
+    shape = shape_of(x)
+    if None not in shape:
+        return shape
+    running = tf.unstack(tf.shape(x, tf.int64), len(shape))
+    return tuple([running[axis] if size is None else size for axis, size in enumerate(shape)])
+
+
+def known(sizes: Sequence[Size]) -> tuple[int | None, ...]:
+    return tuple([size if type(size) is int else None for size in sizes])
+
+
+def as_size(size: Any) -> Size:
+    if size is None:
+        raise ValueError("A size cannot be None. For an unknown one, pass tf.shape(x)[axis].")
+    return tf.cast(size, tf.int64) if tf.is_symbolic_tensor(size) else operator.index(size)
+
+
+def as_sizes(shape: Any) -> tuple[Size, ...]:
+    """A shape argument, which may also be a `tf.TensorShape` or come from `tf.shape`."""
+    if isinstance(shape, tf.Tensor) and shape.shape.rank:
+        shape = tf.unstack(shape)
+    return tuple(map(as_size, shape if isinstance(shape, Sequence | tf.TensorShape) else [shape]))
+
+
+def new_sizes(shape: Any) -> tuple[Size, ...]:
+    """`as_sizes`, for an array that is about to be allocated."""
+    sizes = as_sizes(shape)
+    as_shape([size for size in sizes if type(size) is int])
+    return sizes
+
+
+@functools.lru_cache(maxsize=256)
+def _eager_vector(sizes: tuple[int, ...]) -> Native:
+    """Making one takes as long as running an op."""
+    return tf.constant(sizes, tf.int64)
+
+
+def vector(sizes: Sequence[Size]) -> Native:
+    if all(type(size) is int for size in sizes):
+        return (
+            _eager_vector(tuple(sizes)) if tf.executing_eagerly() else tf.constant(sizes, tf.int64)
+        )
+    return tf.stack([tf.convert_to_tensor(size, tf.int64) for size in sizes])
+
+
+def reshaped(x: Native, sizes: Sequence[Size]) -> Native:
+    return ops.Reshape(tensor=x, shape=vector(sizes))
+
+
+def around(x: Native, axis: int) -> Native:
+    """`x` with three axes: all before `axis`, that one, and all after it."""
+    sizes = sizes_of(x)
+    return reshaped(x, (math.prod(sizes[:axis]), sizes[axis], math.prod(sizes[axis + 1 :])))
+
+
+def repeated(x: Native, axis: int, count: Size, *, each: bool) -> Native:
+    """Repeat each element along an axis, or the axis as a whole. Tile lacks some dtypes."""
+    sizes = sizes_of(x)
+    before, after = math.prod(sizes[: axis + each]), math.prod(sizes[axis + each :])
+    result = (*sizes[:axis], sizes[axis] * count, *sizes[axis + 1 :])
+    require_possible(result)
+    x = ops.BroadcastTo(input=reshaped(x, (before, 1, after)), shape=vector((before, count, after)))
+    return reshaped(x, result)
+
+
+def broadcast(x: Native, sizes: Sequence[Size]) -> Native:
+    """`x` with the given sizes."""
+    shape, target = shape_of(x), known(sizes)
+    if len(shape) > len(target) or any(
+        size not in (1, None, wanted) and wanted is not None
+        for size, wanted in zip(shape[::-1], target[::-1], strict=False)
+    ):
+        raise ValueError(f"An array of shape {shape} cannot be broadcast to {target}.")
+    if shape == target and None not in shape:
+        return x
+    require_possible(target)
+    if len(sizes) <= MAX_BROADCAST_RANK:
+        return ops.BroadcastTo(input=x, shape=vector(sizes))
+    x = reshaped(x, (*[1] * (len(sizes) - len(shape)), *sizes_of(x)))
+    for axis, (size, wanted) in enumerate(zip(sizes_of(x), sizes, strict=True)):
+        if type(size) is not int or type(wanted) is not int or size != wanted:
+            lines = around(x, axis)
+            before, _, after = sizes_of(lines)
+            lines = ops.BroadcastTo(input=lines, shape=vector((before, wanted, after)))
+            x = reshaped(lines, (*sizes[: axis + 1], *sizes_of(x)[axis + 1 :]))
+    return x
+
+
+def common_sizes(*all_sizes: Sequence[Size]) -> tuple[Size, ...]:
+    """The sizes that these broadcast to."""
+    shape = broadcast_shapes(*map(known, all_sizes))
+    if None not in shape:
+        return shape
+    running = vector(())
+    for sizes in all_sizes:
+        running = tf.broadcast_dynamic_shape(running, vector(sizes))
+    return tuple([running[axis] if size is None else size for axis, size in enumerate(shape)])
+
+
+def broadcast_together(*tensors: Native) -> tuple[Native, ...]:
+    sizes = common_sizes(*map(sizes_of, tensors))
+    return tuple([broadcast(x, sizes) for x in tensors])

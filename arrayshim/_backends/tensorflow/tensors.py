@@ -1,0 +1,123 @@
+"""Tensors from variables and from Python values, and checks that also work in a graph."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ..._core.naming import named
+from ..._core.types import Device, DType, Native
+
+# Unlike `tf.add` and its kind, these ops are the same whether or not NumPy mode is on.
+ops = tf.raw_ops
+
+
+def tensor(x: object) -> Native:
+    """A tensor as it is, and a variable's present value. Variables have no `ndim`."""
+    if isinstance(x, tf.Tensor):
+        return x
+    if isinstance(x, tf.Variable):
+        return tf.convert_to_tensor(x)
+    raise TypeError(
+        f"Expected a TensorFlow tensor or variable, but got {type(x).__name__}. "
+        "Convert it with xp.asarray()."
+    )
+
+
+def _read(argument: Any) -> Any:
+    return tensor(argument) if getattr(argument, "__array_priority__", -1) >= 0 else argument
+
+
+def on_tensors(function: Callable[..., Any], *, array_first: bool = True) -> Callable[..., Any]:
+    """A public function, from one that expects tensors and no variables."""
+
+    @functools.wraps(function)
+    def public(*args: Any, **kwargs: Any) -> Any:
+        arguments = [_read(argument) for argument in args]
+        if array_first and args:
+            tensor(arguments[0])
+        try:
+            return function(*arguments, **{key: _read(value) for key, value in kwargs.items()})
+        except tf.errors.InvalidArgumentError as error:
+            raise ValueError(error.message) from None  # as TensorFlow does while it traces
+
+    if inspect.ismethod(function):
+        public.__module__ = __name__  # `publish` then says where it can be imported
+    return named(function.__name__, public)
+
+
+def constant(value: Any, dtype: DType) -> Native:
+    """Python numbers as a tensor."""
+    # TensorFlow caches Python scalars by equality, and would give -0.0 for 0.0 ever after.
+    with np.errstate(over="ignore"):
+        return tf.constant(np.array(value, dtype.as_numpy_dtype))
+
+
+@functools.cache
+def full_name(device: str) -> str:
+    """A device as an eager tensor spells it."""
+    local = tf.DeviceSpec(job="localhost", replica=0, task=0, device_index=0)
+    return local.make_merged_spec(tf.DeviceSpec.from_string(device)).to_string()
+
+
+def devices() -> tuple[Device, ...]:
+    return tuple([full_name(device.name) for device in tf.config.list_logical_devices()])
+
+
+def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
+    if device is None:  # `tf.device(None)` would cancel the caller's own scope
+        return contextlib.nullcontext()
+    # For a device that is missing, TensorFlow would quietly pick another.
+    if not isinstance(device, str) or full_name(device) not in devices():
+        raise ValueError(f"TensorFlow has no device {device!r}, only {devices()}.")
+    return tf.device(device)
+
+
+def creating(function: Callable[..., Native]) -> Callable[..., Native]:
+    """A public function that runs on its `device`. Ops do not follow their inputs there."""
+
+    @functools.wraps(function)
+    def scoped(*args: Any, **kwargs: Any) -> Native:
+        with placed(kwargs.get("device")):
+            return function(*args, **kwargs)
+
+    scoped.__module__ = __name__
+    return on_tensors(scoped, array_first=False)
+
+
+def is_compiling() -> bool:
+    return tf.__internal__.get_enclosing_xla_context() is not None
+
+
+def require(condition: Native, error: Exception, x: Native) -> Native:
+    """`x`, if the condition holds everywhere. A graph checks when it runs, and XLA cannot."""
+    holds = tf.reduce_all(condition)
+    if tf.executing_eagerly():
+        if not holds:
+            raise error
+        return x
+    if is_compiling():
+        return x
+    with tf.control_dependencies([ops.Assert(condition=holds, data=[str(error)])]):
+        return tf.identity(x)
+
+
+def opaque(x: Native) -> Native:
+    """`x`, hidden from the graph optimisers.
+
+    They drop `+ 0`, replace `* 0` by 0, divide by multiplying with a reciprocal, and turn `** 0.5`
+    into a square root. Each of those changes some results.
+    """
+    if tf.executing_eagerly():
+        return x
+    if not is_compiling():
+        return ops.PlaceholderWithDefault(input=x, shape=x.shape)
+    from tensorflow.compiler.tf2xla.python.xla import optimization_barrier
+
+    return tf.grad_pass_through(lambda x: optimization_barrier(x)[0])(x)

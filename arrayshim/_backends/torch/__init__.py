@@ -1,0 +1,32 @@
+"""PyTorch."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from ..._core.libraries import PACKAGE, Library
+
+
+class TorchLibrary(Library):
+    name = "torch"
+    title = "PyTorch"
+    module = "torch"
+    array_types = ("Tensor",)
+    own_namespace = "torch"
+    our_namespace = f"{PACKAGE}.torch"
+    oldest_version = "2.13"
+
+    def namespace(self) -> Any:
+        from ... import torch  # torch.compile can trace this statement, but not importlib
+
+        return torch
+
+    def is_interpreting(self) -> bool:
+        return sys.modules["torch"].compiler.is_dynamo_compiling()
+
+    def mark(self, function: Any, plain: Callable[..., Any] | None) -> None:
+        if plain is not None:  # torch.compile would recompile whenever a cache grows
+            function._torchdynamo_inline = plain
+
+
+LIBRARY = TorchLibrary()

@@ -1,0 +1,206 @@
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..._assembly.declarations import Declarations
+from ..._core.backend import Backend, Rebuilt
+from ..._core.dtypes import DTypes
+from ..._core.host import bfloat16
+from ..._core.lattice import NAMES
+from ..._core.types import Device, DType, Native, Scalar
+from . import LIBRARY
+from . import indexing as _indexing
+from . import unsigned as _unsigned
+from .transforms import TorchTransforms
+
+
+class TorchDTypes(DTypes):
+    def default_name(self, rank: int) -> str:
+        if rank < 2:
+            return super().default_name(rank)
+        real = self.names[torch.get_default_dtype()]
+        return real if rank == 2 else self._joins[real]["complex64"]
+
+    def own_finfo(self, dtype: DType) -> object:
+        return torch.finfo(dtype)
+
+    def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
+        """The dtype that these arrays, dtypes and Python scalars promote to."""
+        if len(arrays_and_dtypes) == 2:
+            a, b = arrays_and_dtypes
+            if type(a) is type(b) is Tensor and (dtype := a.dtype) is b.dtype:  # type: ignore[union-attr]
+                return dtype
+        return DTypes.result_type(self, *arrays_and_dtypes)
+
+    def beyond_lattice(self, function: str, *args: Any) -> Any:
+        """PyTorch's answer for its other dtypes, such as float8."""
+        found = [getattr(arg, "dtype", arg) for arg in args]
+        if not any(isinstance(d, torch.dtype) and d not in self.names for d in found):
+            return super().beyond_lattice(function, *args)
+        if function == "result_type":
+            own = [dtype for dtype in found if isinstance(dtype, torch.dtype)]
+            return functools.reduce(torch.promote_types, own)
+        if function == "isdtype":
+            dtype, kind = args
+            kinds = kind if isinstance(kind, tuple) else (kind,)
+            like = torch.complex64 if dtype.is_complex else torch.float32
+            has_kind = dtype.is_complex or dtype.is_floating_point
+            named = tuple([one for one in kinds if isinstance(one, str)])
+            return dtype in kinds or (has_kind and self.isdtype(like, named))
+        return getattr(torch, function)(*found)
+
+
+class TorchBackend(Backend):
+    library = LIBRARY.title
+    array_types = (Tensor,)
+    dtypes = TorchDTypes(library, {name: getattr(torch, name) for name in NAMES})
+    transforms = TorchTransforms()
+    cuda_memory = "mutable"
+
+    def devices(self) -> tuple[Device, ...]:
+        found = [torch.device("cpu")]
+        if torch.accelerator.is_available():
+            kind = torch.accelerator.current_accelerator().type
+            found += [torch.device(kind, i) for i in range(torch.accelerator.device_count())]
+        return (*found, torch.device("meta"))
+
+    def default_device(self) -> Device:
+        return torch.empty(0).device
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        names = super().dtype_names(device)
+        if torch.device(self.default_device() if device is None else device).type == "mps":
+            return tuple([name for name in names if name not in ("float64", "complex128")])
+        return names
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is None:
+            return x.to(device)
+        if not isinstance(stream, torch.Stream):
+            raise ValueError(f"The stream must be a torch.Stream, not {stream!r}.")
+        with stream:
+            return x.to(device, non_blocking=True)
+
+    def fill_value(self, value: Scalar, dtype: DType) -> Scalar:
+        """A Python scalar in a form that PyTorch converts to `dtype` as IEEE 754 does."""
+        dtypes = self.dtypes
+        if dtype in dtypes.integral:
+            dtypes.require_fit(value, dtype)
+        elif dtype in dtypes.inexact:
+            # PyTorch raises on overflow, and takes no integer beyond 64 bits.
+            if isinstance(value, complex):
+                real = dtypes.real_of(dtype)
+                parts = self.fill_value(value.real, real), self.fill_value(value.imag, real)
+                return complex(*parts)
+            limits = dtypes.finfo(dtype)
+            if abs(value) > limits.max:
+                rounds_down = abs(value) < limits.max * (1 + limits.eps / 4)
+                return math.copysign(limits.max if rounds_down else math.inf, value)
+            return float(value)
+        return value
+
+    def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        value = self.fill_value(value, dtype)
+        if dtype is torch.uint64 and value >= 2**63:  # type: ignore[operator]
+            # torch.compile holds integer constants as int64.
+            return torch.full((), value - 2**64, dtype=torch.int64, device=like.device).view(dtype)
+        return torch.full((), value, dtype=dtype, device=like.device)
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        return torch.complex(real, imag)
+
+    def stop_gradient(self, x: Native) -> Native:
+        return x.detach()
+
+    def has_values(self, x: Native) -> bool:
+        if torch.compiler.is_compiling() or x.is_meta:
+            return False
+        while torch._C._functorch.is_functorch_wrapped_tensor(x):
+            if torch._C._functorch.is_batchedtensor(x):
+                return False
+            x = torch._C._functorch.get_unwrapped(x)
+        return True
+
+    def item(self, x: Native) -> Scalar:
+        return x.item()
+
+    def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
+        return _unsigned.on_bits(_indexing.get_item, x, key)
+
+    def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        _indexing.set_item(_unsigned.bits(x), key, _unsigned.bits(value))
+        return x
+
+    def overwrite(self, x: Native, value: Native) -> Native:
+        return x.copy_(value)
+
+    def kept_for_gradient(self, x: Native, other: Native | Scalar) -> Native:
+        is_recorded = x.requires_grad or (isinstance(other, Tensor) and other.requires_grad)
+        return x.clone() if is_recorded and torch.is_grad_enabled() else x
+
+    def untracked(self) -> Any:
+        return torch.no_grad()
+
+    def picklable(self, x: Native) -> Any:
+        if x.dtype not in _unsigned.SIGNED:
+            return x
+        # PyTorch pickles these dtypes, but cannot load them again.
+        return Rebuilt(operator.methodcaller("view", x.dtype), _unsigned.bits(x))
+
+    def to_numpy(self, x: Native) -> Any:
+        if x.dtype is torch.bfloat16:  # PyTorch knows no NumPy dtype for it
+            return x.detach().resolve_neg().view(torch.int16).numpy(force=True).view(bfloat16())
+        return x.numpy(force=True)
+
+    def from_numpy(self, host: Any, *, may_copy: bool = True) -> Native:
+        # Tensors are always writeable and of native byte order, and have no negative strides.
+        odd_strides = any(stride < 0 or stride % host.itemsize for stride in host.strides)
+        if odd_strides or not host.flags.writeable or not host.dtype.isnative:
+            if not may_copy:
+                raise ValueError("A read-only or reversed array cannot be shared with a tensor.")
+            host = host.astype(host.dtype.newbyteorder("="), order="C")
+        if host.dtype.name == "bfloat16":
+            return torch.from_numpy(host.view("int16")).view(torch.bfloat16)
+        return torch.from_numpy(host)
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        # DLPack has no flag for PyTorch's lazy conjugation and negation.
+        if options.get("copy") is False and (x.is_conj() or x.is_neg()):
+            raise BufferError("A lazily conjugated tensor cannot be exported without a copy.")
+        return x.resolve_conj().resolve_neg().__dlpack__(**options)
+
+
+def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Native:
+    """Apply a real elementwise function to both parts of complex tensors, in one pass."""
+    parts = function(*[torch.view_as_real(z.resolve_conj()) for z in zs], **kwargs)
+    return torch.view_as_complex(parts if parts.stride(-1) == 1 else parts.contiguous())
+
+
+def with_keywords(
+    mended: Callable[..., Native], own: Callable[..., Native], *operands: Any, **kwargs: Any
+) -> Native:
+    """Serve `out=` from our function, and leave other keywords beyond the standard to PyTorch."""
+    if kwargs.keys() != {"out"}:
+        return own(*operands, **kwargs)
+    result, out = mended(*operands), kwargs["out"]
+    if out is None:
+        return result
+    if not torch.can_cast(result.dtype, out.dtype):
+        raise TypeError(f"A {result.dtype} result cannot be written to a {out.dtype} `out`.")
+    return (out if out.shape == result.shape else out.resize_(result.shape)).copy_(result)
+
+
+backend = TorchBackend(LIBRARY.our_namespace)
+declare = Declarations(backend)
+dtypes = backend.dtypes
+
+# The dtypes that take a Python float up to this size as it is, and need no mend for most calls.
+FULL = dtypes.among("float32", "float64")
+FLOAT32_MAX = dtypes.finfo(torch.float32).max

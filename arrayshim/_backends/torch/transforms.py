@@ -1,0 +1,66 @@
+"""PyTorch's transforms. Abstract evaluation runs on the meta device."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils import _pytree
+
+from ..._core.structures import map_structure
+from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+
+
+def _needs_values(error: Exception) -> bool:
+    return isinstance(error, (RuntimeError, TypeError)) and bool(
+        re.search(r"\bmeta\b|data-(in)?dependent", str(error), re.IGNORECASE)
+    )
+
+
+def _on_meta(x: Any) -> Any:
+    if isinstance(x, torch.Tensor):
+        return x if x.is_meta else x.detach().to("meta")
+    return torch.device("meta") if isinstance(x, torch.device) else x
+
+
+class _AllOnMeta(TorchFunctionMode):
+    """Also moves the tensors that the function holds itself, such as weights."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        args, kwargs = map_structure(_on_meta, (args, kwargs or {}))
+        if kwargs.get("device") is not None:
+            kwargs["device"] = "meta"
+        try:
+            return func(*args, **kwargs)
+        except RuntimeError as error:
+            shapes = [str(tuple(x.shape)) for x in args if isinstance(x, torch.Tensor)]
+            if len(shapes) < 2 or _needs_values(error) or isinstance(error, NotImplementedError):
+                raise
+            # PyTorch names only the sizes that clash.
+            raise RuntimeError(f"{error} (operands of shapes {' and '.join(shapes)})") from error
+
+
+class TorchTransforms(Transforms):
+    can_compile = can_infer = True
+
+    def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
+        def flatten_to_list(container: Any) -> tuple[list[Any], Any]:
+            children, context = flatten(container)
+            return list(children), context
+
+        _pytree.register_pytree_node(
+            cls, flatten_to_list, lambda children, context: unflatten(context, tuple(children))
+        )
+
+    def compile(self, function: Function) -> Function:
+        # The "eager" backend traces as the others do, but needs no C++ compiler.
+        return torch.compile(function, fullgraph=True, dynamic=False, backend="eager")
+
+    def trace_abstractly(self, function: Function, arguments: list[tuple[Any, Any]]) -> None:
+        with torch.device("meta"), _AllOnMeta():
+            function(*[torch.empty(shape, dtype=dtype) for shape, dtype in arguments])
+
+    def needs_values(self, error: Exception) -> bool:
+        return _needs_values(error)

@@ -1,0 +1,310 @@
+"""What the shared code needs from a backend beyond the standard's functions."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import operator
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from .dtypes import DTypes
+from .lattice import STANDARD
+from .shapes import require_possible
+from .transforms import Transforms
+from .types import Device, DType, Key, Native, Scalar, Size
+
+if TYPE_CHECKING:
+    from .namespace import Namespace
+
+
+NO_CONTEXT = contextlib.nullcontext()
+
+
+class Gap(NamedTuple):
+    """Something that a backend cannot do. It feeds both the error and the support table."""
+
+    functions: tuple[str, ...]  # as `Definition.path` spells them
+    dtypes: tuple[str, ...]  # empty for every dtype
+    reason: str
+    way_forward: str
+
+
+class Rebuilt:
+    """Pickles as the call `function(*args)`, for an object without a sound pickle of its own."""
+
+    def __init__(self, function: Callable[..., Native], *args: Any) -> None:
+        self._call = function, args
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
+
+
+class Backend:
+    """A library's array object, devices and compiler. The defaults suit a conforming library.
+
+    Each namespace holds its one instance as `xp.__backend__`.
+    """
+
+    library: str  # the name in messages
+    array_types: tuple[Any, ...]
+    dtypes: DTypes
+    gaps: tuple[Gap, ...] = ()
+    max_dimensions: int | None = 64
+    data_dependent_shapes = True
+    transforms = Transforms()
+    other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
+    # A layer's namespace has a stand-in for this class, on which one of these is true.
+    is_wrapped = is_narrow = False
+
+    def __init__(self, name: str) -> None:
+        """`name` is that of the public module."""
+        # The standard's names. They are filled in last, so look into it only at call time.
+        self.xp: Namespace = ModuleType(name)  # type: ignore[assignment]
+        self.dtypes.backend = self
+        self.plain = self  # beneath a stand-in, the library's own backend
+        # What `wrapped` and `narrow` have built on this backend.
+        self.layers: dict[str, Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.picklable_namespace(), "__backend__")
+
+    def picklable_namespace(self) -> Any:
+        return Rebuilt(importlib.import_module, self.xp.__name__)  # a module has no pickle
+
+    # Errors
+
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        """The other classes under which this library's users catch a kind of mistake."""
+        return ()
+
+    def mistake_in(self, error: Exception) -> Exception | None:
+        """An error of the library's as one of `errors.KINDS`, if bad values are its cause."""
+        return None
+
+    def gap_error(self, function: str, dtype: DType | None = None) -> NotImplementedError:
+        """The error for a call that falls into a declared gap."""
+        name = dtype if dtype is None or isinstance(dtype, str) else self.dtypes.names[dtype]
+        gap = next(
+            gap
+            for gap in self.gaps
+            if function in gap.functions and (not gap.dtypes or name in gap.dtypes)
+        )
+        return NotImplementedError(
+            f"{function}() is not available on {self.library} for {name or 'any dtype'}: "
+            f"{gap.reason}. {gap.way_forward}."
+        )
+
+    # Devices
+
+    def devices(self) -> tuple[Device, ...]:
+        return self.xp.__array_namespace_info__().devices()
+
+    def default_device(self) -> Device:
+        return self.devices()[0]
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        """The standard's dtypes that this device can hold now."""
+        dtypes = self.dtypes
+        return tuple(n for n in STANDARD if n in dtypes.by_name and dtypes.held(n) == n)
+
+    def device(self, x: Native) -> Device:
+        return x.device
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        return x.to_device(device, stream=stream)
+
+    def placed(self, device: Device | None) -> contextlib.AbstractContextManager[Any]:
+        """A context in which new arrays are made on `device`. It raises if there is none such."""
+        return NO_CONTEXT
+
+    def widest_dtypes(self) -> contextlib.AbstractContextManager[Any]:
+        """A context in which the library holds every dtype that it can. It is for tests."""
+        return NO_CONTEXT
+
+    # Arguments, as the definitions take them
+
+    def as_array(self, obj: Any) -> Native:
+        """An argument that has to be an array, in the form that the kernels expect."""
+        if isinstance(obj, self.array_types):
+            return obj
+        raise TypeError(
+            f"Expected a {self.library} array, but got {type(obj).__name__}. "
+            "Convert it with xp.asarray()."
+        )
+
+    def as_number(self, x: Native) -> Any:
+        """An array in the place of a number, as that number if it has a value by now."""
+        return self.item(x) if self.has_values(x) else x
+
+    def as_size(self, size: Any) -> Size:
+        """An int, or the library's stand-in for a size that is not known yet."""
+        return operator.index(size)
+
+    def as_sizes(self, shape: Any) -> tuple[Size, ...]:
+        is_sequence = type(shape) is tuple or isinstance(shape, Sequence)  # the second is slow
+        sizes = shape if is_sequence else (shape,)
+        return tuple([size if type(size) is int else self.as_size(size) for size in sizes])
+
+    def require_room(self, sizes: tuple[Size, ...], dtype: DType) -> None:
+        """Refuse an array that is too big to allocate."""
+        require_possible(sizes)
+
+    def require(self, condition: Native, error: Exception, x: Native) -> Native:
+        """`x`, having raised `error` unless the condition holds everywhere, where that can be."""
+        if self.has_values(condition) and not self.item(self.xp.all(condition)):
+            raise error
+        return x
+
+    def require_same_size_later(
+        self, x: Native, axis: int, other: Native, other_axis: int, error: Exception
+    ) -> Native:
+        """`x`, with a check for when a graph runs. One of the two sizes is unknown."""
+        return x
+
+    # Building blocks for portable code
+
+    def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        """A 0-d array on the device of `like`."""
+        self.dtypes.require_fit(value, dtype)
+        return self.xp.asarray(value, dtype=dtype, device=self.device(like))
+
+    def complex(self, real: Native, imag: Native) -> Native:
+        """Join two parts. `real + 1j * imag` would spread NaN and lose signed zeros."""
+        raise NotImplementedError(f"{self.library} cannot build complex numbers from parts.")
+
+    def stop_gradient(self, x: Native) -> Native:
+        return x
+
+    def reshape_like(self, x: Native, like: Native) -> Native:
+        """Overridden where a shape may be known only when a graph runs."""
+        return self.xp.reshape(x, like.shape)
+
+    # The array object
+
+    def owns(self, obj: object) -> bool:
+        """Whether this is one of the library's own arrays."""
+        return isinstance(obj, self.array_types)
+
+    def shape(self, x: Native) -> tuple[int | None, ...]:
+        """A plain tuple, with None for an unknown dimension."""
+        return tuple(x.shape)
+
+    def sizes(self, x: Native) -> tuple[Any, ...]:
+        """The shape to compute with: an unknown dimension is a 0-d array, if the backend can."""
+        return self.shape(x)
+
+    def size_as_operand(self, x: Native, axis: int) -> Any:
+        """The size of an axis, as an int or else as an integer array."""
+        return self.sizes(x)[axis]
+
+    def is_lazy(self, x: Native) -> bool:
+        """Whether reading values may be costly or impossible: what `is_lazy_array` reports."""
+        return False
+
+    def has_values(self, x: Native) -> bool:
+        """Whether values can be read now, without breaking a trace or running a graph."""
+        return not self.is_lazy(x)
+
+    def can_show(self, x: Native) -> bool:
+        """Whether `repr` prints the values."""
+        return self.has_values(x)
+
+    def is_writeable(self, x: Native) -> bool:
+        """Whether the native `x[key] = value` works."""
+        return True
+
+    def item(self, x: Native) -> Scalar:
+        """The value of a 0-d array."""
+        return self.to_numpy(x).item()
+
+    def extremes(self, x: Native) -> list[Any]:
+        """The least and greatest of the values that `x` has at hand. It must not be empty."""
+        return [self.item(pick(self.stop_gradient(x))) for pick in (self.xp.min, self.xp.max)]
+
+    def get_item(self, x: Native, key: Key) -> Native:
+        """Index as NumPy does, with a key that has been checked and covers every axis."""
+        return x[key]
+
+    def set_item(self, x: Native, key: Key, value: Native) -> Native:
+        """Assign an array of the dtype of `x`. Return `x`, or a new array if `x` is immutable."""
+        x[key] = value
+        return x
+
+    def overwrite(self, x: Native, value: Native) -> Native:
+        """`set_item` for the whole of `x`, given a value of the same shape."""
+        return self.set_item(x, (...,), value)
+
+    def kept_for_gradient(self, x: Native, other: Native | Scalar) -> Native:
+        """`x`, or a copy if an operation on the two needs its values after `overwrite`."""
+        return x
+
+    def untracked(self) -> contextlib.AbstractContextManager[Any]:
+        """A context in which writing to a trainable array is allowed, and not recorded."""
+        return NO_CONTEXT
+
+    def split_up(self, x: Native) -> Native:
+        """`x` in several pieces, if the library's arrays come in pieces. It is for tests."""
+        return x
+
+    # Between libraries
+
+    holds_any_numpy_dtype = False
+    # How it treats CUDA memory that it exchanges through DLPack, if it does.
+    cuda_memory: Literal["mutable", "immutable"] | None = None
+
+    def require_unmasked(self, x: Native) -> None:
+        """Raise TypeError for an array with a mask that `to_numpy` would lose."""
+
+    def is_on_one_device(self, x: Native) -> bool:
+        return True
+
+    def picklable(self, x: Native) -> Any:
+        """What to pickle so that `x` comes back."""
+        return x
+
+    def to_numpy(self, x: Native) -> Any:
+        """The values as a NumPy array of the same dtype, sharing memory if that is safe."""
+        import numpy
+
+        return numpy.from_dlpack(x)
+
+    def from_numpy(self, host: Any) -> Native:
+        """An array of the same dtype, sharing memory if that is safe."""
+        return self.xp.asarray(host)
+
+    def dlpack(self, x: Native, **options: Any) -> Any:
+        """`__dlpack__`, given only those of the standard's keywords that are not None."""
+        return x.__dlpack__(**options)
+
+    def dlpack_device(self, x: Native) -> tuple[Any, int]:
+        return x.__dlpack_device__()
+
+
+class HostBackend(Backend):
+    """A library whose only device is "cpu"."""
+
+    def require_cpu(self, device: Device | None) -> None:
+        if device is not None and device != "cpu":
+            raise ValueError(f"{self.library} has only the device 'cpu', not {device!r}.")
+
+    def devices(self) -> tuple[Device, ...]:
+        return ("cpu",)
+
+    def dtype_names(self, device: Device | None) -> tuple[str, ...]:
+        self.require_cpu(device)
+        return super().dtype_names(device)
+
+    def device(self, x: Native) -> Device:
+        return "cpu"
+
+    def placed(self, device: Device | None) -> contextlib.AbstractContextManager[Any]:
+        self.require_cpu(device)
+        return NO_CONTEXT
+
+    def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
+        if stream is not None:
+            raise ValueError(f"{self.library} has no streams.")
+        self.require_cpu(device)
+        return x

@@ -1,0 +1,31 @@
+"""NumPy as the common ground between libraries. It is imported only when needed."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from .libraries import LIBRARIES
+from .types import DType
+
+if TYPE_CHECKING:
+    from .backend import Backend
+
+
+def host_backend() -> Backend:
+    return LIBRARIES["numpy"].namespace().__backend__
+
+
+def is_numpy_scalar(x: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(x, numpy.generic)
+
+
+def bfloat16() -> DType:
+    import numpy
+
+    try:
+        import ml_dtypes
+    except ImportError as error:
+        raise TypeError("NumPy holds bfloat16 only if ml_dtypes is installed.") from error
+    return numpy.dtype(ml_dtypes.bfloat16)

@@ -1,0 +1,63 @@
+"""The inspection API."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from .backend import Backend
+from .lattice import NARROWED, SCALAR_RANK, names_of_kind
+from .naming import named
+from .types import Device, DType
+
+
+class Info:
+    """What a namespace can do now. Nothing is cached, since a backend's settings may change."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def capabilities(self) -> dict[str, Any]:
+        return {
+            "boolean indexing": self._backend.data_dependent_shapes,
+            "data-dependent shapes": self._backend.data_dependent_shapes,
+            "max dimensions": self._backend.max_dimensions,
+        }
+
+    def default_device(self) -> Device:
+        return self._backend.default_device()
+
+    def devices(self) -> tuple[Device, ...]:
+        return self._backend.devices()
+
+    def default_dtypes(self, *, device: Device | None = None) -> dict[str, DType]:
+        dtypes, held = self._backend.dtypes, self._backend.dtype_names(device)
+
+        def default(scalar_type: type) -> DType:
+            name = dtypes.default_name(SCALAR_RANK[scalar_type])
+            return dtypes.by_name.get(name if name in held else NARROWED.get(name, name))
+
+        return {
+            "real floating": default(float),
+            "complex floating": default(complex),
+            "integral": default(int),
+            "indexing": default(int),
+        }
+
+    def dtypes(
+        self, *, device: Device | None = None, kind: str | tuple[str, ...] | None = None
+    ) -> dict[str, DType]:
+        names = self._backend.dtype_names(device)
+        if kind is not None:
+            kinds = kind if isinstance(kind, tuple) else (kind,)
+            wanted = [name for one in kinds for name in names_of_kind(one)]
+            names = tuple([name for name in names if name in wanted])
+        return {name: self._backend.dtypes.by_name[name] for name in names}
+
+
+def info_function(backend: Backend) -> Callable[[], Info]:
+    def info() -> Info:
+        """What this namespace can do: its capabilities, devices and dtypes."""
+        return Info(backend)
+
+    return named("__array_namespace_info__", info)

@@ -1,0 +1,53 @@
+"""What the shared code needs from a library's compiler and its other transforms."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from .types import DType, Native
+
+Function = Callable[..., Any]
+Flatten = Callable[[Any], tuple[tuple[Native], Any]]
+Unflatten = Callable[[Any, tuple[Native]], Any]
+
+
+class Transforms:
+    """The defaults suit a library that has none. Each `can_*` flag vouches for the hooks below."""
+
+    def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
+        """Let the transforms see through a class that holds one native array."""
+
+    can_compile = False
+
+    def compile(self, function: Function) -> Function:
+        """`function` traced as a whole, so that a branch on a value raises."""
+        raise NotImplementedError
+
+    can_differentiate = False
+
+    def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
+        """Those of the real scalar `function(*arrays)`. For a + bj, that is d/da + d/db * 1j."""
+        raise NotImplementedError
+
+    def is_recording(self, x: Native) -> bool:
+        """Whether a gradient through `x` is being recorded, which reading its values would cut."""
+        return False
+
+    can_infer = False
+    infers_symbolically = False  # whether `trace_abstractly` takes None for a dimension
+
+    def trace_abstractly(self, function: Function, arguments: list[tuple[Any, DType]]) -> None:
+        """Call `function` on arrays without values, given the shape and dtype of each."""
+        raise NotImplementedError
+
+    def needs_values(self, error: Exception) -> bool:
+        """Whether such a call failed for lack of values."""
+        raise NotImplementedError
+
+    is_always_deferred = False  # whether every function only adds to a graph
+
+    def computing_forbidden(self) -> contextlib.AbstractContextManager[Any]:
+        """A context that fails if such a graph is run."""
+        raise NotImplementedError

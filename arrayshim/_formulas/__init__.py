@@ -1,0 +1,1 @@
+"""Formulas in terms of the standard's functions, from which definitions and backends pick."""

@@ -1,0 +1,96 @@
+"""The base of all code that serves every backend.
+
+Operators appear in such code only between floating-point or boolean arrays of one dtype, where
+every library's array object can be trusted. Both sides of `&`, `|` and `!=` must derive from the
+same arguments, because not every vmap gets these right when only one side is mapped.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from numbers import Complex, Integral, Real
+from typing import Any
+
+from .._core.backend import Backend
+from .._core.host import is_numpy_scalar
+from .._core.lattice import SCALAR_RANK
+from .._core.types import DType, Native, Scalar
+
+
+class Portable:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.dtypes = backend.dtypes
+        self.xp = backend.xp
+
+    def cast(self, x: Native, dtype: DType) -> Native:
+        return x if x.dtype == dtype else self.xp.astype(x, dtype)
+
+    def copied(self, x: Native) -> Native:
+        return self.xp.astype(x, x.dtype, copy=True)
+
+    def floating(self, x: Native) -> Native:
+        """`x`, with integers and booleans cast as a floating-point function takes them."""
+        return x if x.dtype in self.dtypes.inexact else self.cast(x, self.dtypes.floating(x.dtype))
+
+    def in_float32(
+        self, function: Callable[..., Native], x: Native, dtype: DType | None = None, **kwargs: Any
+    ) -> Native:
+        """Compute in float32, for a half-precision result: `dtype`, or else that of `x`."""
+        dtype = x.dtype if dtype is None else dtype
+        wide = self.xp.astype(self.cast(x, dtype), self.xp.float32)
+        return self.xp.astype(function(wide, **kwargs), dtype)
+
+    def operand(self, x: Any) -> Any:
+        """An array as it is, and any kind of number as a plain Python scalar."""
+        if type(x) in SCALAR_RANK or isinstance(x, self.backend.array_types):
+            return x
+        for kind, scalar_type in ((Integral, int), (Real, float), (Complex, complex)):
+            if isinstance(x, kind):
+                return scalar_type(x)  # type: ignore[arg-type,call-overload]
+        return x.item() if is_numpy_scalar(x) else self.backend.as_array(x)
+
+    def promote(self, *operands: Native | Scalar, floating: bool = False) -> list[Native]:
+        """Arrays and Python scalars, as arrays of their common dtype."""
+        checked = [self.operand(x) for x in operands]
+        arrays = [x for x in checked if type(x) not in SCALAR_RANK]
+        if not arrays:
+            raise TypeError("At least one operand must be an array, not a Python scalar.")
+        dtype = self.dtypes.result_type(*checked)
+        if floating:
+            dtype = self.dtypes.floating(dtype)
+        return [
+            self.backend.scalar(x, dtype, arrays[0])
+            if type(x) in SCALAR_RANK
+            else self.cast(x, dtype)
+            for x in checked
+        ]
+
+    def comparable(self, x1: Native | Scalar, x2: Native | Scalar) -> list[Native]:
+        """`promote` for comparisons, which have an answer even for an integer out of range."""
+        for array, number in ((x1, x2), (x2, x1)):
+            is_array = isinstance(array, self.backend.array_types)
+            if type(number) is int and is_array and not self.dtypes.fits(number, array.dtype):  # type: ignore[union-attr]
+                # Every element is on the same side of the number as zero is.
+                stand_ins = [self.xp.zeros_like(array, dtype=self.xp.int8), 1 if number > 0 else -1]
+                return self.promote(*(stand_ins if array is x1 else stand_ins[::-1]))
+        return self.promote(x1, x2)
+
+    def sliced(self, x: Native, axis: int, part: slice | int) -> Native:
+        """A part of one axis, by NumPy's rules for slices whatever the library's are."""
+        key = [part if one == axis else slice(None) for one in range(x.ndim)]
+        return self.backend.get_item(x, tuple(key))
+
+    def with_gradient_of(self, value: Native, source: Native) -> Native:
+        """`value`, signed zeros included, differentiating as the finite array `source` does."""
+        stop_gradient = self.backend.stop_gradient
+        return stop_gradient(value) - (stop_gradient(source) - source)
+
+    def root(self, squares: Native) -> Native:
+        """The square root that ends a norm, with a gradient of 0 at 0 instead of NaN."""
+        xp, is_zero = self.xp, self.xp.equal(squares, 0)
+        return xp.where(is_zero, 0.0, xp.sqrt(xp.where(is_zero, 1.0, squares)))
+
+    def adjoint(self, x: Native) -> Native:
+        x = self.xp.matrix_transpose(x)
+        return self.xp.conj(x) if x.dtype in self.dtypes.complex else x

@@ -1,0 +1,1 @@
+"""The opt-in layers over a namespace. Each is written once, from the definitions."""

@@ -1,0 +1,1 @@
+"""Variables that are stored in full precision, and read in that of a scope."""

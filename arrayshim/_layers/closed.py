@@ -1,0 +1,78 @@
+"""What `wrapped` and `narrow` share: a closed namespace, built from the definitions."""
+
+from __future__ import annotations
+
+import importlib
+import operator
+from collections.abc import Callable
+from types import MethodType, ModuleType
+from typing import Any
+
+from .._core.backend import Backend, Rebuilt
+from .._core.lattice import NAMES
+from .._core.libraries import PACKAGE
+from .._core.naming import named
+from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
+from .._functions import FUNCTIONS
+from .._functions.definition import Definition
+
+Implementation = Callable[..., Any]
+
+
+class Layer(ModuleType):
+    """A namespace with the standard's names, `float16` and `bfloat16`, and nothing else."""
+
+    __all__: list[str]
+    __backend__: Any
+    __array_namespace_info__: Any
+    _recipe: tuple[Any, ...]  # how to unpickle it
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._recipe
+
+    def __repr__(self) -> str:
+        return f"<namespace {self.__name__}>"
+
+
+def new_layer(maker: str, backend: Backend) -> Any:
+    """An empty namespace that is named, and pickled, as the call of this public function."""
+    layer = Layer(f"{PACKAGE}.{maker}({backend.xp.__name__})")
+    call = operator.methodcaller(maker, backend.picklable_namespace())
+    layer._recipe = call, (Rebuilt(importlib.import_module, PACKAGE),)
+    return layer
+
+
+def refuse_keywords(function: Definition, kwargs: dict[str, Any], allowed: frozenset[str]) -> None:
+    for keyword in kwargs:
+        if keyword not in allowed:
+            raise TypeError(f"{function.name}() got {keyword!r}, which is not in the standard.")
+
+
+def fill(
+    layer: Layer, base: Any, adapt: Callable[[Definition, Implementation], Implementation]
+) -> None:
+    """Give `layer` the constants and dtypes of `base`, and an adaptation of each function."""
+    members: dict[str, Any] = {"__array_api_version__": API_VERSION}
+    for name in (*CONSTANTS, *NAMES):
+        if hasattr(base, name):
+            members[name] = getattr(base, name)
+    for name in EXTENSIONS:
+        if hasattr(base, name):
+            members[name] = extension = Layer(f"{layer.__name__}.{name}")
+            extension._recipe = (getattr, (layer, name))
+            extension.__all__ = []
+
+    for function in FUNCTIONS:
+        in_extension = function.chapter in EXTENSIONS
+        source = getattr(base, function.chapter, None) if in_extension else base
+        if not hasattr(source, function.name):  # only in a library that we do not adapt
+            continue
+        adapted = named(function.name, adapt(function, getattr(source, function.name)))
+        adapted.__doc__ = function.text
+        vars(adapted)["__wrapped__"] = MethodType(function.body, layer)  # for its signature
+        if in_extension:
+            setattr(members[function.chapter], function.name, adapted)
+            members[function.chapter].__all__.append(function.name)
+        else:
+            members[function.name] = adapted
+    vars(layer).update(members, __all__=sorted([*members, "__array_namespace_info__"]))

@@ -1,0 +1,1 @@
+"""A namespace without 64-bit dtypes."""

@@ -1,0 +1,301 @@
+"""The array object. Its operators call the namespace's functions and have no rules of their own."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from ..._core.libraries import PACKAGE
+from ..._core.naming import named
+from ..._core.standard import check_api_version
+from ..._core.types import Device, DType, Native, Scalar
+from . import indexing
+from .display import describe
+
+if TYPE_CHECKING:
+    from ..._core.namespace import Namespace
+    from .space import Space
+
+PICKLE_FORMAT = 1
+_new = object.__new__
+
+
+def hold(space: Space, native: Native) -> Array:
+    result = _new(Array)
+    result._native, result._space = native, space
+    return result
+
+
+def _unary(dunder: str, name: str) -> Callable[[Array], Array]:
+    def method(self: Array, /) -> Array:
+        return self._apply(name, self._native)
+
+    return named(dunder, method)
+
+
+def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
+    def method(self: Array, other: Any, /) -> Array:
+        space = self._space
+        if type(other) is Array and other._space is space:
+            other = other._native
+        elif type(other) is not float:
+            space = space.shared_with(other)
+            if (other := space.operand(other)) is NotImplemented:
+                return NotImplemented
+        result = _new(Array)  # `hold`, without its frame
+        try:
+            result._native = space.functions[name](self._native, other)
+        except Exception as error:
+            space.explain(name, error, self._native, other)
+            raise
+        result._space = space
+        return result
+
+    return named(dunder, method)
+
+
+def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
+    def method(self: Array, other: Any, /) -> Array:
+        space = self._space
+        if (other := space.operand(other)) is NotImplemented:
+            return NotImplemented
+        return self._apply(name, other, self._native)
+
+    return named(dunder, method)
+
+
+def _in_place(dunder: str, name: str) -> Callable[[Array, Any], Array]:
+    def method(self: Array, other: Any, /) -> Array:
+        if self._space.operand(other) is NotImplemented:
+            return NotImplemented
+        self._update(name, other)
+        return self
+
+    return named(dunder, method)
+
+
+def _arithmetic(stem: str, name: str) -> tuple[Callable[[Array, Any], Array], ...]:
+    return (
+        _binary(f"__{stem}__", name),
+        _reflected(f"__r{stem}__", name),
+        _in_place(f"__i{stem}__", name),
+    )
+
+
+class Array:
+    """A backend's array, held without a copy, whose operators, indexing and attributes conform.
+
+    Make one with `wrap`, or with the creation functions of `wrapped(xp)`.
+    """
+
+    __module__ = PACKAGE
+    __slots__ = ("__weakref__", "_native", "_space")
+    __array_priority__ = 1000  # a NumPy operand on the left then defers to this class
+    _is_arrayshim_array = True
+    __hash__ = None  # type: ignore[assignment]
+
+    _native: Native
+    _space: Space
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError("Make an Array with arrayshim.wrap(x).")
+
+    def _apply(self, name: str, *operands: Any) -> Array:
+        try:
+            return hold(self._space, self._space.functions[name](*operands))
+        except Exception as error:
+            self._space.explain(name, error, *operands)
+            raise
+
+    # Attributes
+
+    @property
+    def dtype(self) -> DType:
+        return self._native.dtype
+
+    @property
+    def device(self) -> Device:
+        return self._space.backend.device(self._native)
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        """The size of each dimension, or None where that is unknown."""
+        return self._space.backend.shape(self._native)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int | None:
+        shape = self.shape
+        return None if any(size is None for size in shape) else math.prod(shape)
+
+    @property
+    def mT(self) -> Array:
+        return self._apply("matrix_transpose", self._native)
+
+    @property
+    def T(self) -> Array:
+        if self.ndim != 2:
+            raise ValueError(f".T needs 2 dimensions, not {self.ndim}. Use .mT or permute_dims().")
+        return self.mT
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Namespace:
+        check_api_version(api_version)
+        return self._space.namespace
+
+    def to_device(self, device: Device, /, *, stream: Any = None) -> Array:
+        native = self._native
+        moved = self._space.backend.to_device(native, device, stream)
+        return self if moved is native else hold(self._space, moved)
+
+    # Operators
+
+    __abs__ = _unary("__abs__", "abs")
+    __invert__ = _unary("__invert__", "bitwise_invert")
+    __neg__ = _unary("__neg__", "negative")
+    __pos__ = _unary("__pos__", "positive")
+
+    if TYPE_CHECKING:  # pyright would keep `object`'s bool for an assigned method
+
+        def __eq__(self, other: Any, /) -> Array: ...  # type: ignore[override]
+        def __ne__(self, other: Any, /) -> Array: ...  # type: ignore[override]
+
+    else:
+        __eq__ = _binary("__eq__", "equal")
+        __ne__ = _binary("__ne__", "not_equal")
+
+    __ge__ = _binary("__ge__", "greater_equal")
+    __gt__ = _binary("__gt__", "greater")
+    __le__ = _binary("__le__", "less_equal")
+    __lt__ = _binary("__lt__", "less")
+
+    __add__, __radd__, __iadd__ = _arithmetic("add", "add")
+    __and__, __rand__, __iand__ = _arithmetic("and", "bitwise_and")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floordiv", "floor_divide")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("lshift", "bitwise_left_shift")
+    __matmul__, __rmatmul__, __imatmul__ = _arithmetic("matmul", "matmul")
+    __mod__, __rmod__, __imod__ = _arithmetic("mod", "remainder")
+    __mul__, __rmul__, __imul__ = _arithmetic("mul", "multiply")
+    __or__, __ror__, __ior__ = _arithmetic("or", "bitwise_or")
+    __pow__, __rpow__, __ipow__ = _arithmetic("pow", "pow")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic("rshift", "bitwise_right_shift")
+    __sub__, __rsub__, __isub__ = _arithmetic("sub", "subtract")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("truediv", "divide")
+    __xor__, __rxor__, __ixor__ = _arithmetic("xor", "bitwise_xor")
+
+    def _update(self, name: str, other: Array | Native | Scalar) -> None:
+        backend, native, other = self._space.backend, self._native, self._space.operand(other)
+        result = self._apply(name, backend.kept_for_gradient(native, other), other)._native
+        if result.dtype != native.dtype:
+            raise TypeError(
+                f"An in-place {name} cannot change the dtype from {native.dtype} to "
+                f"{result.dtype}. Cast the other operand, or do not operate in place."
+            )
+        before, after = self.shape, backend.shape(result)
+        if len(before) != len(after) or any(
+            old is not None and new is not None and old != new
+            for old, new in zip(before, after, strict=True)
+        ):
+            raise ValueError(f"An in-place {name} cannot change the shape {before} to {after}.")
+        self._native = backend.overwrite(native, result)
+
+    # Indexing
+
+    def __getitem__(self, key: Any, /) -> Array:
+        return hold(self._space, indexing.read(self._space, self._native, key))
+
+    def __setitem__(self, key: Any, value: Any, /) -> None:
+        self._native = indexing.assign(self._space, self._native, key, value)
+
+    def __len__(self) -> int:
+        shape = self.shape
+        if not shape:
+            raise TypeError("A 0-d array has no length.")
+        if shape[0] is None:
+            raise TypeError("The length of this array is not known until it is computed.")
+        return shape[0]
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[i, ...] for i in range(len(self)))
+
+    # Conversion
+
+    def _item(self, target: str, *refused_kinds: str) -> Any:
+        backend = self._space.backend
+        if self.ndim:
+            raise TypeError(f"Only a 0-d array converts to {target}, not shape {self.shape}.")
+        if refused_kinds and backend.dtypes.isdtype(self.dtype, refused_kinds):
+            raise TypeError(f"An array of {self.dtype} does not convert to {target}.")
+        return backend.item(self._native)
+
+    def __bool__(self, /) -> bool:
+        if self.ndim and self.size != 1:
+            raise ValueError(f"An array of shape {self.shape} has no truth value. Use any or all.")
+        return bool((self[(0,) * self.ndim] if self.ndim else self)._item("bool"))
+
+    def __int__(self, /) -> int:
+        return int(self._item("int", "complex floating"))
+
+    def __index__(self, /) -> int:
+        return operator.index(self._item("an index", "bool", "real floating", "complex floating"))
+
+    def __float__(self, /) -> float:
+        return float(self._item("float", "complex floating"))
+
+    def __complex__(self, /) -> complex:
+        value = self._item("complex")
+        is_real_nan = isinstance(value, float) and math.isnan(value)
+        return complex(value, value) if is_real_nan else complex(value)
+
+    def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Any:
+        import numpy
+
+        to_numpy = self._space.backend.to_numpy
+        host = to_numpy(self._native)
+        if copy is False and host.size and not numpy.may_share_memory(host, to_numpy(self._native)):
+            raise ValueError("This array cannot become a NumPy array without a copy.")
+        return numpy.array(host, dtype=dtype, copy=copy)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[Any, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        options = {"stream": stream, "max_version": max_version, "dl_device": dl_device}
+        given = {k: v for k, v in {**options, "copy": copy}.items() if v is not None}
+        return self._space.backend.dlpack(self._native, **given)
+
+    def __dlpack_device__(self, /) -> tuple[Any, int]:
+        return self._space.backend.dlpack_device(self._native)
+
+    def __repr__(self) -> str:
+        return describe(type(self).__name__, self._space.backend, self._native)
+
+    def __format__(self, spec: str) -> str:
+        return format(self._item("a formatted number"), spec) if spec else repr(self)
+
+    # Copying and pickling
+
+    def __copy__(self) -> Array:
+        return hold(self._space, self._space.functions["asarray"](self._native, copy=True))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Array:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {"format": PICKLE_FORMAT, "narrow": self._space.is_narrow}
+        return *self._space.pickled(self._native), state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format"] > PICKLE_FORMAT:
+            raise ValueError("This array was pickled by a newer arrayshim. Upgrade to load it.")
+        if state["narrow"]:
+            self._space = self._space.narrowed()

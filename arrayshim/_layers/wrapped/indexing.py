@@ -1,0 +1,143 @@
+"""Index keys and assigned values, checked once for every backend."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any
+
+from ..._core.lattice import RANK, SCALAR_RANK
+from ..._core.types import Native
+
+if TYPE_CHECKING:
+    from .space import Space
+
+_WHOLE = slice(None)
+
+
+def read(space: Space, x: Native, key: Any) -> Native:
+    return space.backend.get_item(x, normalize(space, x, key))
+
+
+def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
+    """`x[key] = value`. Returns `x`, or its replacement if the backend's arrays are immutable."""
+    backend, key = space.backend, normalize(space, x, key)
+    value = as_value(space, x, value)
+    mask = key[0] if key and _is_mask(space, key[0]) else None
+    is_only_mask = mask is not None and all(part is _WHOLE for part in key[1:])
+    if is_only_mask and len(value.shape) <= len(key) - 1:
+        # No shape here depends on the data, so this also works under a compiler.
+        for _ in key[1:]:
+            mask = backend.xp.expand_dims(mask, axis=-1)
+        _require_broadcast(backend.shape(value), backend.shape(x))
+        return backend.overwrite(x, backend.xp.where(mask, value, x))
+    return backend.set_item(x, key, value)
+
+
+def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
+    for size, wanted in zip(shape, target[len(target) - len(shape) :], strict=True):
+        if size is not None and wanted is not None and size not in (1, wanted):
+            raise ValueError(f"A value of shape {shape} cannot be assigned within shape {target}.")
+
+
+def as_value(space: Space, x: Native, value: Any) -> Native:
+    """A value to store in `x`, as an array of its dtype. A higher kind would lose information."""
+    backend = space.backend
+    if isinstance(value, (list, tuple)):
+        value = space.namespace.asarray(value, dtype=x.dtype, device=backend.device(x))
+    operand = space.operand(value)
+    if operand is NotImplemented:
+        raise TypeError(f"Cannot assign {type(value).__name__} to an array.")
+    is_scalar = type(operand) in SCALAR_RANK
+    source = type(operand).__name__ if is_scalar else backend.dtypes.name_of(operand)
+    target = backend.dtypes.name_of(x)
+    if (
+        source
+        and target
+        and (SCALAR_RANK[type(operand)] if is_scalar else RANK[source]) > RANK[target]
+    ):
+        raise TypeError(f"Cannot assign {source} values to an array of {target}. Cast them first.")
+    if is_scalar:
+        return backend.scalar(operand, x.dtype, x)
+    return operand if operand.dtype == x.dtype else backend.xp.astype(operand, x.dtype)
+
+
+def _is_mask(space: Space, part: Any) -> bool:
+    backend = space.backend
+    return isinstance(part, backend.array_types) and backend.dtypes.name_of(part) == "bool"
+
+
+def _convert(space: Space, x: Native, part: Any) -> Any:
+    """One entry of a key as an int, a slice of ints, None, an ellipsis or a native array."""
+    if type(part) is int or part is None or part is Ellipsis:
+        return part
+    if isinstance(part, slice):
+        bounds = [n if n is None else operator.index(n) for n in (part.start, part.stop, part.step)]
+        if bounds[2] == 0:
+            raise ValueError("A slice's step cannot be zero.")
+        return _WHOLE if bounds == [None, None, None] else slice(*bounds)
+    backend = space.backend
+    if isinstance(part, (bool, list, tuple, range)):
+        dtype = None if isinstance(part, bool) or len(part) else backend.dtypes.default(int)
+        items = list(part) if isinstance(part, range) else part
+        part = space.namespace.asarray(items, dtype=dtype, device=backend.device(x))
+    index = space.operand(part)
+    if type(index) is int:
+        return index
+    if isinstance(index, backend.array_types):
+        if index.dtype in backend.dtypes.integral or _is_mask(space, index):
+            return index
+        raise IndexError(f"An index array must be of integers or booleans, not {index.dtype}.")
+    if index is NotImplemented and hasattr(part, "__index__"):
+        return operator.index(part)
+    raise IndexError(
+        f"Cannot index with {type(part).__name__}. Use integers, slices, None, an ellipsis, "
+        "or arrays of integers or booleans."
+    )
+
+
+def normalize(space: Space, x: Native, key: Any) -> tuple[Any, ...]:
+    """A key that covers every axis, has no ellipsis, and has its integers and masks in bounds."""
+    backend = space.backend
+    shape = backend.shape(x)
+    parts = [_convert(space, x, part) for part in (key if isinstance(key, tuple) else (key,))]
+    widths = [
+        0 if part is None or part is Ellipsis else len(part.shape) if _is_mask(space, part) else 1
+        for part in parts
+    ]
+    spare = len(shape) - sum(widths)
+    if spare < 0:
+        raise IndexError(f"Too many indices: {sum(widths)} for {len(shape)} dimension(s).")
+    if sum([part is Ellipsis for part in parts]) > 1:
+        raise IndexError("An index can have only one ellipsis.")
+
+    result: list[Any] = []
+    axis = 0
+    for part, width in zip(parts, widths, strict=True):
+        if part is Ellipsis:
+            result += [_WHOLE] * spare
+            axis, spare = axis + spare, 0
+            continue
+        if type(part) is int:
+            size = shape[axis]
+            if size is not None and not -size <= part < size:
+                raise IndexError(f"Index {part} is out of bounds for axis {axis} of size {size}.")
+        elif _is_mask(space, part):
+            part = _fitted_mask(space, part, shape[axis : axis + width])
+        result.append(part)
+        axis += width
+    return (*result, *[_WHOLE] * spare)
+
+
+def _fitted_mask(space: Space, mask: Native, covered: tuple[Any, ...]) -> Native:
+    backend = space.backend
+    shape = backend.shape(mask)
+    differing = [
+        size
+        for size, wanted in zip(shape, covered, strict=True)
+        if size is not None and wanted is not None and size != wanted
+    ]
+    if any(differing):
+        raise IndexError(f"A mask of shape {shape} does not match the dimensions {covered}.")
+    if differing:  # the standard lets a mask have size 0 along any axis, selecting nothing
+        return backend.xp.zeros(covered, dtype=mask.dtype, device=backend.device(mask))
+    return mask

@@ -1,1 +1,0 @@
-"""Precision as a visible choice: `narrow`, and autocast variables. Each serves every backend."""

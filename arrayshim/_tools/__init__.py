@@ -1,0 +1,1 @@
+"""Functions that work across backends and layers."""

@@ -1,0 +1,1 @@
+"""Shapes and dtypes of results, from a backend's abstract evaluation."""

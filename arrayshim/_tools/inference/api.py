@@ -1,0 +1,150 @@
+"""`infer`."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..._assembly.diagnosis import is_mistake
+from ..._core.dispatch import type_name
+from ..._core.foreign import backend_of
+from ..._core.structures import leaves_of, map_structure
+from ..._layers.api import unwrap
+from ..._layers.wrapped.array import hold
+from ..._layers.wrapped.space import Space
+from . import probing
+from .spec import Spec
+
+_OF_SHAPES = (RuntimeError, TypeError, ValueError)
+
+
+class _DataDependentError(ValueError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"infer() cannot evaluate {name}: it has a data-dependent shape, or reads an array's "
+            "values. nonzero(), unique_*(), boolean masks and `if x:` all need the data."
+        )
+
+
+def _with_leaves(structure: Any, replacements: Sequence[Any]) -> Any:
+    """`structure`, with each of its specs replaced in turn."""
+    remaining = iter(replacements)
+    return map_structure(lambda x: next(remaining) if isinstance(x, Spec) else x, structure)
+
+
+def _specs_in(structure: Any) -> list[Spec]:
+    return [leaf for leaf in leaves_of(structure) if isinstance(leaf, Spec)]
+
+
+class _Inference:
+    def __init__(self, fn: Callable[..., Any], arguments: tuple[Any, ...], xp: Any) -> None:
+        self.fn, self.name = fn, f"{getattr(fn, '__name__', 'fn')}()"
+        self.arguments, self.specs = arguments, _specs_in(arguments)
+        self.backend = backend_of(xp)
+        layer = getattr(xp, "__backend__", None)
+        self.space = layer if isinstance(layer, Space) else None
+
+        self.engine = self.backend.transforms
+        if not self.engine.can_infer:
+            raise NotImplementedError(
+                f"infer() is not available on {self.backend.library}, which cannot evaluate a "
+                "function without computing. Pass the namespace of JAX, PyTorch or TensorFlow."
+            )
+
+    def _spec_of(self, x: Any) -> Spec | None:
+        if x is None:
+            return None
+        name = self.backend.dtypes.name_of(x) if self.backend.owns(x) else None
+        if name is None:
+            raise TypeError(f"infer() needs {self.name} to return arrays, not {type_name(x)}.")
+        return Spec([n if isinstance(n, int) else None for n in self.backend.shape(x)], name)
+
+    def evaluate(self, sizes: Sequence[int | None]) -> Any:
+        """The structure of result specs, given a size for each unknown dimension in turn."""
+        dtypes, remaining, results = self.backend.dtypes, iter(sizes), []
+        described = [
+            (
+                tuple([next(remaining) if n is None else n for n in spec.shape]),
+                dtypes.by_name[dtypes.held(spec.dtype)],
+            )
+            for spec in self.specs
+        ]
+
+        def record(*arrays: Any) -> None:
+            given = [hold(self.space, x) if self.space else x for x in arrays]
+            result = unwrap(self.fn(*_with_leaves(self.arguments, given)))
+            results.append(map_structure(self._spec_of, result))
+
+        try:
+            self.engine.trace_abstractly(record, described)
+        except Exception as error:
+            if self.engine.needs_values(error):
+                raise _DataDependentError(self.name) from error
+            raise
+        if None not in sizes and any(None in spec.shape for spec in _specs_in(results)):
+            raise _DataDependentError(self.name)
+        return results[0]
+
+    def merge(self, results: list[Any]) -> Any:
+        """One result from those at several sizes, with None where they differ."""
+        outlines = [
+            map_structure(lambda spec: spec and (len(spec.shape), spec.dtype), result)
+            for result in results
+        ]
+        if any(outline != outlines[0] for outline in outlines):
+            raise ValueError(
+                f"The number, rank or dtype of the results of {self.name} depends on an unknown "
+                "dimension. Give that dimension a size."
+            )
+        merged = []
+        for versions in zip(*map(_specs_in, results), strict=True):
+            axes = zip(*[spec.shape for spec in versions], strict=True)
+            merged.append(
+                Spec([n[0] if len(set(n)) == 1 else None for n in axes], versions[0].dtype)
+            )
+        return _with_leaves(results[0], merged)
+
+    def run(self) -> Any:
+        sizes = [n for spec in self.specs for n in spec.shape]
+        count = sizes.count(None)
+        if count and self.engine.infers_symbolically:
+            # Symbols fail where a size must equal another one, which probing then works out.
+            with contextlib.suppress(Exception):
+                return self.evaluate([None] * count)
+        search = probing.Search(self.evaluate, count, [n for n in sizes if n], _DataDependentError)
+        merged = None
+        for result in search.results():  # merged one by one, to stop early if that fails
+            merged = (result,) if merged is None else self.merge([merged, (result,)])
+        if merged is None:
+            raise self._explained(search.first_error, count)
+        return merged[0]
+
+    def _explained(self, error: Exception, count: int) -> Exception:
+        """Each backend has its own type and wording for shapes that do not fit."""
+        about_shapes = re.search(r"broadcast|shape|dimension", str(error), re.IGNORECASE)
+        if not about_shapes or not (type(error) in _OF_SHAPES or is_mistake(error)):
+            return error
+        shapes = " and ".join([str(spec.shape) for spec in self.specs])
+        trial = f"With {probing.FIRST} for None, " if count else ""
+        explained = ValueError(
+            f"{self.name} cannot take the shapes {shapes}. "
+            f"{trial}{self.backend.library} reports: {error}"
+        )
+        explained.__cause__ = error
+        return explained
+
+
+def infer(fn: Callable[..., Any], /, *specs: Any, xp: Any) -> Any:
+    """The `Spec` of each array that `fn` returns, in the same structure, without computing.
+
+    `fn` is called on arrays of `xp` that have no values, maybe several times. An argument is a
+    `Spec`, a Python scalar or None, or a tuple, list or dict of these. Raises ValueError if the
+    shapes do not fit or a shape depends on data, and NotImplementedError unless `xp` is of JAX,
+    PyTorch or TensorFlow.
+    """
+    for leaf in leaves_of(specs):
+        if not isinstance(leaf, Spec | int | float | complex | None):
+            raise TypeError(f"infer() takes a Spec for each array, not {type_name(leaf)}.")
+    return _Inference(fn, specs, xp).run()
