@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+import contextlib
 import functools
+import operator
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,12 @@ from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
 from ..._core.dtypes import DTypes
 from ..._core.lattice import NAMES
-from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar
+from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
+from ..._formulas.portable import Portable
 from . import LIBRARY
 from .indexing import TensorIndexing
-from .shape import reshaped, shape_of, sizes_of
-from .tensors import constant, devices, full_name, opaque, ops, placed, tensor
+from .shape import at_any_rank, reshaped, shape_of, sizes_of
+from .tensors import constant, devices, full_name, opaque, ops, placed, require, tensor
 from .transforms import TensorFlowTransforms
 
 
@@ -22,6 +25,12 @@ class TensorFlowDTypes(DTypes):
     def default_name(self, rank: int) -> str:
         # TensorFlow's int32 could not index every tensor, and its own indices are int64.
         return ("bool", "int64", "float32", "complex64")[rank]
+
+    def requested(self, dtype: Any) -> DType:
+        if isinstance(dtype, (str, type, np.dtype)):  # TensorFlow's dtypes compare equal to these
+            with contextlib.suppress(TypeError):
+                dtype = tf.as_dtype(dtype)
+        return super().requested(dtype)
 
 
 class TensorFlowBackend(Backend):
@@ -34,6 +43,11 @@ class TensorFlowBackend(Backend):
     @functools.cached_property
     def indexing(self) -> TensorIndexing:
         return TensorIndexing(self)
+
+    def mistake_in(self, error: Exception) -> Exception | None:
+        if isinstance(error, tf.errors.InvalidArgumentError):  # a ValueError while it traces
+            return ValueError("It has no result for these arguments.")
+        return None
 
     def devices(self) -> tuple[Device, ...]:
         return devices()
@@ -53,6 +67,41 @@ class TensorFlowBackend(Backend):
             return x
         with placed(device):
             return tf.identity(x)
+
+    def placed(self, device: Device | None) -> contextlib.AbstractContextManager[Any]:
+        return placed(device)
+
+    def as_array(self, obj: Any) -> Native:
+        if (x := tensor(obj)).ndim is None:
+            shape_of(x)  # raises
+        return x
+
+    def as_number(self, x: Native) -> Any:
+        # An eager tensor keeps its value while a function is traced.
+        return x if tf.is_symbolic_tensor(x := tensor(x)) else self.item(x)
+
+    def as_size(self, size: Any) -> Size:
+        if size is None:
+            raise ValueError("A size cannot be None. For an unknown one, pass tf.shape(x)[axis].")
+        if self.owns(size) and tf.is_symbolic_tensor(size := tensor(size)):
+            return tf.cast(size, tf.int64)
+        return operator.index(size)
+
+    def as_sizes(self, shape: Any) -> tuple[Size, ...]:
+        if isinstance(shape, tf.TensorShape):
+            shape = tuple(shape)
+        elif self.owns(shape) and shape.shape.rank:  # as `tf.shape` gives
+            shape = tf.unstack(shape)
+        return super().as_sizes(shape)
+
+    def require(self, condition: Native, error: Exception, x: Native) -> Native:
+        return require(condition, error, x)
+
+    def require_same_size_later(
+        self, x: Native, axis: int, other: Native, other_axis: int, error: Exception
+    ) -> Native:
+        size, other_size = sizes_of(x)[axis], sizes_of(other)[other_axis]
+        return require(self.xp.equal(size, other_size), error, x)
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         if dtype not in self.dtypes.inexact:
@@ -135,5 +184,5 @@ class TensorFlowBackend(Backend):
 
 
 backend = TensorFlowBackend(LIBRARY.our_namespace)
-declare = Declarations(backend)
-dtypes = backend.dtypes
+declare = Declarations(backend, broadcasting=at_any_rank)
+dtypes, portable, xp = backend.dtypes, Portable(backend), backend.xp

@@ -6,9 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from ..._core.types import Native
+from ..._core.types import Native, Size
 from ..._formulas.indexing import Indexing, Key
-from .shape import MAX_SLICE_RANK, Size, around, reshaped, shape_of, sizes_of, vector
+from .shape import MAX_SLICE_RANK, around, reshaped, shape_of, sizes_of, vector
 from .tensors import ops, require
 
 _WHOLE = slice(None)

@@ -7,25 +7,22 @@ from __future__ import annotations
 
 import functools
 import math
-import operator
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
-from ..._core.shapes import as_shape, broadcast_shapes, require_possible
-from ..._core.types import Native
+from ..._core.shapes import broadcast_shapes, known, require_possible
+from ..._core.types import Native, Size
 from .tensors import ops
 
-Size = Any
 MAX_BROADCAST_RANK = 5
 MAX_SLICE_RANK = 8
 
 
 def shape_of(x: Native) -> tuple[int | None, ...]:
-    if x.shape.rank is None:
+    if (shape := x.shape).rank is None:
         raise ValueError("This needs a tensor of known rank. Declare it with tf.ensure_shape().")
-    return tuple(x.shape.as_list())
+    return tuple(shape.as_list())
 
 
 def sizes_of(x: Native) -> tuple[Size, ...]:
@@ -34,30 +31,6 @@ def sizes_of(x: Native) -> tuple[Size, ...]:
         return shape
     running = tf.unstack(tf.shape(x, tf.int64), len(shape))
     return tuple([running[axis] if size is None else size for axis, size in enumerate(shape)])
-
-
-def known(sizes: Sequence[Size]) -> tuple[int | None, ...]:
-    return tuple([size if type(size) is int else None for size in sizes])
-
-
-def as_size(size: Any) -> Size:
-    if size is None:
-        raise ValueError("A size cannot be None. For an unknown one, pass tf.shape(x)[axis].")
-    return tf.cast(size, tf.int64) if tf.is_symbolic_tensor(size) else operator.index(size)
-
-
-def as_sizes(shape: Any) -> tuple[Size, ...]:
-    """A shape argument, which may also be a `tf.TensorShape` or come from `tf.shape`."""
-    if isinstance(shape, tf.Tensor) and shape.shape.rank:
-        shape = tf.unstack(shape)
-    return tuple(map(as_size, shape if isinstance(shape, Sequence | tf.TensorShape) else [shape]))
-
-
-def new_sizes(shape: Any) -> tuple[Size, ...]:
-    """`as_sizes`, for an array that is about to be allocated."""
-    sizes = as_sizes(shape)
-    as_shape([size for size in sizes if type(size) is int])
-    return sizes
 
 
 @functools.lru_cache(maxsize=256)
@@ -89,19 +62,13 @@ def repeated(x: Native, axis: int, count: Size, *, each: bool) -> Native:
     sizes = sizes_of(x)
     before, after = math.prod(sizes[: axis + each]), math.prod(sizes[axis + each :])
     result = (*sizes[:axis], sizes[axis] * count, *sizes[axis + 1 :])
-    require_possible(result)
     x = ops.BroadcastTo(input=reshaped(x, (before, 1, after)), shape=vector((before, count, after)))
     return reshaped(x, result)
 
 
 def broadcast(x: Native, sizes: Sequence[Size]) -> Native:
-    """`x` with the given sizes."""
+    """`x` with the given sizes, which it has to fit."""
     shape, target = shape_of(x), known(sizes)
-    if len(shape) > len(target) or any(
-        size not in (1, None, wanted) and wanted is not None
-        for size, wanted in zip(shape[::-1], target[::-1], strict=False)
-    ):
-        raise ValueError(f"An array of shape {shape} cannot be broadcast to {target}.")
     if shape == target and None not in shape:
         return x
     require_possible(target)
@@ -131,3 +98,17 @@ def common_sizes(*all_sizes: Sequence[Size]) -> tuple[Size, ...]:
 def broadcast_together(*tensors: Native) -> tuple[Native, ...]:
     sizes = common_sizes(*map(sizes_of, tensors))
     return tuple([broadcast(x, sizes) for x in tensors])
+
+
+def at_any_rank(kernel: Callable[..., Native]) -> Callable[..., Native]:
+    """An elementwise kernel that broadcasts more axes than TensorFlow's do."""
+
+    def run(*operands: Native) -> Native:
+        for x in operands:
+            if (x.shape.rank or 0) > MAX_BROADCAST_RANK:
+                operands = broadcast_together(*operands)
+                flat = kernel(*[reshaped(operand, (-1,)) for operand in operands])
+                return reshaped(flat, sizes_of(operands[0]))
+        return kernel(*operands)
+
+    return run

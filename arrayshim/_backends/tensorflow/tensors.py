@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import tensorflow as tf
 
-from ..._core.naming import named
+from ..._core.backend import NO_CONTEXT
 from ..._core.types import Device, DType, Native
 
 # Unlike `tf.add` and its kind, these ops are the same whether or not NumPy mode is on.
@@ -30,26 +29,15 @@ def tensor(x: object) -> Native:
     )
 
 
-def _read(argument: Any) -> Any:
-    return tensor(argument) if getattr(argument, "__array_priority__", -1) >= 0 else argument
+def op(name: str) -> Callable[..., Native]:
+    """An op of one or two operands, which takes them by position."""
+    own = getattr(ops, name)
+    return lambda x, y=None: own(x=x) if y is None else own(x=x, y=y)
 
 
-def on_tensors(function: Callable[..., Any], *, array_first: bool = True) -> Callable[..., Any]:
-    """A public function, from one that expects tensors and no variables."""
-
-    @functools.wraps(function)
-    def public(*args: Any, **kwargs: Any) -> Any:
-        arguments = [_read(argument) for argument in args]
-        if array_first and args:
-            tensor(arguments[0])
-        try:
-            return function(*arguments, **{key: _read(value) for key, value in kwargs.items()})
-        except tf.errors.InvalidArgumentError as error:
-            raise ValueError(error.message) from None  # as TensorFlow does while it traces
-
-    if inspect.ismethod(function):
-        public.__module__ = __name__  # `publish` then says where it can be imported
-    return named(function.__name__, public)
+def refuse(x: Native, *others: Native) -> NoReturn:
+    """For a dtype without a kernel, which a graph may find out only when it runs."""
+    raise TypeError(f"It does not take {x.dtype.name}.")
 
 
 def constant(value: Any, dtype: DType) -> Native:
@@ -72,23 +60,11 @@ def devices() -> tuple[Device, ...]:
 
 def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
     if device is None:  # `tf.device(None)` would cancel the caller's own scope
-        return contextlib.nullcontext()
+        return NO_CONTEXT
     # For a device that is missing, TensorFlow would quietly pick another.
     if not isinstance(device, str) or full_name(device) not in devices():
         raise ValueError(f"TensorFlow has no device {device!r}, only {devices()}.")
     return tf.device(device)
-
-
-def creating(function: Callable[..., Native]) -> Callable[..., Native]:
-    """A public function that runs on its `device`. Ops do not follow their inputs there."""
-
-    @functools.wraps(function)
-    def scoped(*args: Any, **kwargs: Any) -> Native:
-        with placed(kwargs.get("device")):
-            return function(*args, **kwargs)
-
-    scoped.__module__ = __name__
-    return on_tensors(scoped, array_first=False)
 
 
 def is_compiling() -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from types import FunctionType
 from typing import Any
 
 import tensorflow as tf
 
 from ..._core.transforms import Flatten, Function, Transforms, Unflatten
-from .containers import register_container
+from ..._core.types import DType, Native
+from . import LIBRARY
 
 
 class TensorFlowTransforms(Transforms):
@@ -16,8 +18,35 @@ class TensorFlowTransforms(Transforms):
     # TensorFlow's own None also stands for a size that depends on data, or that it lost track of.
     infers_symbolically = False
 
-    def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
-        register_container(cls, flatten, unflatten)
+    def register_container(self, cls: Any, flatten: Flatten, unflatten: Unflatten) -> None:
+        """Let `tf.nest`, `tf.function` and TensorFlow's ops see through `cls`."""
+
+        def to_parts(holder: Any) -> tuple[Any, tuple[Native]]:
+            children, context = flatten(holder)
+            return context, children
+
+        def from_parts(cls: type, context: Any, children: tuple[Native]) -> Any:
+            return unflatten(context, children)
+
+        def tracing_type(holder: Any, tracing_context: Any) -> Any:
+            # Left to itself, tf.function takes whatever has `__array__` for a NumPy array.
+            from tensorflow.core.function.trace_type import custom_nest_trace_type, from_value
+
+            children, context = flatten(holder)
+            child_types = tuple([from_value(child, tracing_context) for child in children])
+            return custom_nest_trace_type.CustomNestTraceType(type(holder), context, child_types)
+
+        def to_tensor(holder: Any, dtype: DType | None = None, name: str | None = None) -> Native:
+            # Otherwise `tensor + wrapped` would go through `__array__`, and lose the gradient.
+            return tf.convert_to_tensor(holder._native, dtype, name=name)
+
+        for member in vars(cls).values():
+            if isinstance(member, FunctionType):
+                LIBRARY.mark(member, None)
+        cls.__tf_flatten__ = to_parts
+        cls.__tf_unflatten__ = classmethod(from_parts)
+        cls.__tf_tracing_type__ = tracing_type
+        cls.__tf_tensor__ = to_tensor
 
     def compile(self, function: Function) -> Function:
         # AutoGraph would rewrite the branches on values that no other compiler accepts.

@@ -6,27 +6,21 @@ import math
 
 import tensorflow as tf
 
+from ..._assembly.elementwise import Kernel
 from ..._core.lattice import HALF
 from ..._core.types import Native
 from ..._formulas.complex import ComplexFunctions
-from ..._formulas.floating import ComplexFormulas, FloatBits, Floating
-from ..._formulas.kernels import Kernel, Kernels
-from .backend import backend, dtypes
-from .tensors import ops, tensor
+from ..._formulas.floating import ComplexFormulas, FloatBits
+from .backend import backend, declare, dtypes, portable, xp
+from .tensors import op, ops, refuse, tensor
 
-_kernels, _floating, _bits = Kernels(backend), Floating(backend), FloatBits(backend, tf.bitcast)
-_complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
-_WHOLE, _COMPLEX, _UNSIGNED = "integral or bool", "complex floating", "unsigned integer"
+_complex = ComplexFunctions(backend)
+_COMPLEX = "complex floating"
 _MISS_SPECIAL_CASES = ("expm1", "log", "log1p", "sqrt", "tan", "tanh")
 
 
-def _op(name: str) -> Kernel:
-    op = getattr(ops, name)
-    return lambda x: op(x=x)
-
-
-def _transcendental(name: str, for_complex: Kernel | None = None) -> Kernel:
-    own = _op(name.capitalize())
+def _transcendental(name: str, for_complex: Kernel | None = None) -> None:
+    own = op(name.capitalize())
 
     def with_special_cases(z: Native) -> Native:
         # A graph may be compiled by XLA, whose complex kernels miss many more of them.
@@ -34,105 +28,69 @@ def _transcendental(name: str, for_complex: Kernel | None = None) -> Kernel:
             return own(z)
         return _complex.with_special_cases(name, for_complex or own, z)
 
-    return _kernels.unary(name, own, {_COMPLEX: with_special_cases}, floating=True)
+    declare.elementwise(name, own, {_COMPLEX: with_special_cases})
 
 
 def _complex_log(z: Native) -> Native:
     """Eigen squares the parts, and gives NaN if that overflows or underflows."""
-    xp = backend.xp
     a, b = _complex.parts(z)
-    larger = tf.stop_gradient(xp.maximum(abs(a), abs(b)))
+    larger = tf.stop_gradient(xp.maximum(xp.abs(a), xp.abs(b)))
     scale = xp.where((larger < 2**-20) | (larger > 2**20), larger, 1.0)
     a, b = _complex.parts(ops.Log(x=backend.complex(xp.divide(a, scale), xp.divide(b, scale))))
-    return backend.complex(a + log(scale), b)
+    return backend.complex(a + xp.log(scale), b)
 
 
-def _logarithm(name: str, base: float) -> Kernel:
-    # The rounding back to fewer bits makes whole powers of the base come out exact.
-    widened = _kernels.computed_in("float64", lambda x: ops.Log(x=x) * (1 / math.log(base)))
-    return _kernels.unary(
-        name, getattr(_floating, name), {(*HALF, "float32"): widened}, floating=True
-    )
+def _logarithm(name: str, base: float) -> None:
+    def widened(x: Native) -> Native:
+        # The rounding back to fewer bits makes whole powers of the base come out exact.
+        wide = ops.Log(x=ops.Cast(x=x, DstT=tf.float64)) * (1 / math.log(base))
+        return ops.Cast(x=wide, DstT=x.dtype)
+
+    declare.elementwise(name, None, {(*HALF, "float32"): widened})
 
 
-acos = _transcendental("acos")
-acosh = _transcendental("acosh")
-asin = _transcendental("asin")
-asinh = _transcendental("asinh")
-atan = _transcendental("atan")
-atanh = _transcendental("atanh")
-cos = _transcendental("cos")
-cosh = _transcendental("cosh")
-exp = _transcendental("exp")
-expm1 = _transcendental("expm1")
-log = _transcendental("log", _complex_log)
-log1p = _transcendental("log1p", _formulas.log1p)
-sin = _transcendental("sin")
-sinh = _transcendental("sinh")
-sqrt = _transcendental("sqrt")
-tan = _transcendental("tan")
-tanh = _transcendental("tanh")
-log2 = _logarithm("log2", 2)
-log10 = _logarithm("log10", 10)
-reciprocal = _kernels.unary("reciprocal", _op("Reciprocal"), floating=True)
+for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+    _transcendental(_name)
+    _transcendental(f"a{_name}")
+_transcendental("sqrt")
+_transcendental("exp")
+_transcendental("expm1")
+_transcendental("log", _complex_log)
+_transcendental("log1p", ComplexFormulas(backend).log1p)
+_logarithm("log2", 2)
+_logarithm("log10", 10)
+declare.elementwise("reciprocal", op("Reciprocal"))
+declare.elementwise("square", op("Square"), {"bool": portable.copied})
 
-isfinite = _kernels.unary(
-    "isfinite", _op("IsFinite"), {_WHOLE: _floating.always, _COMPLEX: _formulas.isfinite}
-)
-isinf = _kernels.unary("isinf", _op("IsInf"), {_WHOLE: _floating.never, _COMPLEX: _formulas.isinf})
-isnan = _kernels.unary("isnan", _op("IsNan"), {_WHOLE: _floating.never, _COMPLEX: _formulas.isnan})
-signbit = _kernels.unary(
-    "signbit", _bits.signbit, {_COMPLEX: _kernels.refused("signbit")}, floating=True
-)
+declare.elementwise("isfinite", op("IsFinite"))
+declare.elementwise("isinf", op("IsInf"))
+declare.elementwise("isnan", op("IsNan"))
+declare.elementwise("signbit", FloatBits(backend, tf.bitcast).signbit, {_COMPLEX: refuse})
 
-
-def _rounding(name: str, own: Kernel, for_complex: Kernel | None = None) -> Kernel:
-    instead = {_WHOLE: _floating.unchanged, _COMPLEX: for_complex or _kernels.refused(name)}
-    return _kernels.unary(name, own, instead)
-
-
-ceil = _rounding("ceil", _op("Ceil"))
-floor = _rounding("floor", _op("Floor"))
-round = _rounding("round", _op("Round"), _formulas.round)
-trunc = _rounding("trunc", _floating.trunc)
+declare.elementwise("ceil", op("Ceil"), {_COMPLEX: refuse})
+declare.elementwise("floor", op("Floor"), {_COMPLEX: refuse})
+declare.elementwise("round", op("Round"))
 
 
 def _complex_abs(z: Native) -> Native:
     size = ops.ComplexAbs(x=z, Tout=dtypes.real_of(z.dtype))
     if tf.executing_eagerly():
         return size
-    return _complex.abs(lambda z: backend.xp.where(isnan(z), math.nan, size), z)  # XLA skips NaN
+    return _complex.abs(lambda z: xp.where(xp.isnan(z), math.nan, size), z)  # XLA skips NaN
 
 
-def _unsigned_sign(x: Native) -> Native:
-    return backend.xp.minimum(x, 1)
-
-
-abs = _kernels.unary(
-    "abs", _op("Abs"), {("bool", _UNSIGNED): _floating.unchanged, _COMPLEX: _complex_abs}
-)
-negative = _kernels.unary(
-    "negative",
-    _op("Neg"),
-    {"bool": _kernels.refused("negative"), _UNSIGNED: lambda x: backend.xp.subtract(0, x)},
-)
-positive = _kernels.unary("positive", _floating.unchanged)
-sign = _kernels.unary(
+declare.elementwise("abs", op("Abs"), {_COMPLEX: _complex_abs})
+declare.elementwise("negative", op("Neg"), {"bool": refuse})
+declare.elementwise(
     "sign",
-    _op("Sign"),
-    {"bool": _kernels.refused("sign"), _UNSIGNED: _unsigned_sign, _COMPLEX: _complex.sign},
+    op("Sign"),
+    {"bool": refuse, "unsigned integer": lambda x: xp.minimum(x, 1), _COMPLEX: _complex.sign},
 )
-square = _kernels.unary("square", _op("Square"), {"bool": _floating.unchanged})
-
-conj = _kernels.unary("conj", _floating.unchanged, {_COMPLEX: lambda z: ops.Conj(input=z)})
-real = _kernels.unary(
-    "real", tensor, {_COMPLEX: lambda z: ops.Real(input=z, Tout=dtypes.real_of(z.dtype))}
+declare.elementwise("conj", lambda z: ops.Conj(input=z))
+declare.elementwise(
+    "real", lambda z: ops.Real(input=z, Tout=dtypes.real_of(z.dtype)), {("bool", "real"): tensor}
 )
-imag = _kernels.unary(
-    "imag",
-    lambda x: backend.xp.zeros_like(x),
-    {_COMPLEX: lambda z: ops.Imag(input=z, Tout=dtypes.real_of(z.dtype))},
-)
+declare.elementwise("imag", lambda z: ops.Imag(input=z, Tout=dtypes.real_of(z.dtype)))
 
 
 def _not(x: Native) -> Native:
@@ -140,9 +98,5 @@ def _not(x: Native) -> Native:
     return ops.LogicalNot(x=x) if tf.executing_eagerly() else ops.NotEqual(x=x, y=True)
 
 
-bitwise_invert = _kernels.unary(
-    "bitwise_invert",
-    _op("Invert"),
-    {"bool": _not, "floating": _kernels.refused("bitwise_invert")},
-)
-logical_not = _kernels.unary("logical_not", _not, {"numeric": lambda x: backend.xp.equal(x, 0)})
+declare.elementwise("bitwise_invert", op("Invert"), {"floating": refuse})
+declare.elementwise("logical_not", _not)
