@@ -1,8 +1,11 @@
+"""PyTorch's dtypes, devices and array object."""
+
 from __future__ import annotations
 
 import functools
 import math
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,11 +17,24 @@ from ..._core.backend import Backend, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
-from ..._core.types import Device, DType, Native, Scalar
+from ..._core.types import Device, DType, Native, Scalar, Size
+from ..._formulas.portable import Portable
 from . import LIBRARY
 from . import indexing as _indexing
 from . import unsigned as _unsigned
 from .transforms import TorchTransforms
+
+_OF_PYTHON_TYPES = {
+    bool: torch.bool,
+    int: torch.int64,
+    float: torch.float64,
+    complex: torch.complex128,
+}
+# How the RuntimeError begins that `gather` raises for a bad index, and assignment for a bad shape.
+_MISTAKES = {
+    IndexError: r"index -?\d+ is out of bounds",
+    ValueError: r"The expanded size of|shape mismatch: value|expand\(.* the number of sizes",
+}
 
 
 class TorchDTypes(DTypes):
@@ -28,11 +44,17 @@ class TorchDTypes(DTypes):
         real = self.names[torch.get_default_dtype()]
         return real if rank == 2 else self._joins[real]["complex64"]
 
+    def requested(self, dtype: Any) -> DType:
+        if isinstance(dtype, torch.dtype):
+            return dtype
+        if isinstance(dtype, type) and dtype in _OF_PYTHON_TYPES:
+            return _OF_PYTHON_TYPES[dtype]
+        return super().requested(dtype)
+
     def own_finfo(self, dtype: DType) -> object:
         return torch.finfo(dtype)
 
     def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
-        """The dtype that these arrays, dtypes and Python scalars promote to."""
         if len(arrays_and_dtypes) == 2:
             a, b = arrays_and_dtypes
             if type(a) is type(b) is Tensor and (dtype := a.dtype) is b.dtype:  # type: ignore[union-attr]
@@ -63,6 +85,22 @@ class TorchBackend(Backend):
     dtypes = TorchDTypes(library, {name: getattr(torch, name) for name in NAMES})
     transforms = TorchTransforms()
     cuda_memory = "mutable"
+
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        if kind is TypeError:
+            return (AttributeError,)
+        return (RuntimeError,) if kind is ValueError else ()
+
+    def mistake_in(self, error: Exception) -> Exception | None:
+        if isinstance(error, RuntimeError):
+            for kind, pattern in _MISTAKES.items():
+                if re.match(pattern, str(error)):
+                    return kind(str(error))
+        return None
+
+    def as_size(self, size: Any) -> Size:
+        # `operator.index` would tie a trace to the present value of a symbolic size.
+        return size if type(size) is int or isinstance(size, torch.SymInt) else operator.index(size)
 
     def devices(self) -> tuple[Device, ...]:
         found = [torch.device("cpu")]
@@ -183,24 +221,19 @@ def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Nat
     return torch.view_as_complex(parts if parts.stride(-1) == 1 else parts.contiguous())
 
 
-def with_keywords(
-    mended: Callable[..., Native], own: Callable[..., Native], *operands: Any, **kwargs: Any
-) -> Native:
-    """Serve `out=` from our function, and leave other keywords beyond the standard to PyTorch."""
-    if kwargs.keys() != {"out"}:
-        return own(*operands, **kwargs)
-    result, out = mended(*operands), kwargs["out"]
-    if out is None:
-        return result
-    if not torch.can_cast(result.dtype, out.dtype):
-        raise TypeError(f"A {result.dtype} result cannot be written to a {out.dtype} `out`.")
-    return (out if out.shape == result.shape else out.resize_(result.shape)).copy_(result)
-
-
 backend = TorchBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
-dtypes = backend.dtypes
+checked, dtypes, portable = declare.checked, backend.dtypes, Portable(backend)
 
+# With those beyond the lattice, such as float8, which are left to PyTorch.
+EVERY = frozenset([value for value in vars(torch).values() if isinstance(value, torch.dtype)])
+PLAIN = EVERY - frozenset(_unsigned.SIGNED)
+WHOLE = dtypes.among("integral or bool")
 # The dtypes that take a Python float up to this size as it is, and need no mend for most calls.
 FULL = dtypes.among("float32", "float64")
 FLOAT32_MAX = dtypes.finfo(torch.float32).max
+
+
+def as_default_floating(x: Native) -> Native:
+    """For functions that PyTorch itself extends to integers, of whatever width."""
+    return x.to(dtypes.default(float)) if x.dtype in WHOLE else x

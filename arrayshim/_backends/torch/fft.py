@@ -1,56 +1,62 @@
-"""The Fourier transform extension on PyTorch."""
+"""The Fourier transform extension.
+
+Most calls go straight to PyTorch, which transforms real input without making it complex first.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 
-from ..._core.naming import named
-from ..._core.shapes import normalize_axes, normalize_axis
-from ..._core.types import Native, Norm
-from ..._formulas.fft import sizes_and_axes
-from .backend import dtypes
+from ..._core.shapes import sizes_and_axes
+from ..._core.types import Native, Norm, Size
+from .backend import EVERY, as_default_floating, declare, dtypes
+from .keywords import Function, widened
 
-_HALF = dtypes.half
+_DIRECT = EVERY - dtypes.half
 _MAX_AXES = 7  # MKL's limit for one transform
 
-
-def _transform(own: Callable[..., Native], x: Native, *args: Any, **kwargs: Any) -> Native:
-    if x.dtype in _HALF:
-        x = x.to(torch.float32)
-    if x.numel() == 0 and not x.is_meta:  # MKL raises for an empty batch
-        like = own(torch.empty(x.shape, dtype=x.dtype, device="meta"), *args)
-        return torch.zeros(like.shape, dtype=like.dtype, device=x.device)
-    return own(x, *args, **kwargs)
+declare.native(torch.fft, "fftfreq rfftfreq")
 
 
-def _one_axis(name: str) -> Callable[..., Native]:
+@declare.kernel
+def _transform(name: str, x: Native, n: Size, axis: int, norm: Norm) -> Native:
     own = getattr(torch.fft, name)
+    if x.numel() == 0 and not x.is_meta:  # MKL raises for an empty batch
+        like = own(torch.empty(x.shape, dtype=x.dtype, device="meta"), n, axis, norm)
+        return torch.zeros(like.shape, dtype=like.dtype, device=x.device)
+    return own(x, n, axis, norm)
+
+
+@declare.kernel
+def _shift(x: Native, axes: tuple[int, ...], direction: int) -> Native:
+    own = torch.fft.fftshift if direction > 0 else torch.fft.ifftshift
+    return own(x, axes) if axes else x.clone()
+
+
+def _one_axis(name: str) -> Function:
+    own, general = getattr(torch.fft, name), widened(name)
 
     def function(
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", **kwargs: Any
     ) -> Native:
-        has_defaults = n is None and axis == -1 and norm == "backward" and not kwargs
-        if has_defaults and x.dtype not in _HALF and x.numel() > 1:
-            return own(x)
-        axis = normalize_axis(kwargs.pop("dim", axis), x.ndim)
-        return _transform(own, x, n, axis, norm, **kwargs)
+        try:
+            if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
+                has_defaults = n is None and axis == -1 and norm == "backward"
+                return own(x) if has_defaults else own(x, n, axis, norm)
+            x = as_default_floating(x)
+        except Exception as error:
+            declare.explain(name, error, x, n=n, axis=axis, norm=norm)
+            raise
+        return general(x, n=n, axis=axis, norm=norm or "backward", **kwargs)
 
-    return named(name, function)
-
-
-fft = _one_axis("fft")
-hfft = _one_axis("hfft")
-ifft = _one_axis("ifft")
-ihfft = _one_axis("ihfft")
-irfft = _one_axis("irfft")
-rfft = _one_axis("rfft")
+    return function
 
 
-def _several_axes(name: str) -> Callable[..., Native]:
-    own = getattr(torch.fft, name)
+def _several_axes(name: str) -> Function:
+    own, general = getattr(torch.fft, name), widened(name)
 
     def function(
         x: Native,
@@ -61,34 +67,21 @@ def _several_axes(name: str) -> Callable[..., Native]:
         norm: Norm = "backward",
         **kwargs: Any,
     ) -> Native:
-        s, axes = sizes_and_axes(name, x.shape, s, kwargs.pop("dim", axes))
-        if len(axes) <= _MAX_AXES:
-            return _transform(own, x, s, axes, norm, **kwargs)
-        others = ifftn if name[0] == "i" else fftn
-        if name == "irfftn":
-            x = others(x, s=s[:-1], axes=axes[:-1], norm=norm)
-            return _transform(own, x, s[-1:], axes[-1:], norm, **kwargs)
-        x = _transform(own, x, s[-1:], axes[-1:], norm)
-        return others(x, s=s[:-1], axes=axes[:-1], norm=norm, **kwargs)
+        try:
+            if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
+                sizes, dims = sizes_and_axes(name, x.shape, s, axes)
+                if 0 < len(dims) <= _MAX_AXES:
+                    return own(x, sizes, dims, norm)
+            x = as_default_floating(x)
+        except Exception as error:
+            declare.explain(name, error, x, s=s, axes=axes, norm=norm)
+            raise
+        return general(x, s=s, axes=axes, norm=norm or "backward", **kwargs)
 
-    return named(name, function)
-
-
-fftn = _several_axes("fftn")
-ifftn = _several_axes("ifftn")
-irfftn = _several_axes("irfftn")
-rfftn = _several_axes("rfftn")
+    return function
 
 
-def _shift(name: str) -> Callable[..., Native]:
-    own = getattr(torch.fft, name)
-
-    def function(x: Native, /, *, axes: int | Sequence[int] | None = None) -> Native:
-        dims = normalize_axes(axes, x.ndim)
-        return own(x, dims) if dims else x.clone()
-
-    return named(name, function)
-
-
-fftshift = _shift("fftshift")
-ifftshift = _shift("ifftshift")
+declare.overrides(
+    **{name: _one_axis(name) for name in ("fft", "hfft", "ifft", "ihfft", "irfft", "rfft")},
+    **{name: _several_axes(name) for name in ("fftn", "ifftn", "irfftn", "rfftn")},
+)

@@ -1,4 +1,4 @@
-"""The linear algebra extension on PyTorch. A function not defined here is PyTorch's own."""
+"""Linear algebra, of the main namespace and of the extension."""
 
 from __future__ import annotations
 
@@ -6,105 +6,109 @@ from typing import Any
 
 import torch
 
-from ..._core.types import Axes, EigResult, Native
-from ..._formulas.linalg import LinearAlgebra
-from ..._formulas.products import Products
-from ..._formulas.statistics import Statistics
-from .backend import backend, dtypes, with_keywords
-from .products import matmul as matmul
-from .products import matrix_transpose as matrix_transpose
-from .products import tensordot as tensordot
-from .products import vecdot as vecdot
-from .statistics import over_axes
+from ..._core.types import Axes, Native
+from ..._formulas.matrices import Matrices
+from .backend import EVERY, FULL, WHOLE, backend, checked, declare, dtypes
+from .keywords import widen, widened
+from .statistics import over_axes, with_any_keywords
+from .unsigned import bits, on_bits
 
-_linalg, _products, _statistics = LinearAlgebra(backend), Products(backend), Statistics(backend)
+_matrices = Matrices(backend)
+_NOT_WHOLE, _LAPACK = EVERY - WHOLE, dtypes.inexact - dtypes.half
+_default_matmul = declare.default("_matmul")
+_any_matmul, _any_vecdot = widened("matmul"), widened("vecdot")
+_any_vector_norm = with_any_keywords("vector_norm", torch.linalg.vector_norm)
 
-cross = _products.cross
-trace = _linalg.trace
-
-
-def diagonal(x: Native, /, *, offset: int = 0, **kwargs: Any) -> Native:
-    """A diagonal of each matrix."""
+declare.native(torch.linalg, "cholesky det eigh eigvalsh inv matrix_power qr slogdet svd svdvals")
+declare.kernels(
     # torch.linalg.diagonal has no rule for vmap.
-    return torch.diagonal(x, offset, **{"dim1": -2, "dim2": -1, **kwargs})
+    _diagonal=lambda x, offset: torch.diagonal(x, offset, -2, -1),
+    # A NaN is a segmentation fault in MKL.
+    _eig=lambda x: _matrices.on_finite(lambda x: tuple(torch.linalg.eig(x)), x),
+    _eigvals=lambda x: _matrices.on_finite(torch.linalg.eigvals, x),
+    _matrix_norm=lambda x, keepdims, ord: torch.linalg.matrix_norm(x, ord, keepdim=keepdims),
+    # With one dimension fewer than `x1`, PyTorch may take `x2` for a stack of vectors.
+    _solve=lambda x1, x2: torch.linalg.solve(x1, x2[(None,) * (x1.ndim - x2.ndim)]),
+    _vector_norm=lambda x, axes, keepdims, ord: over_axes(
+        torch.linalg.vector_norm, x, axes, keepdims, ord=ord
+    ),
+)
+widen(
+    diagonal=lambda x, offset=0, dim1=-2, dim2=-1: torch.diagonal(x, offset, dim1, dim2),
+    eig=None,
+    eigvals=None,
+    matrix_rank=torch.linalg.matrix_rank,
+    outer=None,
+    pinv=torch.linalg.pinv,
+    solve=torch.linalg.solve,
+    tensordot=torch.tensordot,  # it broadcasts a contracted axis, and does not promote
+)
 
 
-def outer(x1: Native, x2: Native, /, *, out: Native | None = None) -> Native:
-    """The outer product of two vectors."""
-    return with_keywords(_products.outer, torch.outer, x1, x2, out=out)
+@declare.kernel
+def _matmul(x1: Native, x2: Native) -> Native:
+    if x1.dtype in dtypes.integral and not (x1.is_cpu or x1.is_meta):  # CUDA has no such kernel
+        return _default_matmul(x1, x2)
+    return on_bits(torch.matmul, x1, bits(x2))
 
 
-def eig(x: Native, /, *, out: tuple[Native, Native] | None = None) -> EigResult:
-    """The eigenvalues and eigenvectors, always complex."""
-    result = _linalg.on_finite(lambda x: tuple(torch.linalg.eig(x)), x)
-    if out is not None:
-        result = [o.resize_(r.shape).copy_(r) for o, r in zip(out, result, strict=True)]
-    return EigResult(*result)
+@declare.override
+def matmul(x1: Native, x2: Native, /, **kwargs: Any) -> Native:
+    try:
+        if (dtype := x1.dtype) is x2.dtype and dtype in _NOT_WHOLE and not kwargs:
+            return x1.matmul(x2)
+    except Exception as error:
+        declare.explain("matmul", error, x1, x2)
+        raise
+    return _any_matmul(x1, x2, **kwargs)
 
 
-def eigvals(x: Native, /, *, out: Native | None = None) -> Native:
-    """The eigenvalues, always complex."""
-    if out is not None:
-        return with_keywords(eigvals, torch.linalg.eigvals, x, out=out)
-    return _linalg.on_finite(torch.linalg.eigvals, x)  # a NaN is a segmentation fault in MKL
+@declare.override
+def matrix_transpose(x: Native, /) -> Native:
+    return x.mT if getattr(x, "ndim", 0) > 1 else checked.matrix_transpose(x)
 
 
-def _with_rtol(x: Native, rtol: float | Native | None, kwargs: dict[str, Any]) -> dict[str, Any]:
-    return kwargs if rtol is None else {"rtol": _linalg.relative_tolerance(x, rtol), **kwargs}
+@declare.override
+def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Native:
+    try:
+        is_full = x1.dtype is x2.dtype and x1.dtype in FULL and not kwargs
+        if is_full and x1.shape == x2.shape and x1.ndim:
+            return torch.linalg.vecdot(x1, x2, dim=axis)
+    except Exception as error:
+        declare.explain("vecdot", error, x1, x2, axis=axis)
+        raise
+    return _any_vecdot(x1, x2, axis=axis, **kwargs)
 
 
-def matrix_rank(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
-    """How many singular values exceed `rtol` times the largest."""
-    if kwargs:
-        return torch.linalg.matrix_rank(x, **_with_rtol(x, rtol, kwargs))
-    return _linalg.matrix_rank(x, rtol=rtol)
-
-
-def pinv(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
-    """The pseudo-inverse."""
-    if kwargs or not (x.is_complex() and torch.compiler.is_compiling()):
-        return torch.linalg.pinv(x, **_with_rtol(x, rtol, kwargs))
+@declare.kernel
+def _pinv(x: Native, rtol: Any) -> Native:
+    if not (x.is_complex() and torch.compiler.is_compiling()):
+        return torch.linalg.pinv(x, rtol=rtol)
     # Compiled, PyTorch's own loses a conjugation on the first call. So invert a real equivalent.
     real = torch.cat([torch.cat([x.real, -x.imag], -1), torch.cat([x.imag, x.real], -1)], -2)
-    inverse = torch.linalg.pinv(real, rtol=_linalg.relative_tolerance(x, rtol))
+    inverse = torch.linalg.pinv(real, rtol=rtol)
     rows, columns = x.shape[-2:]
     return torch.complex(inverse[..., :columns, :rows], inverse[..., columns:, :rows])
 
 
-def solve(x1: Native, x2: Native, /, **kwargs: Any) -> Native:
-    """The solution of `x1 @ result = x2`."""
-    if kwargs:
-        return with_keywords(solve, torch.linalg.solve, x1, x2, **kwargs)
-    x1, x2 = _linalg.promote(x1, x2, floating=True)
-    if x2.ndim == 1:
-        return torch.linalg.solve(x1, x2[:, None].expand(*x1.shape[:-2], -1, -1))[..., 0]
-    # With one dimension fewer than `x1`, PyTorch may take `x2` for a stack of vectors.
-    return torch.linalg.solve(x1, x2[(None,) * (x1.ndim - x2.ndim)])
-
-
+@declare.override
 def matrix_norm(
-    x: Native,
-    /,
-    ord: float | str | None = "fro",
-    *args: Any,
-    keepdims: bool = False,
-    **kwargs: Any,
+    x: Native, /, ord: Any = "fro", *args: Any, keepdims: bool = False, **kwargs: Any
 ) -> Native:
-    """A norm of each matrix."""
-    if args:  # PyTorch's own positional arguments
-        return torch.linalg.matrix_norm(x, ord, *args, **kwargs)
-    if x.dtype in dtypes.half and not kwargs:
-        return _statistics.in_float32(matrix_norm, x, keepdims=keepdims, ord=ord)
-    ord = "fro" if ord is None else ord
-    return torch.linalg.matrix_norm(x, ord, **{"keepdim": keepdims, **kwargs})
+    if not (args or kwargs):
+        return checked.linalg.matrix_norm(x, keepdims=keepdims, ord=ord)
+    options = kwargs if args else {"keepdim": keepdims, **kwargs}
+    return torch.linalg.matrix_norm(x, "fro" if ord is None else ord, *args, **options)
 
 
+@declare.override
 def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2, **kwargs: Any
 ) -> Native:
-    """A norm of the vectors along some axes."""
-    if x.dtype in dtypes.half and not kwargs:
-        return _statistics.in_float32(vector_norm, x, axis=axis, keepdims=keepdims, ord=ord)
-    if axis is None and ord == 2 and not (keepdims or kwargs):
-        return torch.linalg.vector_norm(x)
-    return over_axes(torch.linalg.vector_norm, x, axis, keepdims, ord=ord, **kwargs)
+    try:
+        if axis is None and not (keepdims or kwargs) and x.dtype in _LAPACK:
+            return torch.linalg.vector_norm(x) if ord == 2 else torch.linalg.vector_norm(x, ord)
+    except Exception as error:
+        declare.explain("vector_norm", error, x, ord=ord)
+        raise
+    return _any_vector_norm(x, axis=axis, keepdims=keepdims, ord=ord, **kwargs)

@@ -10,164 +10,151 @@ from torch import Tensor
 from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_dynamo_compiling
 
-from ..._core.shapes import along, normalize_axes, normalize_axis, required_axis
-from ..._core.shapes import broadcast_shapes as broadcast_shapes
-from ..._core.types import Axes, Native, Shape
-from ..._formulas.portable import Portable
-from .backend import backend, dtypes, with_keywords
-from .unsigned import SIGNED, on_bits
+from ..._core.shapes import along, broadcast_shapes
+from ..._core.types import Axes, Native, Shape, Size
+from .backend import PLAIN, checked, declare
+from .keywords import widened
+from .unsigned import on_bits
 
-_portable = Portable(backend)
 # PyTorch's module `__getattr__` makes each look-up slow.
-_cat, _permute, _reshape, _stack = torch.cat, torch.permute, torch.reshape, torch.stack
+_own_cat, _own_stack = torch.cat, torch.stack
+_own_permute, _own_reshape = torch.permute, torch.reshape
+_any_concat, _any_stack, _any_take = map(widened, ("concat", "stack", "take"))
+
+declare.kernels(
+    _broadcast_arrays=lambda arrays, shape: tuple(torch.broadcast_tensors(*arrays)),
+    _concat=torch.cat,
+    _flip=lambda x, axes: on_bits(torch.flip, x, axes),
+    _moveaxis=torch.movedim,  # torch.moveaxis has no rule for vmap
+    _repeat=lambda x, count, axis: on_bits(torch.repeat_interleave, x, count, axis),
+    _repeat_by_counts=lambda x, counts, axis: on_bits(
+        torch.repeat_interleave, x, counts.long(), axis
+    ),
+    _roll=lambda x, shift, axis: on_bits(torch.roll, x, shift, axis),
+    _squeeze=lambda x, axes: x.squeeze(axes) if axes else x,
+    _stack=torch.stack,
+    _tile=lambda x, counts: on_bits(torch.tile, x, counts),
+    _unstack=lambda x, axis, count: x.unbind(axis),
+)
 
 
-def _promoted(arrays: Sequence[Native]) -> Sequence[Native]:
-    if not arrays:
-        raise ValueError("At least one array is needed to join.")
-    dtype = arrays[0].dtype
-    for x in arrays[1:]:
-        if x.dtype is not dtype:
-            return _portable.promote(*arrays)
-    return arrays
-
-
-def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
-    """Broadcast arrays against each other."""
-    return tuple(torch.broadcast_tensors(*arrays))
-
-
+@declare.override
 def broadcast_to(x: Native, /, shape: Shape) -> Native:
-    """Broadcast an array to a shape."""
-    return x.expand(shape)
+    try:
+        return x.expand(shape)
+    except Exception as error:
+        declare.explain("broadcast_to", error, x, shape)
+        raise
 
 
+@declare.override
 def concat(arrays: Sequence[Native], /, *, axis: int | None = 0, **kwargs: Any) -> Native:
-    """Join arrays along an existing axis, or flattened."""
-    if axis is None:
-        arrays, axis = [x.reshape(-1) for x in arrays], 0
-    if not (kwargs or is_dynamo_compiling()):  # which cannot catch an operator's error
+    # Dynamo cannot catch an operator's error.
+    if not (kwargs or axis is None or is_dynamo_compiling()):
         try:
-            return _cat(arrays, axis) if axis else _cat(arrays)
-        except RuntimeError:  # PyTorch promotes as the lattice does, but not the unsigned dtypes
+            return _own_cat(arrays, axis) if axis else _own_cat(arrays)
+        except Exception:  # PyTorch promotes as the lattice does, but not the unsigned dtypes
             pass
-    return _cat(_promoted(arrays), axis, **kwargs)
+    return _any_concat(arrays, axis=axis, **kwargs)
 
 
+@declare.override
 def stack(arrays: Sequence[Native], /, axis: int = 0, **kwargs: Any) -> Native:
-    """Join arrays along a new axis."""
     if not (kwargs or is_dynamo_compiling()):  # as in `concat`
         try:
-            return _stack(arrays) if axis == 0 else _stack(arrays, axis)
-        except RuntimeError:
+            return _own_stack(arrays) if axis == 0 else _own_stack(arrays, axis)
+        except Exception:
             pass
-    return _stack(_promoted(arrays), kwargs.pop("dim", axis), **kwargs)
+    return _any_stack(arrays, axis=axis, **kwargs)
 
 
-def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    """Insert axes of size 1."""
-    if type(axis) is int:
-        return x.unsqueeze(axis) if axis else x[None]
-    count = len(axis) if isinstance(axis, Sequence) else 1
-    for one in sorted(normalize_axes(axis, x.ndim + count)):
-        x = x.unsqueeze(one)
+@declare.kernel
+def _expand_dims(x: Native, axes: list[int]) -> Native:
+    for axis in axes:
+        x = x.unsqueeze(axis)
     return x
 
 
+@declare.override
+def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
+    if type(axis) is not int:
+        return checked.expand_dims(x, axis)
+    try:
+        return x.unsqueeze(axis) if axis or type(x) is not Tensor else x[None]
+    except Exception as error:
+        declare.explain("expand_dims", error, x, axis)
+        raise
+
+
+@declare.override
 def flip(x: Native, /, *, axis: Axes = None) -> Native:
-    """Reverse the order of elements along some axes."""
-    if axis is None and x.ndim == 1 and x.dtype not in SIGNED:
+    if axis is None and getattr(x, "dtype", None) in PLAIN and x.ndim == 1:
         return x.flip(0)
-    return on_bits(torch.flip, x, normalize_axes(axis, x.ndim))
+    return checked.flip(x, axis=axis)
 
 
+@declare.override
 def moveaxis(
     x: Native, /, source: int | tuple[int, ...], destination: int | tuple[int, ...]
 ) -> Native:
-    """Move axes to new positions."""
-    # torch.moveaxis has no rule for vmap.
-    return x.movedim(normalize_axes(source, x.ndim), normalize_axes(destination, x.ndim))
+    return checked.moveaxis(x, source, destination)  # the two may come by keyword
 
 
+@declare.override
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    """Reorder the axes."""
-    return _permute(x, axes)
-
-
-def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> Native:
-    """Repeat each element along an axis, or of the flattened array."""
-    if isinstance(repeats, Tensor):
-        repeats = repeats.to(torch.int64)
-    axis = None if axis is None else normalize_axis(axis, x.ndim)
-    return on_bits(torch.repeat_interleave, x, repeats, axis)
-
-
-def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
-    """Give the same elements a new shape."""
-    if copy is None:
-        return _reshape(x, shape) if type(shape) is tuple else x.reshape(shape)
-    if copy:
-        return x.clone(memory_format=torch.contiguous_format).view(shape)
     try:
-        return x.view(shape)
+        return _own_permute(x, axes)
+    except Exception as error:
+        declare.explain("permute_dims", error, x, axes)
+        raise
+
+
+@declare.kernel
+def _reshape(x: Native, sizes: tuple[Size, ...], copy: bool | None) -> Native:
+    if copy:
+        return x.clone(memory_format=torch.contiguous_format).view(sizes)
+    try:
+        return x.view(sizes)
     except RuntimeError as error:
-        raise ValueError(f"Cannot reshape {tuple(x.shape)} to {shape} without a copy.") from error
+        raise ValueError(f"Cannot reshape {tuple(x.shape)} to {sizes} without a copy.") from error
 
 
-def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Native:
-    """Shift elements cyclically."""
-    if axis is None:
-        return on_bits(torch.roll, x, shift)
-    axes = [normalize_axis(a, x.ndim) for a in (axis if isinstance(axis, Sequence) else [axis])]
-    shifts = shift if isinstance(shift, Sequence) else [shift] * len(axes)
-    return on_bits(torch.roll, x, shifts, axes) if axes else x.clone()
+@declare.override
+def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
+    if copy is not None:
+        return checked.reshape(x, shape, copy=copy)
+    try:
+        return _own_reshape(x, shape) if type(shape) is tuple else Tensor.reshape(x, shape)
+    except Exception as error:
+        declare.explain("reshape", error, x, shape)
+        raise
 
 
-def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    """Remove axes of size 1."""
-    axes = normalize_axes(axis, x.ndim)
-    for one in axes:
-        if x.shape[one] != 1:  # PyTorch ignores such an axis
-            raise ValueError(f"squeeze() cannot remove axis {one}, of size {x.shape[one]}.")
-    return x.squeeze(axes) if axes else x
-
-
-def tile(x: Native, repetitions: tuple[int, ...], /) -> Native:
-    """Repeat the whole array along each axis."""
-    return on_bits(torch.tile, x, repetitions)
-
-
-def unstack(x: Native, /, *, axis: int = 0) -> tuple[Native, ...]:
-    """Split an array into its slices along an axis."""
-    return x.unbind(normalize_axis(axis, x.ndim))
-
-
-def _require_integers(function: str, indices: Native) -> Native:
-    if indices.dtype not in dtypes.integral:
-        raise TypeError(f"{function}() needs integer indices, not {indices.dtype}.")
-    return indices if indices.dtype is torch.int64 else indices.to(torch.int64)
-
-
-def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: Any) -> Native:
-    """Select elements along an axis."""
-    if kwargs:
-        return with_keywords(lambda *xs: take(*xs, axis=axis), torch.take, x, indices, **kwargs)
-    if not axis and x.ndim == 1 and indices.dtype is torch.int64 and x.dtype not in SIGNED:
-        # `take` is the quicker, but has no rule for vmap, and on CUDA no repeatable gradient.
-        return (
-            x.take(indices) if x.is_cpu and not _are_functorch_transforms_active() else x[indices]
-        )
-    axis, indices = required_axis(axis, x.ndim), _require_integers("take", indices)
+@declare.kernel
+def _take(x: Native, indices: Native, axis: int) -> Native:
     # Unlike index_select, indexing counts negative indices from the end.
-    return on_bits(Tensor.__getitem__, x, along(axis, indices) if axis else indices)
+    return on_bits(Tensor.__getitem__, x, along(axis, indices.long()) if axis else indices.long())
 
 
-def take_along_axis(x: Native, indices: Native, /, *, axis: int = -1) -> Native:
-    """Select elements along an axis, with indices for each position of the other axes."""
-    if indices.ndim != x.ndim:
-        raise ValueError(f"take_along_axis() needs {x.ndim}-d indices, not {indices.ndim}-d.")
-    axis, indices = normalize_axis(axis, x.ndim), _require_integers("take_along_axis", indices)
+@declare.override
+def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: Any) -> Native:
+    try:
+        is_plain = not (axis or kwargs) and x.ndim == 1 and x.dtype in PLAIN
+        if is_plain and indices.dtype is torch.int64:
+            # `take` is the quicker, but has no rule for vmap, and on CUDA no repeatable gradient.
+            if x.is_cpu and not _are_functorch_transforms_active():
+                return x.take(indices)
+            return x[indices]
+    except Exception as error:
+        declare.explain("take", error, x, indices, axis=axis)
+        raise
+    return _any_take(x, indices, axis=axis, **kwargs)
+
+
+@declare.kernel
+def _take_along_axis(x: Native, indices: Native, axis: int) -> Native:
     # take_along_dim wraps an index that is out of range, whereas gather raises.
+    indices = indices.long()
     indices = torch.where(indices < 0, indices + x.shape[axis], indices)
     others = [(*a.shape[:axis], 1, *a.shape[axis + 1 :]) for a in (x, indices)]
     shape = [-1 if i == axis else n for i, n in enumerate(broadcast_shapes(*others))]

@@ -2,136 +2,112 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..._core.naming import named
-from ..._core.shapes import normalize_axes, normalize_axis, reduced_count, required_axis
+from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
-from ..._formulas.complex import ComplexFunctions
-from ..._formulas.statistics import Statistics
-from .backend import FULL, backend, dtypes, with_keywords
-from .unsigned import SIGNED, bits, in_order, on_bits, ordered
+from .backend import EVERY, as_default_floating, declare, dtypes
+from .keywords import Function, widened
+from .unsigned import SIGNED, in_order, on_bits
 
-Reduce = Callable[..., Native]
+AxisTuple = tuple[int, ...]
 
-_statistics, _complex = Statistics(backend), ComplexFunctions(backend)
-_PLAIN = frozenset(dtypes.names) - dtypes.unsigned
-_UNORDERED = frozenset([*SIGNED, torch.bool])
-
-diff = _statistics.diff
+_REAL_FLOATING, _NOT_UNSIGNED = dtypes.real_floating, EVERY - dtypes.unsigned
+# PyTorch makes unsigned totals int64, and rounds some running totals to half precision.
+_ACCUMULATE_WELL = _NOT_UNSIGNED - dtypes.half
 
 
-def over_axes(own: Reduce, x: Native, axis: Axes, keepdims: bool, **kwargs: Any) -> Native:
+def over_axes(own: Function, x: Native, axes: AxisTuple, keepdims: bool, **kwargs: Any) -> Native:
     """Call a reduction. PyTorch takes an empty tuple of axes to mean all of them."""
-    axes = normalize_axes(axis, x.ndim)
     if not axes:
         return own(x.unsqueeze(-1), dim=(-1,), keepdim=False, **kwargs)
     return own(x, dim=axes, keepdim=keepdims, **kwargs)
 
 
-def _reduction(name: str, own: Reduce, direct: frozenset[DType], general: Reduce) -> Reduce:
-    """`own` serves the `direct` dtypes over one axis or all of them, and `general` the rest."""
+def with_any_keywords(name: str, own: Function) -> Function:
+    """A reduction as defined, or PyTorch's for keywords that only that has."""
+
+    def own_over_axes(
+        x: Native, axis: Axes = None, keepdims: bool = False, **kwargs: Any
+    ) -> Native:
+        return over_axes(own, x, normalize_axes(axis, x.ndim), keepdims, **kwargs)
+
+    return widened(name, own_over_axes)
+
+
+def _reduction(name: str, own: Function, direct: frozenset[DType]) -> Function:
+    """`own` serves the `direct` dtypes over one axis or all of them."""
     method = getattr(Tensor, own.__name__)  # quicker to call than the function
+    general = with_any_keywords(name, own)
 
     def function(
         x: Native, /, *, axis: Axes = None, keepdims: bool = False, **kwargs: Any
     ) -> Native:
-        if kwargs:
-            return with_keywords(
-                lambda x: function(x, axis=axis, keepdims=keepdims),
-                lambda x, **kwargs: over_axes(own, x, axis, keepdims, **kwargs),
-                x,
-                **kwargs,
-            )
-        if x.dtype in direct:
-            if axis is None and not keepdims:
-                return method(x)
-            if type(axis) is int and x.ndim:
-                return method(x, axis, keepdims)
-        return general(x, axis, keepdims)
+        try:
+            if x.dtype in direct and not kwargs:
+                if axis is None and not keepdims:
+                    return method(x)
+                if type(axis) is int and x.ndim:
+                    return method(x, axis, keepdims)
+            if name == "mean" and "dtype" not in kwargs:
+                x = as_default_floating(x)
+        except Exception as error:
+            declare.explain(name, error, x, axis=axis)
+            raise
+        return general(x, axis=axis, keepdims=keepdims, **kwargs)
 
-    return named(name, function)
-
-
-def _truth(name: str) -> Reduce:
-    own = getattr(torch, name)  # for uint8 it returns uint8
-    return _reduction(name, own, _PLAIN, lambda x, *args: over_axes(own, bits(x) != 0, *args))
+    return function
 
 
-def _extremum(name: str, own: Reduce) -> Reduce:
-    def general(x: Native, axis: Axes, keepdims: bool) -> Native:
-        return in_order(lambda x: over_axes(own, x, axis, keepdims), x)
-
-    return _reduction(name, own, _PLAIN, general)
+def _of_truth(own: Function) -> Function:
+    return lambda x, axes, keepdims: over_axes(own, x.bool(), axes, keepdims)
 
 
-def _as_floating(x: Native) -> Native:
-    return x if x.is_floating_point() or x.is_complex() else x.to(dtypes.default(float))
+def _extremum(own: Function) -> Function:
+    return lambda x, axes, keepdims: in_order(lambda x: over_axes(own, x, axes, keepdims), x)
 
 
-def _mean(x: Native, axis: Axes, keepdims: bool) -> Native:
-    if x.dtype in dtypes.complex:  # dividing by a complex count would spread one part's NaN
-        return _complex.by_parts(mean, x, axis=axis, keepdims=keepdims)
-    return over_axes(torch.mean, _as_floating(x), axis, keepdims)
+declare.kernels(
+    _all=_of_truth(torch.all),
+    _any=_of_truth(torch.any),
+    _count_nonzero=_of_truth(torch.sum),
+    _max=_extremum(torch.amax),
+    _min=_extremum(torch.amin),
+)
+declare.overrides(
+    all=_reduction("all", torch.all, _NOT_UNSIGNED),  # for uint8 these two give uint8
+    any=_reduction("any", torch.any, _NOT_UNSIGNED),
+    max=_reduction("max", torch.amax, _NOT_UNSIGNED),
+    min=_reduction("min", torch.amin, _NOT_UNSIGNED),
+    mean=_reduction("mean", torch.mean, _REAL_FLOATING),
+)
+
+# Sums and products
 
 
-all = _truth("all")
-any = _truth("any")
-max = _extremum("max", torch.amax)
-min = _extremum("min", torch.amin)
-mean = _reduction("mean", torch.mean, dtypes.real_floating, _mean)
-
-
-def _arg_extremum(name: str) -> Reduce:
-    own = getattr(Tensor, name)
-
-    def function(
-        x: Native, /, axis: int | None = None, keepdims: bool = False, **kwargs: Any
-    ) -> Native:
-        if x.dtype in _UNORDERED:
-            x = x.to(torch.uint8) if x.dtype is torch.bool else ordered(x)
-        if kwargs:
-            return getattr(torch, name)(x, **{"dim": axis, "keepdim": keepdims, **kwargs})
-        if axis is None:
-            return own(x).reshape([1] * x.ndim) if keepdims else own(x)
-        return own(x, normalize_axis(axis, x.ndim), keepdims)
-
-    return named(name, function)
-
-
-argmax = _arg_extremum("argmax")
-argmin = _arg_extremum("argmin")
-
-
-def count_nonzero(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
-    """How many elements are not zero."""
-    return sum(x if x.dtype is torch.bool else bits(x) != 0, axis=axis, keepdims=keepdims)
-
-
-def _accumulate(own: Reduce, x: Native, dtype: DType | None) -> Native:
-    """Call `own(x, dtype)` in the standard's dtype. PyTorch makes unsigned totals int64."""
-    if dtype is None:
-        dtype = dtypes.accumulated(x.dtype) if x.dtype in dtypes.names else x.dtype
-    if dtype in dtypes.half:
-        return _statistics.in_float32(lambda x: own(x, x.dtype), x, dtype)
+def _accumulate(own: Function, x: Native, dtype: DType) -> Native:
+    """Call `own(x, dtype)` with dtypes for which PyTorch has kernels."""
     if dtype in SIGNED:
         return on_bits(lambda x: own(x, x.dtype), x.to(dtype))
     return own(x.to(dtype) if x.dtype in SIGNED or x.is_complex() else x, dtype)
 
 
-def _prod(x: Native, dim: tuple[int, ...], keepdim: bool, dtype: DType) -> Native:
+def _product(x: Native, dim: AxisTuple, keepdim: bool, dtype: DType) -> Native:
     """torch.prod takes one axis only."""
     for axis in sorted(dim, reverse=True):
         x = torch.prod(x, axis, keepdim, dtype=dtype)
     return x
 
 
-def _accumulation(name: str, over_several: Reduce) -> Reduce:
-    own, method = getattr(torch, name), getattr(Tensor, name)
+def _accumulation(name: str, own: Function) -> None:
+    method, general = getattr(Tensor, name), widened(name)
+
+    def kernel(x: Native, dtype: DType, axes: AxisTuple, keepdims: bool) -> Native:
+        return _accumulate(lambda x, to: over_axes(own, x, axes, keepdims, dtype=to), x, dtype)
 
     def function(
         x: Native,
@@ -142,27 +118,31 @@ def _accumulation(name: str, over_several: Reduce) -> Reduce:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if dtype is None and not kwargs and x.dtype in FULL:
-            if axis is None and not keepdims:
-                return method(x)
-            if type(axis) is int and x.ndim:
-                return method(x, axis, keepdims)
+        try:
+            if dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL:
+                if axis is None and not keepdims:
+                    return method(x)
+                if type(axis) is int and x.ndim:
+                    return method(x, axis, keepdims)
+        except Exception as error:
+            declare.explain(name, error, x, axis=axis)
+            raise
+        return general(x, axis=axis, dtype=dtype, keepdims=keepdims, **kwargs)
 
-        def general(x: Native) -> Native:
-            return _accumulate(
-                lambda x, dtype: over_axes(over_several, x, axis, keepdims, dtype=dtype), x, dtype
-            )
-
-        return with_keywords(general, own, x, **kwargs) if kwargs else general(x)
-
-    return named(name, function)
-
-
-prod = _accumulation("prod", _prod)
-sum = _accumulation("sum", torch.sum)
+    declare.kernels(**{f"_{name}": kernel})
+    declare.overrides(**{name: function})
 
 
-def _cumulative(name: str, own: Reduce, initial: int) -> Reduce:
+_accumulation("prod", _product)
+_accumulation("sum", torch.sum)
+
+
+def _cumulative(name: str, own: Function) -> None:
+    general = widened(name)
+
+    def kernel(x: Native, dtype: DType, axis: int) -> Native:
+        return _accumulate(lambda x, to: own(x, axis, dtype=to), x, dtype)
+
     def function(
         x: Native,
         /,
@@ -172,25 +152,44 @@ def _cumulative(name: str, own: Reduce, initial: int) -> Reduce:
         include_initial: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if kwargs:
-            options: dict[str, Any] = {"axis": axis, "include_initial": include_initial}
-            return with_keywords(lambda x: function(x, dtype=dtype, **options), own, x, **kwargs)
-        dim = 0 if axis is None and x.ndim == 1 else required_axis(axis, x.ndim)
-        if dtype is None and x.dtype in FULL:
-            result = own(x, dim)
-        else:
-            result = _accumulate(lambda x, dtype: own(x, dim, dtype=dtype), x, dtype)
-        return _statistics.with_initial(result, dim, initial) if include_initial else result
+        try:
+            if dtype is None and not (include_initial or kwargs) and x.dtype in _ACCUMULATE_WELL:
+                if axis is None and x.ndim == 1:
+                    return own(x, 0)
+                if type(axis) is int and x.ndim:
+                    return own(x, axis)
+        except Exception as error:
+            declare.explain(name, error, x, axis=axis)
+            raise
+        return general(x, axis=axis, dtype=dtype, include_initial=include_initial, **kwargs)
 
-    return named(name, function)
-
-
-cumulative_prod = _cumulative("cumulative_prod", torch.cumprod, 1)
-cumulative_sum = _cumulative("cumulative_sum", torch.cumsum, 0)
+    declare.kernels(**{f"_{name}": kernel})
+    declare.overrides(**{name: function})
 
 
-def _spread(name: str) -> Reduce:
-    own = getattr(torch, name)
+_cumulative("cumulative_prod", torch.cumprod)
+_cumulative("cumulative_sum", torch.cumsum)
+
+# Moments
+
+_default_mean = declare.default("_mean")
+
+
+@declare.kernel
+def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
+    if x.is_complex():  # dividing by a complex count would spread one part's NaN
+        return _default_mean(x, axes, keepdims)
+    return over_axes(torch.mean, x, axes, keepdims)
+
+
+def _spread(name: str) -> None:
+    own, general = getattr(torch, name), widened(name)
+
+    def kernel(x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Native:
+        # Without degrees of freedom PyTorch warns, even of an empty result, and gives infinity.
+        if x.numel() == 0 or reduced_count(x.shape, axes) <= correction:
+            return over_axes(torch.sum, x.abs(), axes, keepdims) * math.nan
+        return over_axes(own, x, axes, keepdims, correction=correction)
 
     def function(
         x: Native,
@@ -201,19 +200,19 @@ def _spread(name: str) -> Reduce:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if axis is None and not (keepdims or kwargs) and x.dtype in FULL and x.numel() > correction:
-            return own(x, correction=correction)
-        x = _as_floating(x)
-        if reduced_count(x.shape, axis) <= correction:
-            return _statistics.undefined_variance(x, axis, keepdims)
-        if axis is None and not keepdims:
-            return own(x, correction=correction, **kwargs)
-        if x.numel() == 0:  # PyTorch warns of degrees of freedom, though there is no result
-            return _statistics.undefined_variance(x, axis, keepdims)
-        return over_axes(own, x, axis, keepdims, correction=correction, **kwargs)
+        try:
+            is_whole = axis is None and not (keepdims or kwargs)
+            if is_whole and x.dtype in _REAL_FLOATING and x.numel() > correction:
+                return own(x, correction=correction)
+            x = as_default_floating(x)
+        except Exception as error:
+            declare.explain(name, error, x)
+            raise
+        return general(x, axis=axis, correction=correction, keepdims=keepdims, **kwargs)
 
-    return named(name, function)
+    declare.kernels(**{f"_{name}": kernel})
+    declare.overrides(**{name: function})
 
 
-std = _spread("std")
-var = _spread("var")
+_spread("std")
+_spread("var")

@@ -1,4 +1,4 @@
-"""Elementwise functions of one operand, where PyTorch's own departs from the standard."""
+"""Elementwise functions of one operand."""
 
 from __future__ import annotations
 
@@ -7,95 +7,142 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.compiler import is_compiling
 
-from ..._core.naming import named
-from ..._core.types import DType, Native
+from ..._assembly.elementwise import Alternatives
+from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
-from .backend import backend, dtypes, on_parts, with_keywords
-from .unsigned import SIGNED, bits, on_bits
+from .backend import FLOAT32_MAX, FULL, backend, checked, declare, dtypes, on_parts
+from .keywords import Function, widened, with_keywords
+from .unsigned import SIGNED, WIDE, bits, on_bits
 
 _complex = ComplexFunctions(backend)
-_COMPLEX, _REAL_FLOATING, _UNSIGNED = dtypes.complex, dtypes.real_floating, frozenset(SIGNED)
+_COMPLEX, _REAL_FLOATING = "complex floating", dtypes.real_floating
+
+declare.native(
+    torch,
+    """asin asinh atan ceil conj cos cosh exp floor imag isfinite isinf isnan log log10 log2
+    positive real reciprocal signbit sin sinh sqrt trunc""",
+)
 
 
 def _unary(
     name: str,
-    own: Callable[..., Native],
-    faulty: frozenset[DType],
-    mended: Callable[[Native], Native],
-) -> Callable[..., Native]:
-    method = getattr(torch.Tensor, own.__name__)  # quicker to call than the function
+    own: Function,
+    faulty: tuple[str, ...] = (),
+    instead: Alternatives | None = None,
+    *,
+    compiled: Callable[[Native], Native] | None = None,
+) -> None:
+    """`own` serves all but the `faulty` dtypes, and `compiled` real floats under torch.compile."""
+    declare.elementwise(name, own, instead)
+    method = getattr(Tensor, own.__name__)  # quicker to call than the function
+    indirect = dtypes.among(*faulty)
 
     def function(x: Native, /, **kwargs: Any) -> Native:
         if kwargs:
-            return with_keywords(function, own, x, **kwargs)
-        return mended(x) if x.dtype in faulty else method(x)
+            return with_keywords(function, own, (), (x,), kwargs)
+        try:
+            if compiled and is_compiling() and x.dtype in _REAL_FLOATING:
+                return compiled(x)
+            if x.dtype not in indirect:
+                return method(x)
+        except Exception as error:
+            declare.explain(name, error, x)
+            raise
+        return getattr(checked, name)(x)
 
-    return named(name, function)
+    declare.overrides(**{name: function})
 
 
-def _with_special_cases(name: str) -> Callable[..., Native]:
+def _with_special_cases(name: str, **options: Any) -> None:
+    """The complex kernel gives the wrong sign of zero, or NaN for an infinite part."""
     own = getattr(torch, name)
-    return _unary(name, own, _COMPLEX, lambda z: _complex.with_special_cases(name, own, z))
+    instead = {_COMPLEX: lambda z: _complex.with_special_cases(name, own, z)}
+    _unary(name, own, (_COMPLEX,), instead, **options)
 
 
-def _compiled_as(
-    name: str, eager: Callable[..., Native], formula: Callable[[Native], Native]
-) -> Callable[..., Native]:
-    def function(x: Native, /, **kwargs: Any) -> Native:
-        if is_compiling() and x.dtype in _REAL_FLOATING and not kwargs:
-            return formula(x)
-        return eager(x, **kwargs)
-
-    return named(name, function)
-
-
-# These, and `expm1`, give the wrong sign of zero, or NaN for an infinite part.
-acos = _with_special_cases("acos")
-log1p = _with_special_cases("log1p")
-tan = _with_special_cases("tan")
-tanh = _with_special_cases("tanh")
+_with_special_cases("acos")
+_with_special_cases("log1p")
+_with_special_cases("tan")
+_with_special_cases("tanh")
 
 # Inductor's CPU kernels give 0 for `expm1` and `atanh` of a small number, and overflow in `acosh`.
-expm1 = _compiled_as(
-    "expm1", _with_special_cases("expm1"), lambda x: (x / 2).tanh() * (x.exp() + 1)
+_with_special_cases("expm1", compiled=lambda x: (x / 2).tanh() * (x.exp() + 1))
+_unary("atanh", torch.atanh, compiled=lambda x: (x.log1p() - (-x).log1p()) / 2)
+_unary(
+    "acosh",
+    torch.acosh,
+    compiled=lambda x: torch.where(x > 2.0**30, x.log() + math.log(2), x.acosh()),
 )
-atanh = _compiled_as("atanh", torch.atanh, lambda x: (x.log1p() - (-x).log1p()) / 2)
-acosh = _compiled_as(
-    "acosh", torch.acosh, lambda x: torch.where(x > 2.0**30, x.log() + math.log(2), x.acosh())
+
+_unary("abs", torch.abs, WIDE)
+_unary("bitwise_invert", torch.bitwise_not, WIDE, {WIDE: lambda x: on_bits(torch.bitwise_not, x)})
+_unary("logical_not", torch.logical_not, WIDE, {WIDE: lambda x: bits(x) == 0})
+_unary("square", torch.square, WIDE, {WIDE: lambda x: on_bits(torch.square, x)})
+_unary(
+    "negative",
+    torch.neg,
+    (*WIDE, _COMPLEX),
+    {
+        WIDE: lambda x: on_bits(torch.neg, x),
+        # The vectorised kernel subtracts from zero, which loses a zero's sign.
+        _COMPLEX: lambda z: on_parts(torch.neg, z),
+    },
+)
+_unary(
+    "sign",
+    torch.sign,
+    (*WIDE, "floating"),
+    {
+        WIDE: lambda x: (bits(x) != 0).to(x.dtype),
+        # torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN.
+        "real floating": lambda x: x.sign().add_(x.detach().clamp(0, 0)),
+        _COMPLEX: _complex.sign,
+    },
 )
 
 
-def _negative(x: Native) -> Native:
-    if x.dtype not in _COMPLEX:
-        return on_bits(torch.neg, x)
-    # The vectorised complex kernel subtracts from zero, which loses a zero's sign.
-    return on_parts(torch.neg, x)
-
-
-def _sign(x: Native) -> Native:
-    if x.dtype in _COMPLEX:
-        return _complex.sign(x)
-    if x.dtype in _UNSIGNED:
-        return (bits(x) != 0).to(x.dtype)
-    # torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN.
-    return x.sign().add_(x.detach().clamp(0, 0))
-
-
-abs = _unary("abs", torch.abs, _UNSIGNED, torch.clone)
-bitwise_invert = _unary(
-    "bitwise_invert", torch.bitwise_not, _UNSIGNED, lambda x: on_bits(torch.bitwise_not, x)
-)
-logical_not = _unary("logical_not", torch.logical_not, _UNSIGNED, lambda x: bits(x) == 0)
-negative = _unary("negative", torch.neg, _UNSIGNED | _COMPLEX, _negative)
-sign = _unary("sign", torch.sign, _UNSIGNED | dtypes.inexact, _sign)
-square = _unary("square", torch.square, _UNSIGNED, lambda x: on_bits(torch.square, x))
-
-
+@declare.override
 def round(x: Native, /, **kwargs: Any) -> Native:
-    """Round to the nearest integer, and ties to the even one."""
-    if x.dtype not in _COMPLEX:
-        return torch.round(x, **kwargs)
-    out = kwargs.pop("out", None)
-    return with_keywords(lambda z: on_parts(torch.round, z, **kwargs), round, x, out=out)
+    if "out" in kwargs:
+        return with_keywords(round, None, (), (x,), kwargs)
+    try:
+        return on_parts(torch.round, x, **kwargs) if x.is_complex() else torch.round(x, **kwargs)
+    except Exception as error:
+        declare.explain("round", error, x)
+        raise
+
+
+_default_clip, _any_clip = declare.default("_clip"), widened("clip", torch.clamp)
+
+
+@declare.kernel
+def _clip(x: Native, low: Any, high: Any) -> Native:
+    if x.dtype in SIGNED or (low is None and high is None):
+        return _default_clip(x, low, high)
+    # Tensor bounds, since PyTorch wraps or refuses numbers out of range, and detaches for NaN.
+    low, high = [
+        b if b is None or isinstance(b, Tensor) else backend.scalar(b, x.dtype, x)
+        for b in (low, high)
+    ]
+    return torch.clamp(x, low, high)
+
+
+@declare.override
+def clip(
+    x: Native,
+    /,
+    min: Native | Scalar | None = None,
+    max: Native | Scalar | None = None,
+    **kwargs: Any,
+) -> Native:
+    are_floats = type(min) is float and type(max) is float and not kwargs
+    if (
+        are_floats
+        and getattr(x, "dtype", None) in FULL
+        and -FLOAT32_MAX <= min <= max <= FLOAT32_MAX
+    ):  # type: ignore[operator]
+        return x.clamp(min, max)
+    return _any_clip(x, min, max, **kwargs)

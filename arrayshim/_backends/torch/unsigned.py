@@ -13,6 +13,7 @@ import torch
 
 from ..._core.types import Native
 
+WIDE = ("uint16", "uint32", "uint64")
 SIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
 _TOP_BIT = {torch.int16: -(2**15), torch.int32: -(2**31), torch.int64: -(2**63)}
 
