@@ -175,7 +175,7 @@ def test_an_unknown_size_is_none_when_wrapped(xp):
         assert (kept.shape, kept.size, kept.ndim) == ((None, 3), None, 2)
         assert "shape=(None, 3)" in repr(kept)
         assert wrapped(xp).reshape(kept, kept.shape).shape == (None, 3)
-        with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        with pytest.raises(ValueError, match="size of axis 0, which is unknown"):
             wrapped(xp).unstack(kept)
     assert float(wrapped(xp).sum(kept)) == 12
 
@@ -418,6 +418,34 @@ def test_names_and_keywords_beyond_the_standard(xp):
     assert xp.var(x, ddof=1).compute() == xp.var(x, correction=1).compute()
     assert xp.add(x, 1, dtype=xp.float32).dtype == xp.float32
     assert xp.add(x, np.ones(4)).compute().tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("unknown", [[], [0]], ids=["known", "unknown"])
+@pytest.mark.parametrize("name", ["std", "var"])
+def test_dasks_keywords_allow_for_an_empty_chunk(xp, name, unknown):
+    values = np.float32([[1, 2], [4, 8], [16, -3]])
+    x, out = hidden(values, ((2, 0, 1), (2,)), unknown), xp.zeros(2, dtype=xp.float32)
+    ours, numpys = getattr(xp, name), getattr(np, name)
+    for options in ({"ddof": 1}, {"dtype": np.float64}, {"out": out}):
+        got = ours(x, axis=0, **options).compute()
+        expected = numpys(values, axis=0, ddof=options.get("ddof", 0), dtype=options.get("dtype"))
+        np.testing.assert_allclose(got, expected, rtol=1e-6, strict=True)
+    np.testing.assert_allclose(out.compute(), numpys(values, axis=0), rtol=1e-6)
+
+
+def test_keywords_reach_only_their_own_call(xp):
+    assert xp.full((4, 6), xp.asarray(2), chunks=(2, 3)).numblocks == (2, 2)
+    assert xp.full((2, 3), [1, 2, 3], chunks=(2, 3)).compute().tolist() == [[1, 2, 3]] * 2
+    assert xp.reshape(xp.ones((0, 2)), (2, 0), merge_chunks=False).shape == (2, 0)
+    with pytest.raises(ValueError, match="negative"):
+        xp.zeros(-1, chunks=1)
+    assert xp.zeros(4).numblocks == (1,)
+
+
+def test_a_new_array_cannot_have_an_unknown_size(xp):
+    x = xp.arange(4)
+    with pytest.raises(TypeError, match="known sizes"):
+        xp.zeros(x[x > 1].shape)
 
 
 def test_functions_and_graphs_pickle_without_cloudpickle(backend, xp):

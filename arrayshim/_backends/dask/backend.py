@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import math
+import operator
 from typing import Any
 
 import dask.array as da
@@ -7,20 +9,57 @@ import numpy as np
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
-from ..._core.types import Native
+from ..._core.types import DType, Native, Size
+from ..._formulas.portable import Portable
 from ..numpy.backend import backend as _numpy_backend
 from ..numpy.dtypes import NumPyDTypes
 from . import LIBRARY
-from .blocks import elementwise
+from .blocks import elementwise, size_along
 from .chunks import shape_of
+from .selection import assigned, read
 from .transforms import DaskTransforms
+
+
+class DaskDTypes(NumPyDTypes):
+    """A block may have any of NumPy's dtypes, and gets NumPy's answers."""
+
+    def floating(self, dtype: DType) -> DType:
+        return np.dtype(np.float64 if np.dtype(dtype).kind in "biu" else dtype)
+
+    def accumulated(self, dtype: DType) -> DType:
+        return (
+            super().accumulated(dtype)
+            if dtype in self.names
+            else np.sum(np.empty(0, dtype), keepdims=True).dtype
+        )
+
+    def real_of(self, dtype: DType) -> DType:
+        return np.empty(0, dtype).real.dtype
+
+    def complex_of(self, dtype: DType) -> DType:
+        return (
+            super().complex_of(dtype)
+            if dtype in self.names
+            else np.result_type(dtype, np.complex64)
+        )
 
 
 class DaskBackend(HostBackend):
     library = LIBRARY.title
     array_types = (da.Array,)
-    dtypes = NumPyDTypes(library)
+    dtypes = DaskDTypes(library)
     transforms = DaskTransforms()
+
+    def as_array(self, obj: Any) -> Native:
+        # Dask's own functions take NumPy arrays and lists too.
+        return obj if isinstance(obj, da.Array) else self.xp.asarray(obj)
+
+    def as_size(self, size: Any) -> Size:
+        is_unknown = size is None or (isinstance(size, float) and math.isnan(size))
+        return None if is_unknown else operator.index(size)
+
+    def size_as_operand(self, x: Native, axis: int) -> Any:
+        return size_along(self.xp, x, axis)
 
     def complex(self, real: Native, imag: Native) -> Native:
         dtype = np.result_type(real.dtype, imag.dtype, np.complex64)
@@ -33,14 +72,10 @@ class DaskBackend(HostBackend):
         return True
 
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
-        from .indexing import read
-
-        return read(x, key)
+        return read(self.xp, x, key)
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
-        from .indexing import assigned
-
-        return self.overwrite(x, assigned(x, key, value))
+        return self.overwrite(x, assigned(self.xp, x, key, value))
 
     def overwrite(self, x: Native, value: Native) -> Native:
         # What Dask's own assignment ends with. That refuses unknown sizes.
@@ -64,12 +99,7 @@ class DaskBackend(HostBackend):
         return np.empty(0).__dlpack_device__()
 
 
-def as_dask(x: Any) -> Native:
-    """Dask's own functions take NumPy arrays and lists too."""
-    return x if isinstance(x, da.Array) else backend.xp.asarray(x)
-
-
 backend = DaskBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
-dtypes = backend.dtypes
-require_cpu = backend.require_cpu
+portable = Portable(backend)
+as_array, checked, dtypes, xp = backend.as_array, declare.checked, backend.dtypes, backend.xp

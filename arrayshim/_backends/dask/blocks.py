@@ -12,6 +12,7 @@ import numpy as np
 from dask.layers import ArrayChunkShapeDep
 
 from ..._core.types import DType, Native
+from . import tasks
 from .chunks import (
     WHOLE,
     Chunks,
@@ -26,22 +27,6 @@ from .chunks import (
 )
 
 Kernel = Callable[..., Any]
-_Pairs = list[list[tuple[int, int]]]  # groups of (operand, axis) that need one size
-
-
-def _run(kernel: Kernel, count: int, paired: _Pairs, *given: Any) -> Any:
-    blocks = []
-    for block in given[:count]:
-        while isinstance(block, list):  # how Dask passes an axis that the result lacks
-            (block,) = block
-        blocks.append(block)
-    for group in paired:
-        if len({blocks[operand].shape[axis] for operand, axis in group}) > 1:
-            raise ValueError(
-                "Arrays of unknown size turned out to differ in their chunks. If their shapes "
-                "match, call compute_chunk_sizes() on the Dask arrays before combining them."
-            )
-    return kernel(*blocks)
 
 
 def blockwise(
@@ -67,7 +52,7 @@ def blockwise(
             if x.numblocks[axis] > 1 and known(x.shape[axis]) is None:
                 unknown.setdefault(label, []).append((i, axis))
     paired = [group for group in unknown.values() if len(group) > 1]
-    run = functools.partial(_run, kernel, len(arrays), paired)
+    run = functools.partial(tasks._run, kernel, len(arrays), paired)
     sizes = dict(common)
     for label, new in (chunks or {}).items():
         sizes[label] = new if isinstance(new, tuple) else (new,) * len(common[label])
@@ -131,26 +116,24 @@ def on_cores(
     return [shaped(operator.itemgetter(i), tuples, *result) for i, result in enumerate(results)]
 
 
-def _next_positions(axis: int, block: Any, before: range) -> range:
-    return range(before.stop, before.stop + block.shape[axis])
-
-
-def _as_array(numbers: range) -> Any:
-    return np.arange(numbers.start, numbers.stop, dtype=np.int64)
-
-
 def positions(x: Native, axis: int) -> Native:
     """0, 1, 2, ... along an axis of `x`, cut as `x` is, even if the sizes are unknown."""
     x = tidy(x)
     if (size := known(x.shape[axis])) is not None:
         return da.arange(size, chunks=(x.chunks[axis],), dtype=np.int64)
     name = task_name("positions", x.name, axis)
-    advance = functools.partial(_next_positions, axis)
-    tasks: dict[Any, Any] = {}
+    advance = functools.partial(tasks._next_positions, axis)
+    graph: dict[Any, Any] = {}
     before: Any = (range, 0)
     for i in range(x.numblocks[axis]):
         block = (x.name, *[i if a == axis else 0 for a in range(x.ndim)])
-        tasks[f"range-{name}", i] = (advance, block, before)
+        graph[f"range-{name}", i] = (advance, block, before)
         before = (f"range-{name}", i)
-        tasks[name, i] = (_as_array, before)
-    return from_tasks(name, tasks, [x.chunks[axis]], np.int64, x)
+        graph[name, i] = (tasks._as_array, before)
+    return from_tasks(name, graph, [x.chunks[axis]], np.int64, x)
+
+
+def size_along(xp: Any, x: Native, axis: int) -> int | Native:
+    """The size of an axis, as a 0-d array if it is unknown."""
+    size = known(x.shape[axis])
+    return xp.sum(xp.ones_like(positions(x, axis % x.ndim))) if size is None else size

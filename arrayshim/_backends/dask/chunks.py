@@ -20,6 +20,7 @@ from dask.blockwise import Blockwise
 from dask.highlevelgraph import HighLevelGraph
 
 from ..._core.types import DType, Native
+from . import tasks
 
 Chunks = tuple[Any, ...]  # the block sizes along one axis, with NaN for unknown
 Labels = Sequence[Hashable]  # a name for each axis, as in einsum
@@ -61,11 +62,11 @@ def meta_like(x: Native, ndim: int, dtype: DType) -> Any:
 
 
 def from_tasks(
-    name: str, tasks: dict[Any, Any], chunks: Sequence[Chunks], dtype: DType, *sources: Native
+    name: str, graph: dict[Any, Any], chunks: Sequence[Chunks], dtype: DType, *sources: Native
 ) -> Native:
-    graph = HighLevelGraph.from_collections(name, tasks, dependencies=sources)
+    layers = HighLevelGraph.from_collections(name, graph, dependencies=sources)
     meta = meta_like(sources[0], len(chunks), dtype)
-    return da.Array(graph, name, tuple(chunks), meta=meta)
+    return da.Array(layers, name, tuple(chunks), meta=meta)
 
 
 def with_chunks(x: Native, changes: Mapping[int, Chunks]) -> Native:
@@ -96,12 +97,6 @@ def rechunked(x: Native, changes: Mapping[int, Chunks]) -> Native:
     return x.rechunk(changes, method="tasks")  # the peer-to-peer method needs every size
 
 
-def _join(axes: tuple[int, ...], blocks: Any) -> Any:
-    if not axes:
-        return blocks
-    return np.concatenate([_join(axes[1:], part) for part in blocks], axis=axes[0])
-
-
 def _nested_keys(x: Native, index: tuple[int, ...], axes: Sequence[int]) -> Any:
     if not axes:
         return (x.name, *index)
@@ -123,12 +118,12 @@ def merged(x: Native, axes: Iterable[int]) -> Native:
     limit = dask.utils.parse_bytes(dask.config.get("array.chunk-size"))
     if None not in shape and math.prod(map(max, chunks)) * x.itemsize > limit:
         return x.rechunk({axis: -1 if axis in whole else "auto" for axis in range(x.ndim)})
-    name, join = task_name("merge", x.name, split), functools.partial(_join, split)
-    tasks = {
+    name, join = task_name("merge", x.name, split), functools.partial(tasks._join, split)
+    graph = {
         (name, *index): (join, _nested_keys(x, index, split))
         for index in np.ndindex(*map(len, chunks))
     }
-    return from_tasks(name, tasks, chunks, x.dtype, x)
+    return from_tasks(name, graph, chunks, x.dtype, x)
 
 
 def _masks_behind(x: Native, axis: int) -> set[str]:

@@ -9,25 +9,22 @@ from typing import Any, Literal
 import dask.array as da
 import numpy as np
 
-from ..._core.naming import named
-from ..._core.types import RESULT_TUPLES, DType, Native, QRResult, SVDResult
-from ..._formulas.linalg import LinearAlgebra
-from ..numpy.namespace import xp as _numpy
-from .backend import as_dask, backend, dtypes
+from ..._core.types import (
+    Native,
+    QRResult,
+)
+from ..numpy.namespace import xp as eager
+from . import tasks
+from .backend import checked, declare, xp
 from .blocks import elementwise, on_cores
-from .chunks import merged, one_block, rechunked, shape_of, tidy, with_chunks
-
-eager = _numpy.linalg
-_xp, _linalg = backend.xp, LinearAlgebra(backend)
-
-
-def matrices(function: str, x: Native, *, square: bool = False) -> Native:
-    """`x`, checked to be a stack of matrices, with integers made floating as in NumPy."""
-    x = tidy(as_dask(x))
-    _linalg.require_matrices(function, x)
-    if square and len(set(shape_of(x)[-2:]) - {None}) > 1:
-        raise ValueError(f"{function}() needs square matrices, not shape {shape_of(x)}.")
-    return x if x.dtype in dtypes.inexact else _xp.astype(x, np.float64)
+from .chunks import (
+    merged,
+    one_block,
+    rechunked,
+    shape_of,
+    tidy,
+    with_chunks,
+)
 
 
 def _on_matrices(kernel: Callable[..., Any], x: Native, *cores: tuple[Any, ...]) -> list[Native]:
@@ -38,34 +35,32 @@ def _on_matrices(kernel: Callable[..., Any], x: Native, *cores: tuple[Any, ...])
     return on_cores(kernel, [(x, 2)], *results)
 
 
-def _on_square(name: str, x: Native, *ranks: int, **options: Any) -> Any:
-    x = matrices(name, x, square=True)
+def _on_square(name: str, ranks: tuple[int, ...], x: Native) -> Any:
+    """`ranks` are the numbers of dimensions of the results for one matrix."""
     rows, columns = shape_of(x)[-2:]
     size = columns if rows is None else rows
-    kernel = functools.partial(getattr(eager, name), **options)
-    results = _on_matrices(kernel, x, *[(size,) * rank for rank in ranks])
-    return RESULT_TUPLES[name](*results) if len(ranks) > 1 else results[0]
+    results = _on_matrices(getattr(eager.linalg, name), x, *[(size,) * rank for rank in ranks])
+    return tuple(results) if len(ranks) > 1 else results[0]
 
 
-def _square_function(name: str, *ranks: int) -> Callable[..., Any]:
-    def function(x: Native, /) -> Any:
-        return _on_square(name, x, *ranks)
+_RANKS = {
+    "cholesky": (2,),
+    "det": (0,),
+    "eig": (1, 2),
+    "eigh": (1, 2),
+    "eigvals": (1,),
+    "eigvalsh": (1,),
+    "inv": (2,),  # Dask's blocked LU does not pivot between blocks
+    "slogdet": (0, 0),
+}
+declare.kernels(
+    **{f"_{name}": functools.partial(_on_square, name, ranks) for name, ranks in _RANKS.items()}
+)
 
-    return named(name, function)
 
-
-det = _square_function("det", 0)
-eig = _square_function("eig", 1, 2)
-eigh = _square_function("eigh", 1, 2)
-eigvals = _square_function("eigvals", 1)
-eigvalsh = _square_function("eigvalsh", 1)
-inv = _square_function("inv", 2)  # Dask's blocked LU does not pivot between blocks
-slogdet = _square_function("slogdet", 0, 0)
-
-
+@declare.override
 def cholesky(x: Native, /, *, upper: bool = False, lower: bool | None = None) -> Native:
-    """The Cholesky factor: the lower one, unlike Dask's own default. `lower` is Dask's keyword."""
-    return _on_square("cholesky", x, 2, upper=upper if lower is None else not lower)
+    return checked.linalg.cholesky(x, upper=upper if lower is None else not lower)
 
 
 def _is_tall(x: Native) -> bool:
@@ -74,10 +69,6 @@ def _is_tall(x: Native) -> bool:
         return False
     rows, columns = shape_of(x)
     return bool(columns) and (rows is None or rows >= 2 * columns)
-
-
-def _as_dtype(dtype: DType, block: Any) -> Any:
-    return block.astype(dtype, copy=False)
 
 
 def _tall_qr(x: Native) -> list[Native]:
@@ -91,7 +82,9 @@ def _tall_qr(x: Native) -> list[Native]:
     # Dask assumes at least as many rows as columns, and gives float64 for an empty block.
     q, r = da.linalg.tsqr(x)
     q, r = with_chunks(q, {1: one_block(None)}), with_chunks(r, {0: one_block(None)})
-    return [elementwise(functools.partial(_as_dtype, x.dtype), y, dtype=x.dtype) for y in (q, r)]
+    return [
+        elementwise(functools.partial(tasks._as_dtype, x.dtype), y, dtype=x.dtype) for y in (q, r)
+    ]
 
 
 def _sizes(x: Native) -> tuple[Any, Any, Any]:
@@ -99,42 +92,50 @@ def _sizes(x: Native) -> tuple[Any, Any, Any]:
     return rows, columns, None if rows is None or columns is None else min(rows, columns)
 
 
+@declare.override
 def qr(x: Native, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
-    """The QR decomposition."""
-    if mode not in ("reduced", "complete"):
-        raise ValueError(f"qr() needs mode 'reduced' or 'complete', not {mode!r}.")
-    x = matrices("qr", x)
+    return checked.linalg.qr(x, mode=mode)
+
+
+@declare.kernel
+def _qr(x: Native, mode: str) -> tuple[Native, ...]:
+    x = tidy(x)
     if mode == "reduced" and _is_tall(x):
-        return QRResult(*_tall_qr(x))
+        return tuple(_tall_qr(x))
     rows, columns, least = _sizes(x)
     inner = least if mode == "reduced" else rows
-    kernel = functools.partial(eager.qr, mode=mode)
-    return QRResult(*_on_matrices(kernel, x, (rows, inner), (inner, columns)))
+    kernel = functools.partial(eager.linalg.qr, mode=mode)
+    return tuple(_on_matrices(kernel, x, (rows, inner), (inner, columns)))
 
 
+@declare.override
 def svd(x: Native, /, full_matrices: bool = True, **kwargs: Any) -> Any:
-    """The singular value decomposition."""
     if kwargs:
         return da.linalg.svd(x, **kwargs)
-    x, transpose = matrices("svd", x), _xp.matrix_transpose
+    return checked.linalg.svd(x, full_matrices=full_matrices)
+
+
+@declare.kernel
+def _svd(x: Native, full_matrices: bool) -> tuple[Native, ...]:
+    x, transpose = tidy(x), xp.matrix_transpose
     if not full_matrices and _is_tall(x):
         q, r = _tall_qr(x)  # Dask's SVD of `r` could hang on an infinity
-        u, s, vh = svd(merged(r, [0]), full_matrices=False)
-        return SVDResult(_xp.matmul(q, u), s, vh)
+        u, s, vh = _svd(merged(r, [0]), False)
+        return xp.matmul(q, u), s, vh
     if not full_matrices and _is_tall(transpose(x)):
-        u, s, vh = svd(transpose(x), full_matrices=False)
-        return SVDResult(transpose(vh), s, transpose(u))
+        u, s, vh = _svd(transpose(x), False)
+        return transpose(vh), s, transpose(u)
     rows, columns, least = _sizes(x)
     left, right = (rows, columns) if full_matrices else (least, least)
-    kernel = functools.partial(eager.svd, full_matrices=full_matrices)
-    return SVDResult(*_on_matrices(kernel, x, (rows, left), (least,), (right, columns)))
+    kernel = functools.partial(eager.linalg.svd, full_matrices=full_matrices)
+    return tuple(_on_matrices(kernel, x, (rows, left), (least,), (right, columns)))
 
 
-def svdvals(x: Native, /) -> Native:
-    """The singular values, largest first."""
-    x = matrices("svdvals", x)
+@declare.kernel
+def _svdvals(x: Native) -> Native:
+    x = tidy(x)
     if _is_tall(x):
         x = _tall_qr(x)[1]
-    elif _is_tall(wide := _xp.matrix_transpose(x)):
+    elif _is_tall(wide := xp.matrix_transpose(x)):
         x = _tall_qr(wide)[1]
-    return _on_matrices(eager.svdvals, x, (_sizes(x)[2],))[0]
+    return _on_matrices(eager.linalg.svdvals, x, (_sizes(x)[2],))[0]

@@ -1,4 +1,4 @@
-"""The Fourier transform extension on Dask. Transforms need one axis at a time in a single block."""
+"""The Fourier transform extension. Transforms need one axis at a time in a single block."""
 
 from __future__ import annotations
 
@@ -7,79 +7,55 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..._core.naming import named
-from ..._core.shapes import as_shape, normalize_axes, normalize_axis
-from ..._core.types import Device, DType, Native, Norm
-from .backend import as_dask, backend
+from ..._core.types import (
+    Device,
+    DType,
+    Native,
+    Norm,
+    Size,
+)
+from .backend import checked, declare, portable, xp
 from .blocks import along_whole
-from .chunks import known
+from .chunks import (
+    known,
+)
+from .keywords import dasks_keywords, passing
 
-_xp = backend.xp
 
-
-def _transform(name: str) -> Callable[..., Native]:
-    own = getattr(np.fft, name)
-
+def _along(name: str) -> Callable[..., Native]:
     def function(
-        x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward"
+        x: Native, /, n: int | None = None, axis: int = -1, norm: Norm | None = "backward"
     ) -> Native:
-        x = as_dask(x)
-        axis = normalize_axis(axis, x.ndim)
-        size = known(x.shape[axis]) if n is None else n
-        if n is None and size is not None and name in ("hfft", "irfft"):
-            size = 2 * (size - 1)
-        if size is not None and size < 1:
-            raise ValueError(f"{name}() needs at least one point, not {size}.")
-        if size is not None and name in ("ihfft", "rfft"):
-            size = size // 2 + 1
-        dtype = own(np.zeros(2, x.dtype), norm=norm).dtype
-        return along_whole(
-            functools.partial(own, n=n, axis=axis, norm=norm), x, {axis: size}, dtype
+        return getattr(checked.fft, name)(
+            x, n=n, axis=axis, norm="backward" if norm is None else norm
         )
 
-    return named(name, function)
+    return function
 
 
-fft = _transform("fft")
-hfft = _transform("hfft")
-ifft = _transform("ifft")
-ihfft = _transform("ihfft")
-irfft = _transform("irfft")
-rfft = _transform("rfft")
-
-
-def _by_axis(
-    name: str, on_last: Callable[..., Native], on_others: Callable[..., Native]
-) -> Callable[..., Native]:
+def _over(name: str) -> Callable[..., Native]:
     def function(
         x: Native,
         /,
         s: Sequence[int] | None = None,
         axes: Sequence[int] | None = None,
-        norm: Norm = "backward",
+        norm: Norm | None = "backward",
     ) -> Native:
-        x = as_dask(x).copy()
-        if axes is None:
-            axes = range(-(x.ndim if s is None else len(s)), 0)
-        if s is not None and len(s) != len(axes):
-            raise ValueError(f"{name}() needs one size in `s` for each of its {len(axes)} axes.")
-        sizes = [None] * len(axes) if s is None else [None if n == -1 else n for n in s]
-        steps = [(on_last if i == len(axes) - 1 else on_others, i) for i in range(len(axes))]
-        # The step that takes or gives real values has to be the first or the last.
-        for transform, i in steps if on_last is irfft else steps[::-1]:
-            x = transform(x, n=sizes[i], axis=axes[i], norm=norm)
-        return x
+        return getattr(checked.fft, name)(
+            x, s=s, axes=axes, norm="backward" if norm is None else norm
+        )
 
-    return named(name, function)
+    return function
 
 
-fftn = _by_axis("fftn", fft, fft)
-ifftn = _by_axis("ifftn", ifft, ifft)
-irfftn = _by_axis("irfftn", irfft, ifft)
-rfftn = _by_axis("rfftn", rfft, fft)
+def _shifting(name: str) -> Callable[..., Native]:
+    def function(x: Native, /, axes: int | Sequence[int] | None = None) -> Native:
+        return getattr(checked.fft, name)(x, axes=axes)
+
+    return function
 
 
-def _frequencies(name: str) -> Callable[..., Native]:
+def _in_chunks(name: str) -> Callable[..., Native]:
     def function(
         n: int,
         /,
@@ -89,33 +65,43 @@ def _frequencies(name: str) -> Callable[..., Native]:
         device: Device | None = None,
         chunks: object = "auto",
     ) -> Native:
-        (n,) = as_shape(n)
-        steps = _xp.arange(n if name == "fftfreq" else n // 2 + 1, device=device, chunks=chunks)
-        if name == "fftfreq":
-            steps = _xp.where(_xp.less(steps, (n + 1) // 2), steps, _xp.subtract(steps, n))
-        return _xp.asarray(_xp.multiply(steps, 1.0 / (n * d)), dtype=dtype)
+        return passing(
+            {"chunks": chunks}, getattr(checked.fft, name), n, d=d, dtype=dtype, device=device
+        )
 
-    return named(name, function)
+    return function
 
 
-fftfreq = _frequencies("fftfreq")
-rfftfreq = _frequencies("rfftfreq")
+declare.overrides(
+    **{name: _along(name) for name in ("fft", "hfft", "ifft", "ihfft", "irfft", "rfft")},
+    **{name: _over(name) for name in ("fftn", "ifftn", "irfftn", "rfftn")},
+    **{name: _shifting(name) for name in ("fftshift", "ifftshift")},
+    **{name: _in_chunks(name) for name in ("fftfreq", "rfftfreq")},
+)
 
 
-def _shift(name: str, direction: int) -> Callable[..., Native]:
-    def function(x: Native, /, axes: int | Sequence[int] | None = None) -> Native:
-        x = as_dask(x).copy()
-        for axis in normalize_axes(axes, x.ndim):
-            if (size := known(x.shape[axis])) is None:
-                x = along_whole(
-                    functools.partial(getattr(np.fft, name), axes=axis), x, {axis: None}
-                )
-            else:
-                x = _xp.roll(x, direction * (size // 2), axis=axis)
-        return x
-
-    return named(name, function)
+@declare.kernel
+def _transform(name: str, x: Native, n: Size, axis: int, norm: Norm) -> Native:
+    own = getattr(np.fft, name)
+    size = n // 2 + 1 if n is not None and name in ("ihfft", "rfft") else n
+    kernel = functools.partial(own, n=n, axis=axis, norm=norm)
+    return along_whole(kernel, x, {axis: size}, own(np.zeros(2, x.dtype)).dtype)
 
 
-fftshift = _shift("fftshift", 1)
-ifftshift = _shift("ifftshift", -1)
+@declare.kernel
+def _shift(x: Native, axes: tuple[int, ...], direction: int) -> Native:
+    own = np.fft.fftshift if direction > 0 else np.fft.ifftshift
+    for axis in axes:
+        if (size := known(x.shape[axis])) is None:
+            x = along_whole(functools.partial(own, axes=axis), x, {axis: None})
+        else:
+            x = xp.roll(x, direction * (size // 2), axis=axis)
+    return x.copy()
+
+
+@declare.kernel
+def _frequencies(n: int, d: float, dtype: DType, device: Device | None, one_sided: bool) -> Native:
+    cycles = xp.arange(n // 2 + 1 if one_sided else n, **dasks_keywords())
+    if not one_sided:
+        cycles = xp.where(xp.less(cycles, (n + 1) // 2), cycles, xp.subtract(cycles, n))
+    return portable.cast(xp.multiply(cycles, 1.0 / (n * d)), dtype)

@@ -12,20 +12,14 @@ import dask.array as da
 import numpy as np
 
 from ..._core.types import DType, Native
-from .backend import backend, dtypes
+from . import tasks
 from .blocks import blockwise
 from .chunks import shape_of
-
-_xp = backend.xp
-
-
-def _reduce(ufunc: Any, options: dict[str, Any], block: Any, axis: Any, keepdims: bool) -> Any:
-    return ufunc.reduce(block, axis=axis, keepdims=keepdims, **options)
 
 
 def tree(ufunc: Any, x: Native, axes: tuple[int, ...], dtype: DType, **options: Any) -> Native:
     """Dask's tree reduction."""
-    step = functools.partial(_reduce, ufunc, {"dtype": dtype, **options})
+    step = functools.partial(tasks._reduce, ufunc, {"dtype": dtype, **options})
     return da.reduction(x, step, step, axis=axes, keepdims=True, dtype=dtype, name=ufunc.__name__)
 
 
@@ -48,25 +42,11 @@ def per_block(
     ]
 
 
-def block_count(axes: tuple[int, ...], block: Any) -> Any:
-    shape = [1 if axis in axes else size for axis, size in enumerate(block.shape)]
-    return np.full(shape, math.prod([block.shape[a] for a in axes]), np.int64)
-
-
 def count(x: Native, axes: tuple[int, ...]) -> int | Native:
     """How many elements go into each result: an array if that is unknown."""
     sizes = [shape_of(x)[axis] for axis in axes]
     if None not in sizes:
         return math.prod(sizes)
-    kernel, labels = functools.partial(block_count, axes), range(x.ndim)
+    kernel, labels = functools.partial(tasks.block_count, axes), range(x.ndim)
     counts = blockwise(kernel, labels, (x, labels), dtype=np.int64, chunks=dict.fromkeys(axes, 1))
     return tree(np.add, counts, axes, np.int64)
-
-
-def worst(ufunc: Any, dtype: DType) -> Any:
-    """The value that `maximum` or `minimum` prefers to no other."""
-    if dtype in dtypes.integral:
-        low, high = dtypes.iinfo(dtype).min, dtypes.iinfo(dtype).max
-    else:
-        low, high = (False, True) if dtype.kind == "b" else (-math.inf, math.inf)
-    return low if ufunc is np.maximum else high

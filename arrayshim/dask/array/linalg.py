@@ -2,5 +2,6 @@
 
 from ..._assembly.faces import publish as _publish
 from ..._backends.dask import LIBRARY as _LIBRARY
+from ..._backends.dask.tasks import _above_cutoff as _above_cutoff  # as pickled graphs name it
 
 _publish(globals(), _LIBRARY, "linalg")
