@@ -8,6 +8,7 @@ import cupy as cp
 from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar
+from ..._formulas.portable import Portable
 from ..numpy.dtypes import NumPyDTypes
 from . import LIBRARY
 from .devices import checked, on_its_device
@@ -71,4 +72,4 @@ class CuPyBackend(Backend):
 
 backend = CuPyBackend(LIBRARY.our_namespace)
 declare = Declarations(backend, around=on_its_device)
-dtypes = backend.dtypes
+dtypes, portable = backend.dtypes, Portable(backend)

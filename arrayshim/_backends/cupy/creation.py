@@ -1,4 +1,4 @@
-"""Creation and casting. `_devices` has already made `device=` the current device."""
+"""Creation and casting. `on_its_device` has already made `device=` the current device."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ import cupy as cp
 import numpy as np
 
 from ..._core.types import DLPACK_CPU, Device, DType, Native
-from ..._formulas.creation import Creation
-from .backend import backend, dtypes
+from .backend import backend, declare, dtypes
 
-_creation = Creation(backend)
+declare.native(
+    compat, "empty empty_like eye full full_like meshgrid ones ones_like tril triu zeros zeros_like"
+)
 
 
+@declare.override
 def arange(
     start: float,
     /,
@@ -24,14 +26,18 @@ def arange(
     dtype: DType | None = None,
     device: Device | None = None,
 ) -> Native:
-    """Evenly spaced values from `start` up to `stop`."""
     if stop is None and step == 1 and dtype is None:
         return cp.arange(start)
     # CuPy works out the length in float64, and refuses a negative step for an unsigned dtype.
-    dtype = None if dtype is None else np.dtype(dtype)
-    return _creation.arange_from_count(compat.arange, start, stop, step, dtype, device)
+    return declare.checked.arange(start, stop, step, dtype=dtype, device=device)
 
 
+@declare.kernel
+def _count(length: int, dtype: DType, device: Device | None) -> Native:
+    return compat.arange(length, dtype=dtype, device=device)
+
+
+@declare.override
 def asarray(
     obj: object,
     /,
@@ -41,7 +47,6 @@ def asarray(
     copy: bool | None = None,
     **kwargs: Any,
 ) -> Native:
-    """Convert to an array, copying only if needed or asked."""
     is_on_gpu = hasattr(obj, "__cuda_array_interface__")
     if copy is False:
         shared = cp.asarray(obj) if is_on_gpu and not isinstance(obj, cp.ndarray) else obj
@@ -56,22 +61,23 @@ def asarray(
     return cp.array(obj, dtype, copy=copy, **kwargs)
 
 
+@declare.override
 def astype(
     x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
 ) -> Native:
-    """Cast to a dtype."""
     moved = x if device is None else cp.asarray(x)
     return moved.astype(dtype, copy=copy and moved is x)
 
 
-def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> Native:
-    """Take an array from any library that exports DLPack."""
+@declare.kernel
+def _from_dlpack(x: Any, copy: bool | None) -> Native:
     # CuPy's own refuses `device=` and host memory, and its exporter refuses copy=True.
     if x.__dlpack_device__()[0] == DLPACK_CPU:
         return asarray(np.from_dlpack(x), copy=copy)
-    return backend.xp.asarray(cp.from_dlpack(x), device=device, copy=copy)
+    return backend.xp.asarray(cp.from_dlpack(x), copy=copy)
 
 
+@declare.override
 def linspace(
     start: complex,
     stop: complex,
@@ -83,7 +89,6 @@ def linspace(
     endpoint: bool = True,
     **kwargs: Any,
 ) -> Native:
-    """A number of evenly spaced values."""
     if not isinstance(start, complex) and not isinstance(stop, complex):
         return cp.linspace(start, stop, num, endpoint, dtype=dtype, **kwargs)
     # CuPy converts the ends with float().

@@ -37,7 +37,7 @@ def _device_of_first_array(arguments: Iterable[Any]) -> Device | None:
     return None
 
 
-def on_its_device(own: Callable[..., Any]) -> Callable[..., Any]:
+def on_its_device(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
     """`own`, run on `device=`, or else where its first array is."""
 
     def function(*args: Any, **kwargs: Any) -> Any:

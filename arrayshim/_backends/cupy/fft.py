@@ -1,4 +1,4 @@
-"""The Fourier transform extension on CuPy. A function not defined here is array-api-compat's."""
+"""The Fourier transform extension."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 
 import array_api_compat.cupy.fft as compat
 
-from ..._core.naming import named
+from ..._core.shapes import sizes_and_axes
 from ..._core.types import Device, DType, Native, Norm
-from ..._formulas.fft import sizes_and_axes
+from .backend import declare
+
+declare.native(compat, "fft fftshift hfft ifft ifftshift ihfft irfft rfft")
 
 
 def _n_dimensional(name: str) -> Callable[..., Native]:
@@ -26,13 +28,7 @@ def _n_dimensional(name: str) -> Callable[..., Native]:
         # A list never equals that tuple.
         return own(x, s=list(sizes), axes=axes, norm=norm)
 
-    return named(name, function)
-
-
-fftn = _n_dimensional("fftn")
-ifftn = _n_dimensional("ifftn")
-irfftn = _n_dimensional("irfftn")
-rfftn = _n_dimensional("rfftn")
+    return function
 
 
 def _frequencies(name: str) -> Callable[..., Native]:
@@ -43,8 +39,10 @@ def _frequencies(name: str) -> Callable[..., Native]:
     ) -> Native:
         return own(n, d=d, dtype=dtype)  # array-api-compat refuses a GPU as `device`
 
-    return named(name, function)
+    return function
 
 
-fftfreq = _frequencies("fftfreq")
-rfftfreq = _frequencies("rfftfreq")
+declare.overrides(
+    **{name: _n_dimensional(name) for name in ("fftn", "ifftn", "irfftn", "rfftn")},
+    **{name: _frequencies(name) for name in ("fftfreq", "rfftfreq")},
+)

@@ -1,27 +1,39 @@
-"""The linear algebra extension on CuPy. A function not defined here is array-api-compat's."""
+"""Products, and the linear algebra extension.
+
+Three defaults serve in place of faulty functions: CuPy's `cross` also takes vectors of size 2, its
+`outer` flattens the operands, and array-api-compat's `matrix_rank` fails on an empty matrix.
+"""
 
 from __future__ import annotations
 
-import array_api_compat.cupy.linalg as compat
+import array_api_compat.cupy as compat
 import cupy as cp
 
 from ..._core.shapes import broadcast_shapes
-from ..._core.types import EigResult, Native
-from ..._formulas.linalg import LinearAlgebra
-from ..._formulas.products import Products
-from .backend import backend, dtypes
+from ..._core.types import EigResult, Native, TensorAxes
+from .backend import declare, dtypes
 from .statistics import accumulating_in_float32
-from .statistics import tensordot as tensordot
-from .statistics import vecdot as vecdot
 
-_linalg, _products = LinearAlgebra(backend), Products(backend)
+declare.native(compat, "matmul matrix_transpose")
+declare.native(
+    compat.linalg,
+    "cholesky det diagonal eigh eigvalsh inv matrix_power pinv qr slogdet svd svdvals",
+)
+declare.overrides(
+    matrix_norm=accumulating_in_float32(compat.linalg.matrix_norm),
+    vector_norm=accumulating_in_float32(compat.linalg.vector_norm),
+)
 
-cross = _products.cross  # CuPy's also takes vectors of size 2
-outer = _products.outer  # CuPy's flattens its operands
-matrix_rank = _linalg.matrix_rank  # array-api-compat's fails on an empty matrix
-trace = _linalg.trace
-matrix_norm = accumulating_in_float32("matrix_norm", compat.matrix_norm)
-vector_norm = accumulating_in_float32("vector_norm", compat.vector_norm)
+
+@declare.override
+def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
+    return declare.checked.tensordot(x1, x2, axes=axes)
+
+
+@declare.kernel
+def _tensordot(x1: Native, x2: Native, axes1: tuple[int, ...], axes2: tuple[int, ...]) -> Native:
+    # For a 0-d operand, CuPy takes empty tuples but refuses empty lists.
+    return cp.tensordot(x1, x2, (axes1, axes2))
 
 
 def _as_complex(x: Native) -> Native:
@@ -29,18 +41,18 @@ def _as_complex(x: Native) -> Native:
     return x.astype(dtypes.complex_of(x.dtype), copy=False)
 
 
+@declare.override
 def eig(x: Native, /) -> EigResult:
-    """The eigenvalues and eigenvectors, always complex."""
     return EigResult(*map(_as_complex, cp.linalg.eig(x)))
 
 
+@declare.override
 def eigvals(x: Native, /) -> Native:
-    """The eigenvalues, always complex."""
     return _as_complex(cp.linalg.eigvals(x))
 
 
+@declare.override
 def solve(x1: Native, x2: Native, /) -> Native:
-    """The solution of each linear system `x1 @ result == x2`."""
     if x1.ndim >= 2 and x2.ndim >= 2:  # CuPy does not broadcast the stacks
         stack = broadcast_shapes(x1.shape[:-2], x2.shape[:-2])
         x1, x2 = [cp.broadcast_to(x, (*stack, *x.shape[-2:])) for x in (x1, x2)]

@@ -1,4 +1,4 @@
-"""Manipulation, sorting and searching."""
+"""Manipulation, indexing, sorting, searching and sets."""
 
 from __future__ import annotations
 
@@ -7,47 +7,54 @@ from typing import Any
 import array_api_compat.cupy as compat
 import cupy as cp
 
-from ..._core.shapes import broadcast_shapes as broadcast_shapes
 from ..._core.types import Native, Scalar, Shape
-from ..._formulas.portable import Portable
-from .backend import backend
+from .backend import declare, portable
 
-_portable = Portable(backend)
+declare.native(
+    compat,
+    """argsort broadcast_arrays broadcast_to concat count_nonzero expand_dims flip moveaxis nonzero
+    permute_dims roll squeeze stack take take_along_axis tile unique_all unique_counts
+    unique_inverse unique_values unstack""",
+)
 
 
+@declare.override
 def repeat(x: Native, repeats: int | Native, /, axis: int | None = None) -> Native:
-    """Repeat each element along an axis, or of the flattened array."""
     if isinstance(repeats, cp.ndarray) and repeats.dtype == cp.uint64:  # refused as unsafe
         repeats = repeats.astype(cp.intp)
     return x.repeat(repeats, axis)
 
 
+@declare.override
 def reshape(x: Native, /, shape: Shape, order: str = "C", *, copy: bool | None = None) -> Native:
-    """Give the same elements a new shape."""
     return cp.reshape(x, shape, order, copy=copy)
 
 
+@declare.override
 def sort(
     x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True, **kwargs: Any
 ) -> Native:
-    """A sorted copy."""
     # array-api-compat only flips the result, which reverses the order of 0.0 and -0.0.
     source = cp.flip(x, axis) if descending else x
     return compat.sort(source, axis=axis, descending=descending, stable=stable, **kwargs)
 
 
-# The kernels of these two compare by the rules of C, under which -1 exceeds an unsigned 0.
+# These two need operands of one dtype: CuPy compares by the rules of C, under which -1 exceeds an
+# unsigned 0.
 
 
+@declare.override
 def searchsorted(
-    x1: Native, x2: Native | Scalar, /, side: str = "left", sorter: Native | None = None
+    x1: Native, x2: Native | Scalar, /, side: Any = "left", sorter: Native | None = None
 ) -> Native:
-    """Where the values `x2` belong in the sorted array `x1`."""
-    if side not in ("left", "right"):  # CuPy takes anything else for "left"
-        raise ValueError(f"searchsorted() needs side 'left' or 'right', not {side!r}.")
-    return cp.searchsorted(*_portable.comparable(x1, x2), side, sorter)
+    return declare.checked.searchsorted(x1, x2, side=side, sorter=sorter)
 
 
+@declare.kernel
+def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
+    return cp.searchsorted(x1, x2, side)
+
+
+@declare.override
 def isin(x1: Native | int, x2: Native | int, /, *, invert: bool = False, **kwargs: Any) -> Native:
-    """Whether each element of `x1` occurs in `x2`."""
-    return cp.isin(*_portable.comparable(x1, x2), invert=invert, **kwargs)
+    return cp.isin(*portable.comparable(x1, x2), invert=invert, **kwargs)
