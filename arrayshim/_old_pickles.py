@@ -1,4 +1,4 @@
-"""The private modules that pickles of format 1 name. They are gone, and stand-ins answer for them."""
+"""Stand-ins for the private modules that pickles of format 1 name, which are gone."""
 
 from __future__ import annotations
 

@@ -56,7 +56,7 @@ def cell(function: Definition, backend: Backend, gaps: list[tuple[Backend, Gap]]
         if owner is backend and function.path in gap.functions
     }
     if found:
-        word = "partly" if all(gap.dtypes for gap in found.values()) else "no"
+        word = "partly" if all(gap.dtypes or gap.orders for gap in found.values()) else "no"
         return f"{word} ({', '.join(map(str, found))})"
     if not any(holds(backend, name) for name in CATEGORIES[function.accepts]):
         return "no such dtype"

@@ -32,7 +32,7 @@ class Declarations:
     """One backend's, by the names of the definitions and of their kernels.
 
     `broadcasting` is applied to each elementwise kernel of two operands, and `around` to each
-    finished function that gives arrays.
+    finished function that gives arrays, with its name.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Declarations:
         backend: Backend,
         *,
         broadcasting: Callable[[Kernel], Kernel] | None = None,
-        around: Callable[[Function], Function] | None = None,
+        around: Callable[[str, Function], Function] | None = None,
     ) -> None:
         self._backend, self._broadcasting, self._around = backend, broadcasting, around
         chapters = [cls(backend) for cls in CHAPTERS]
@@ -50,7 +50,7 @@ class Declarations:
         self._overrides: dict[str, Function] = {}
         self._elementwise: dict[str, Function] = {}
         # Each function as defined, whatever overrides it: where an override sends the rare calls.
-        self.checked: Namespace = ModuleType(backend.xp.__name__)  # type: ignore[assignment]
+        self.checked: Namespace = ModuleType(backend.xp.__name__)
 
     # Whole functions
 
@@ -61,7 +61,7 @@ class Declarations:
             self._natives[name] = getattr(library, name)
 
     def override(self, function: F) -> F:
-        """Replace the function of this name, for speed or to take more than the standard's calls."""
+        """Replace the function of this name, for speed or to take wider calls."""
         self.overrides(**{function.__name__: function})
         return function
 
@@ -72,7 +72,7 @@ class Declarations:
             self._overrides[name] = function
 
     def explain(self, name: str, error: Exception, /, *args: Any, **kwargs: Any) -> None:
-        """For an override whose library has raised, with the standard's arguments. Raise again after."""
+        """Restate a library's error, given the standard's arguments. If this returns, raise it."""
         explain(self._backend, DEFINITIONS[name], error, args, kwargs)
 
     def _require_new(self, name: str) -> None:
@@ -83,7 +83,7 @@ class Declarations:
     # Kernels
 
     def kernel(self, function: F) -> F:
-        """Replace the kernel of this name. It gets checked and normalised arguments, by position."""
+        """Replace the kernel of this name. It gets checked, normalised arguments by position."""
         self.kernels(**{function.__name__: function})
         return function
 
@@ -104,7 +104,7 @@ class Declarations:
         *,
         takes_integers: bool = False,
     ) -> None:
-        """The kernel of an elementwise function, or None for the default, and those for some dtypes.
+        """An elementwise function's kernel, or None for the default, and those for some dtypes.
 
         A function of floats gets only floats, unless its kernels say that it `takes_integers`.
         """
@@ -144,22 +144,26 @@ class Declarations:
     # Assembly
 
     def assemble(self, other_names: dict[str | None, ModuleType] | None = None) -> Namespace:
-        """Fill `backend.xp`. The public modules also get the `other_names` of these, by extension."""
+        """Fill `backend.xp`. Each public module also gets the `other_names` of one of these."""
         backend = self._backend
-        gaps = {path for gap in backend.gaps if not gap.dtypes for path in gap.functions}
+        gaps = {
+            path for gap in backend.gaps if not (gap.dtypes or gap.orders) for path in gap.functions
+        }
         for gap in backend.gaps:
             for path in gap.functions:
                 require_known(path, "function", [function.path for function in FUNCTIONS])
         lacking = {name for name, definition in DEFINITIONS.items() if definition.path in gaps}
         self._require_primitives({*self._natives, *self._overrides, *lacking})
 
-        checked, public = {}, {}
+        checked: dict[str, Any] = {}
+        public: dict[str, Any] = {}
+        function: Any
         for name, definition in DEFINITIONS.items():
             function = self._refusal(definition) if name in lacking else self._checked(definition)
             checked[name] = function
             function = self._natives.get(name) or self._overrides.get(name) or function
             if self._around and definition.result != "metadata":
-                function = self._around(function)
+                function = self._around(name, function)
             is_ours = function is not self._natives.get(name)
             public[name] = self._presented(definition, function) if is_ours else function
         _fill(self.checked, checked)
@@ -198,16 +202,16 @@ class Declarations:
             ):
                 self.elementwise(name)
             return self._elementwise.get(name)
-        body = MethodType(definition.body, self._chapter_of[name])
+        bound = MethodType(definition.body, self._chapter_of[name])
 
         def function(*args: Any, **kwargs: Any) -> Any:
             try:
-                return body(*args, **kwargs)
+                return bound(*args, **kwargs)
             except Exception as error:
                 explain(backend, definition, error, args, kwargs)
                 raise
 
-        vars(function)["__wrapped__"] = body  # for its signature
+        vars(function)["__wrapped__"] = bound  # for its signature
         return function
 
     def _refusal(self, definition: Definition) -> Function:

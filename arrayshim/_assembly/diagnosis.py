@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .._core.backend import Backend
-from .._core.errors import KINDS, error_of
+from .._core.errors import error_of, kind_of
 from .._core.lattice import CATEGORIES, COMPLEX, SCALAR_RANK
 from .._core.libraries import is_interpreted
 from .._core.shapes import broadcast_shapes
@@ -42,7 +42,7 @@ def _without_kernels(backend: Backend) -> dict[str, Chapter]:
 
 def _check_operands(chapter: Chapter, args: Arguments) -> None:
     operands = [chapter.operand(x) for x in args]
-    if not (arrays := [x for x in operands if type(x) not in SCALAR_RANK]):
+    if not (arrays := [x for x in operands if chapter.is_array(x)]):
         raise TypeError("It needs an array. Convert a Python scalar with xp.asarray().")
     broadcast_shapes(*map(chapter.shape, arrays))
 
@@ -91,7 +91,8 @@ def is_mistake(error: Exception) -> bool:
 def _kind_and_text(mistake: Exception | None) -> tuple[type[Exception], str] | None:
     if mistake is not None and is_mistake(mistake):  # as a function beneath has stated it
         return vars(mistake)["mistake"]
-    return (type(mistake), str(mistake)) if type(mistake) in KINDS else None  # type: ignore[return-value]
+    kind = None if mistake is None else kind_of(mistake)
+    return None if kind is None else (kind, str(mistake))
 
 
 def _described(backend: Backend, arguments: list[Any]) -> list[str]:

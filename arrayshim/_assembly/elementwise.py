@@ -39,7 +39,8 @@ def unary(
     }
 
     def converted(x: Any) -> Native:
-        if (x := backend.as_array(x)).dtype not in table:
+        x = x if backend.owns(x) else backend.as_array(x)
+        if x.dtype not in table:
             raise TypeError(f"It does not take {x.dtype}.")
         x = chapter.floating(x) if floating else x
         return table[x.dtype](x)

@@ -29,6 +29,7 @@ class Gap(NamedTuple):
     dtypes: tuple[str, ...]  # empty for every dtype
     reason: str
     way_forward: str
+    orders: tuple[object, ...] = ()  # the values of `ord` that it is limited to, if it is
 
 
 class Rebuilt:
@@ -61,7 +62,7 @@ class Backend:
     def __init__(self, name: str) -> None:
         """`name` is that of the public module."""
         # The standard's names. They are filled in last, so look into it only at call time.
-        self.xp: Namespace = ModuleType(name)  # type: ignore[assignment]
+        self.xp: Namespace = ModuleType(name)
         self.dtypes.backend = self
         self.plain = self  # beneath a stand-in, the library's own backend
         # What `wrapped` and `narrow` have built on this backend.
@@ -91,8 +92,10 @@ class Backend:
             for gap in self.gaps
             if function in gap.functions and (not gap.dtypes or name in gap.dtypes)
         )
+        orders = " or ".join(map(repr, gap.orders))
+        scope = f"an `ord` of {orders}" if orders else name or "any dtype"
         return NotImplementedError(
-            f"{function}() is not available on {self.library} for {name or 'any dtype'}: "
+            f"{function}() is not available on {self.library} for {scope}: "
             f"{gap.reason}. {gap.way_forward}."
         )
 
@@ -134,6 +137,10 @@ class Backend:
             "Convert it with xp.asarray()."
         )
 
+    def symbolic_type(self, obj: Any) -> type | None:
+        """int or float, if this is no array but a symbol for a number, as a traced size may be."""
+        return None
+
     def as_number(self, x: Native) -> Any:
         """An array in the place of a number, as that number if it has a value by now."""
         return self.item(x) if self.has_values(x) else x
@@ -166,7 +173,7 @@ class Backend:
     # Building blocks for portable code
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
-        """A 0-d array on the device of `like`."""
+        """A 0-d array on the device of `like`. The value may also be of a `symbolic_type`."""
         self.dtypes.require_fit(value, dtype)
         return self.xp.asarray(value, dtype=dtype, device=self.device(like))
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import lattice
+from .errors import DTypeError
 from .lattice import COMPONENT, INTEGER_RANGE, RANK, SCALAR_RANK
 from .types import DType, Native, Scalar
 
@@ -208,7 +209,7 @@ class DTypes:
         if name is None:
             return self.beyond_lattice("finfo", type)
         if name not in self._finfo:
-            raise ValueError(f"finfo() needs a floating-point dtype, not {name}. Use iinfo().")
+            raise DTypeError(f"finfo() needs a floating-point dtype, not {name}. Use iinfo().")
         return self._finfo[name]
 
     def iinfo(self, type: DType | Native, /) -> IntInfo:
@@ -216,5 +217,5 @@ class DTypes:
         if name is None:
             return self.beyond_lattice("iinfo", type)
         if name not in self._iinfo:
-            raise ValueError(f"iinfo() needs an integer dtype, not {name}.")
+            raise DTypeError(f"iinfo() needs an integer dtype, not {name}.")
         return self._iinfo[name]

@@ -12,6 +12,30 @@ from .libraries import PACKAGE
 class AxisError(ValueError, IndexError):
     """Of both types, since the standard names one or the other depending on the function."""
 
+    __init__ = Exception.__init__  # a tracer that rewrites errors then keeps the class
+
+
+# These are of their first class, and of the one under which programs have been catching them.
+
+
+class DTypeError(TypeError, ValueError):
+    """A function on dtypes, or a `dtype=`, has got one of the wrong kind."""
+
+
+class NoExportError(TypeError, AttributeError):
+    """An object has no DLPack."""
+
+
+class OptionError(ValueError, TypeError):
+    """An option has a value of the wrong type."""
+
+
+class ZeroStepError(ValueError, ZeroDivisionError):
+    """A range would never get anywhere."""
+
+
+_OF_TWO_CLASSES = (DTypeError, NoExportError, OptionError, ZeroStepError)
+
 
 class GradientWarning(UserWarning):
     """A conversion is about to cut a gradient that is being recorded."""
@@ -22,11 +46,18 @@ class GradientWarning(UserWarning):
 KINDS: tuple[type[Exception], ...] = (AxisError, IndexError, ValueError, TypeError, OverflowError)
 
 
+def kind_of(error: BaseException) -> type[Exception] | None:
+    """The kind of mistake that an exception reports, unless it is of a library's own class."""
+    cls = type(error)
+    if cls in KINDS:
+        return cls
+    return cls.__bases__[0] if cls in _OF_TWO_CLASSES else None
+
+
 class _Restated(Exception):
     """Our message, on classes that may each have a constructor and a text of their own."""
 
-    def __init__(self, message: str) -> None:
-        BaseException.__init__(self, message)
+    __init__ = Exception.__init__
 
     def __str__(self) -> str:
         return self.args[0]

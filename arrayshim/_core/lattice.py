@@ -102,7 +102,9 @@ def accumulated(name: str, default_integer: str) -> str:
 
 def names_of_kind(kind: str) -> tuple[str, ...]:
     if kind not in KINDS:
-        raise ValueError(f"Unknown dtype kind {kind!r}. The kinds are: {', '.join(KINDS)}.")
+        raise ValueError(
+            f"Unknown dtype kind {kind!r}. Those of isdtype() are: {', '.join(KINDS)}."
+        )
     return KINDS[kind]
 
 

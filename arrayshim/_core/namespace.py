@@ -170,7 +170,7 @@ class FFT(Protocol):
     def irfft(
         self, x: Native, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
     ) -> Native:
-        """The real signal of `n` points that has this `rfft`. For m terms, `n` defaults to 2m - 2."""
+        """The real signal of `n` points that has this `rfft`."""
 
     def irfftn(
         self,
@@ -464,7 +464,7 @@ class Namespace(Protocol):
         dtype: DType | None = None,
         device: Device | None = None,
     ) -> Native:
-        """An array of this `shape` with `fill_value` throughout, whose kind is the default dtype."""
+        """An array of this `shape`, full of `fill_value`, whose kind sets the default dtype."""
 
     def full_like(
         self,

@@ -15,10 +15,10 @@ class Elimination(Portable):
         return size, self.xp.expand_dims(self.xp.arange(size, device=self.backend.device(x)), 1)
 
     def row(self, x: Native, k: int) -> Native:
-        return self.sliced(x, x.ndim - 2, slice(k, k + 1))
+        return self.part(x, x.ndim - 2, slice(k, k + 1))
 
     def column(self, x: Native, k: int) -> Native:
-        return self.sliced(x, x.ndim - 1, slice(k, k + 1))
+        return self.part(x, x.ndim - 1, slice(k, k + 1))
 
     def pivot_order(self, x: Native, k: int, numbers: Native) -> tuple[Native, Native]:
         """The row, from the k-th on, that is largest in column k, and the order that swaps them."""
@@ -62,7 +62,7 @@ class Elimination(Portable):
     def cholesky(self, x: Native) -> Native:
         """It reads the lower triangle, and gives NaN for a matrix that is not positive definite."""
         xp, (size, numbers) = self.xp, self.rows(x)
-        columns = [self.sliced(x, x.ndim - 1, slice(0))]
+        columns = [self.part(x, x.ndim - 1, slice(0))]
         for k in range(size):
             pivot = xp.real(self.column(self.row(x, k), k))
             column = xp.divide(self.column(x, k), xp.sqrt(pivot))

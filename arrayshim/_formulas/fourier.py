@@ -27,7 +27,7 @@ class LastAxisTransforms(Portable):
         if not isinstance(missing, int) or missing > 0:
             zeros = self.xp.zeros((*batch, missing), dtype=x.dtype, device=self.backend.device(x))
             x = self.xp.concat([x, zeros], axis=-1)
-        return self.sliced(x, len(batch), slice(length))
+        return self.part(x, len(batch), slice(length))
 
     def transform(self, name: str, x: Native, n: Size, axis: int, norm: Norm) -> Native:
         xp = self.xp

@@ -41,9 +41,14 @@ class Portable:
         wide = self.xp.astype(self.cast(x, dtype), self.xp.float32)
         return self.xp.astype(function(wide, **kwargs), dtype)
 
+    def is_array(self, x: Any) -> bool:
+        return isinstance(x, self.backend.array_types)
+
     def operand(self, x: Any) -> Any:
-        """An array as it is, and any kind of number as a plain Python scalar."""
+        """An array or a symbol as it is, and any other kind of number as a plain Python scalar."""
         if type(x) in SCALAR_RANK or isinstance(x, self.backend.array_types):
+            return x
+        if self.backend.symbolic_type(x):
             return x
         for kind, scalar_type in ((Integral, int), (Real, float), (Complex, complex)):
             if isinstance(x, kind):
@@ -53,16 +58,22 @@ class Portable:
     def promote(self, *operands: Native | Scalar, floating: bool = False) -> list[Native]:
         """Arrays and Python scalars, as arrays of their common dtype."""
         checked = [self.operand(x) for x in operands]
-        arrays = [x for x in checked if type(x) not in SCALAR_RANK]
+        array_types, symbolic_type = self.backend.array_types, self.backend.symbolic_type
+        arrays = [x for x in checked if isinstance(x, array_types)]
         if not arrays:
             raise TypeError("At least one operand must be an array, not a Python scalar.")
-        dtype = self.dtypes.result_type(*checked)
+        numbers = [
+            x if type(x) in SCALAR_RANK else symbolic_type(x)()  # type: ignore[misc]
+            for x in checked
+            if not isinstance(x, array_types)
+        ]
+        dtype = self.dtypes.result_type(*arrays, *numbers)
         if floating:
             dtype = self.dtypes.floating(dtype)
         return [
-            self.backend.scalar(x, dtype, arrays[0])
-            if type(x) in SCALAR_RANK
-            else self.cast(x, dtype)
+            self.cast(x, dtype)
+            if isinstance(x, array_types)
+            else self.backend.scalar(x, dtype, arrays[0])
             for x in checked
         ]
 
@@ -76,7 +87,7 @@ class Portable:
                 return self.promote(*(stand_ins if array is x1 else stand_ins[::-1]))
         return self.promote(x1, x2)
 
-    def sliced(self, x: Native, axis: int, part: slice | int) -> Native:
+    def part(self, x: Native, axis: int, part: slice | int) -> Native:
         """A part of one axis, by NumPy's rules for slices whatever the library's are."""
         key = [part if one == axis else slice(None) for one in range(x.ndim)]
         return self.backend.get_item(x, tuple(key))

@@ -21,7 +21,7 @@ def running(on: Portable, combine: Binary, x: Native, axis: int) -> Native:
     result, distance = on.copied(x), 1
     while distance < _longest(on, x, axis):
         parts = slice(distance), slice(-distance), slice(distance, None)
-        head, earlier, later = [on.sliced(result, axis, part) for part in parts]
+        head, earlier, later = [on.part(result, axis, part) for part in parts]
         result, distance = on.xp.concat([head, combine(earlier, later)], axis=axis), 2 * distance
     return on.backend.reshape_like(result, x)
 

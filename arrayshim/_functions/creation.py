@@ -6,6 +6,7 @@ import operator
 from typing import Any, Literal
 
 from .._core.dispatch import is_wrapped
+from .._core.errors import NoExportError
 from .._core.lattice import BITS, SCALAR_RANK
 from .._core.shapes import arange_length
 from .._core.structures import elements
@@ -21,11 +22,11 @@ class Creation(Chapter, name="creation"):
         return self.dtypes.default(*scalar_types) if dtype is None else self.dtypes.requested(dtype)
 
     def number(self, value: Any) -> Any:
-        """A Python scalar, unless `value` is an array whose value has to wait."""
+        """A Python scalar, unless `value` is a symbol, or an array whose value has to wait."""
         value = self.operand(value)
-        if type(value) in SCALAR_RANK:
+        if not self.is_array(value):
             return value
-        if value.ndim:
+        if self.shape(value):
             raise ValueError(
                 f"It needs a single number, not an array of shape {self.shape(value)}."
             )
@@ -98,7 +99,7 @@ class Creation(Chapter, name="creation"):
     def _arange_of_arrays(
         self, start: Any, stop: Any, step: Any, dtype: DType | None, device: Device | None
     ) -> Native:
-        """At least one of the three is a 0-d array without a value."""
+        """At least one of the three is a symbol, or a 0-d array without a value."""
         if (type(start), type(step)) != (int, int) or (start, step) != (0, 1):
             raise TypeError("It needs Python numbers, or an array without values only as a count.")
         counted = self._count(self.backend.as_size(stop), self.dtypes.default(int), device)
@@ -262,7 +263,7 @@ class Creation(Chapter, name="creation"):
         source = self.unwrapped(x)
         if not self.backend.owns(source):  # our own needs no export, and a traced one has none
             if not hasattr(source, "__dlpack__"):
-                raise AttributeError(f"{type(x).__name__} has no attribute '__dlpack__'.")
+                raise NoExportError(f"{type(x).__name__} has no attribute '__dlpack__'.")
             with self.backend.placed(device):
                 source, copy = self._from_dlpack(source, copy), False if copy is False else None
         return self.xp.asarray(source, device=device, copy=copy)
@@ -276,15 +277,14 @@ class Creation(Chapter, name="creation"):
     # One value throughout
 
     def filled(self, shape: Any, value: Any, dtype: DType | None, device: Device | None) -> Native:
-        if type(value := self.operand(value)) in SCALAR_RANK:
-            dtype = self.dtype_or(dtype, type(value))
-            self.dtypes.require_fit(value, dtype)
-        else:
-            value = self.xp.asarray(value, dtype=dtype)
-            dtype = value.dtype
-        sizes = self.new_sizes(shape, dtype)
         with self.backend.placed(device):
-            return self._full(sizes, value, dtype, device)
+            if type(value := self.operand(value)) in SCALAR_RANK:
+                dtype = self.dtype_or(dtype, type(value))
+                self.dtypes.require_fit(value, dtype)
+            else:
+                value = self.xp.asarray(value, dtype=dtype)
+                dtype = value.dtype
+            return self._full(self.new_sizes(shape, dtype), value, dtype, device)
 
     def filled_like(
         self, x: Native, value: Any, dtype: DType | None, device: Device | None
@@ -313,7 +313,7 @@ class Creation(Chapter, name="creation"):
         dtype: DType | None = None,
         device: Device | None = None,
     ) -> Native:
-        """An array of this `shape` with `fill_value` throughout, whose kind is the default dtype."""
+        """An array of this `shape`, full of `fill_value`, whose kind sets the default dtype."""
         return self.filled(shape, fill_value, dtype, device)
 
     @define((), accepts="all", result="requested")

@@ -23,9 +23,12 @@ class DataType(Chapter, name="data_type"):
             x = self.array(x)
         if dtype is not x.dtype:
             dtype = self.dtypes.requested(dtype)
-        if copy or dtype != x.dtype:
-            x = self._astype(x, dtype)
-        return x if device is None else self.backend.to_device(x, device)
+        is_needed = copy or dtype != x.dtype
+        if device is None:
+            return self._astype(x, dtype) if is_needed else x
+        with self.backend.placed(device):  # only that device may have the dtype
+            x = self._astype(x, dtype) if is_needed else x
+        return self.backend.to_device(x, device)
 
     @primitive("astype")
     def _astype(self, x: Native, dtype: DType) -> Native:

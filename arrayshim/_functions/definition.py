@@ -16,6 +16,7 @@ from types import FunctionType
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from .._core.backend import Backend
+from .._core.errors import AxisError
 from .._core.shapes import differ
 from .._core.standard import EXTENSIONS
 from .._core.types import DType, Native, Size
@@ -165,8 +166,17 @@ class Chapter(Portable):
     def with_dimensions(self, x: Native, least: int) -> Native:
         x = self.array(x)
         if x.ndim < least:
-            raise ValueError(f"It needs at least {least} dimension(s), not {x.ndim}.")
+            raise AxisError(f"It needs at least {least} dimension(s), not {x.ndim}.")
         return x
+
+    def require_alike(self, arrays: list[Native], but_for: int | None) -> None:
+        first = self.shape(arrays[0])
+        for x in arrays[1:]:
+            if (shape := self.shape(x)) != first and (
+                len(shape) != len(first)
+                or any(differ(n, first[axis]) for axis, n in enumerate(shape) if axis != but_for)
+            ):
+                raise ValueError(f"Arrays of shapes {first} and {shape} cannot be joined.")
 
     def matching(self, x: Native, axis: int, other: Native, other_axis: int) -> Native:
         """`x`, checked to have along an axis the size that another array has along one of its."""

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+from .._core.errors import DTypeError
 from .._core.shapes import normalize_axes, normalize_axis, sizes_and_axes
 from .._core.types import Device, DType, Native, Norm, Size
 from .definition import Chapter, X, define, kernel, primitive, require_choice
@@ -88,7 +89,10 @@ class Fourier(Chapter, name="fft"):
     def irfft(
         self, x: Native, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward"
     ) -> Native:
-        """The real signal of `n` points that has this `rfft`. For m terms, `n` defaults to 2m - 2."""
+        """The real signal of `n` points that has this `rfft`.
+
+        For m terms, `n` defaults to 2m - 2.
+        """
         return self.along("irfft", x, n, axis, norm)
 
     @define(X, accepts="complex floating", result="real")
@@ -193,7 +197,7 @@ class Fourier(Chapter, name="fft"):
     ) -> Native:
         dtype = self.dtypes.default(float) if dtype is None else self.dtypes.requested(dtype)
         if dtype not in self.dtypes.real_floating:
-            raise TypeError(f"Frequencies need a real floating-point dtype, not {dtype}.")
+            raise DTypeError(f"Frequencies need a real floating-point dtype, not {dtype}.")
         with self.backend.placed(device):
             return self._frequencies(
                 self.points(operator.index(n), dtype), d, dtype, device, one_sided

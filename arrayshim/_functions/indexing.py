@@ -20,7 +20,7 @@ class Indexing(Chapter, name="indexing"):
 
     @kernel
     def _take(self, x: Native, indices: Native, axis: int) -> Native:
-        return self.sliced(x, axis, indices)
+        return self.part(x, axis, indices)
 
     @define(X, accepts="all", result="same")
     def take_along_axis(self, x: Native, indices: Native, /, *, axis: int = -1) -> Native:

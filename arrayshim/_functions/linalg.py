@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, Literal
 
+from .._core.errors import OptionError
 from .._core.lattice import SCALAR_RANK
 from .._core.shapes import broadcast_shapes, differ, normalize_axes
 from .._core.types import Axes, DType, EigResult, Native, QRResult, SlogdetResult, SVDResult
@@ -49,7 +50,7 @@ class Linalg(Chapter, name="linalg"):
     def _diagonal(self, x: Native, offset: int) -> Native:
         xp = self.xp
         if offset:
-            x = self.sliced(x, x.ndim - (1 if offset > 0 else 2), slice(abs(offset), None))
+            x = self.part(x, x.ndim - (1 if offset > 0 else 2), slice(abs(offset), None))
         *stack, rows, columns = self.sizes(x)
         is_known = not (self.backend.owns(rows) or self.backend.owns(columns))
         length = min(rows, columns) if is_known else xp.minimum(rows, columns)
@@ -136,7 +137,7 @@ class Linalg(Chapter, name="linalg"):
         """
         x = self.array(x)
         if isinstance(ord, str):
-            raise ValueError(f"`ord` must be a number, not {ord!r}.")
+            raise OptionError(f"`ord` must be a number, not {ord!r}.")
         axes = normalize_axes(axis, x.ndim)
         return self.on_floats(self._vector_norm, x, axes, bool(keepdims), float(ord))
 
@@ -356,7 +357,7 @@ class Linalg(Chapter, name="linalg"):
 
     def significant(self, singular: Native, rtol: Any) -> Native:
         xp = self.xp
-        largest = self.sliced(singular, singular.ndim - 1, slice(1))
+        largest = self.part(singular, singular.ndim - 1, slice(1))
         rtol = xp.expand_dims(rtol, -1) if self.backend.owns(rtol) else rtol
         return xp.greater(singular, xp.multiply(largest, rtol))
 

@@ -51,7 +51,7 @@ class Manipulation(Chapter, name="manipulation"):
 
     @kernel
     def _broadcast_arrays(self, arrays: list[Native], shape: Sizes) -> tuple[Native, ...]:
-        """The common `shape` has None for a size that is not known, which this default cannot do."""
+        """In `shape`, None is a size that is not known. This default cannot take one."""
         return tuple([self.xp.broadcast_to(x, shape) for x in arrays])
 
     # Joining and splitting
@@ -64,15 +64,6 @@ class Manipulation(Chapter, name="manipulation"):
             if x.dtype != checked[0].dtype:
                 return self.promote(*checked)
         return checked
-
-    def require_alike(self, arrays: list[Native], but_for: int | None) -> None:
-        first = self.shape(arrays[0])
-        for x in arrays[1:]:
-            if (shape := self.shape(x)) != first and (
-                len(shape) != len(first)
-                or any(differ(n, first[axis]) for axis, n in enumerate(shape) if axis != but_for)
-            ):
-                raise ValueError(f"Arrays of shapes {first} and {shape} cannot be joined.")
 
     @define(SEQUENCE, accepts="all", result="same")
     def concat(self, arrays: Sequence[Native], /, *, axis: int | None = 0) -> Native:
@@ -110,7 +101,7 @@ class Manipulation(Chapter, name="manipulation"):
 
     @kernel
     def _unstack(self, x: Native, axis: int, count: int) -> tuple[Native, ...]:
-        return tuple([self.sliced(x, axis, i) for i in range(count)])
+        return tuple([self.part(x, axis, i) for i in range(count)])
 
     # Axes
 
@@ -241,7 +232,7 @@ class Manipulation(Chapter, name="manipulation"):
             return xp.take(x, xp.remainder(xp.subtract(places, shift), size), axis=axis)
         if not (cut := -shift % (size or 1)):
             return self.copied(x)
-        parts = [self.sliced(x, axis, part) for part in (slice(cut, None), slice(cut))]
+        parts = [self.part(x, axis, part) for part in (slice(cut, None), slice(cut))]
         return xp.concat(parts, axis=axis)
 
     @define(X, accepts="all", result="same")
@@ -253,7 +244,7 @@ class Manipulation(Chapter, name="manipulation"):
         """
         x = self.array(x)
         x, axis = (self.flat(x), 0) if axis is None else (x, normalize_axis(axis, x.ndim))
-        if type(repeats := self.operand(repeats)) in (bool, int, float, complex):
+        if not self.is_array(repeats := self.operand(repeats)):
             (count,) = self.natural_sizes(repeats)
             self.backend.require_room((*self.shape(x), count), x.dtype)
             return self._repeat(x, count, axis)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
+
 from .._core.types import Native, UniqueAllResult, UniqueCountsResult, UniqueInverseResult
 from .._formulas.scans import bisect
 from .definition import PAIR, Chapter, X, define, kernel
@@ -106,7 +109,7 @@ class Sets(Chapter, name="set"):
         if x1.dtype in self.dtypes.complex:
             pool = xp.take(pool, self.order(pool))
             left, right = [
-                bisect(self, pool, x1, lambda a, b, last=last: self.precedes(a, b, last))
+                bisect(self, pool, x1, functools.partial(self.precedes, last))
                 for last in (xp.less, xp.less_equal)
             ]
         else:
@@ -115,7 +118,7 @@ class Sets(Chapter, name="set"):
             right = xp.searchsorted(pool, x1, side="right")
         return xp.logical_and(xp.greater(right, left), xp.equal(x1, x1))
 
-    def precedes(self, a: Native, b: Native, by_imaginary_part: Native) -> Native:
+    def precedes(self, by_imaginary_part: Callable[..., Native], a: Native, b: Native) -> Native:
         """`order` as a comparison of complex numbers, of which `b` has no NaN."""
         xp = self.xp
         is_level = xp.equal(xp.real(a), xp.real(b)) & by_imaginary_part(xp.imag(a), xp.imag(b))

@@ -57,7 +57,7 @@ class Statistics(Chapter, name="statistical"):
         if initial is None:
             return result
         # A sum over nothing has the right shape and device even if some sizes are unknown.
-        nothing = self.sliced(result, axis, slice(0, 0))
+        nothing = self.part(result, axis, slice(0, 0))
         zeros = xp.sum(nothing, axis=axis, dtype=result.dtype, keepdims=True)
         return xp.concat([xp.full_like(zeros, initial), result], axis=axis)
 

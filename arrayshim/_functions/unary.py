@@ -196,7 +196,7 @@ class Unary(Chapter, name="elementwise"):
 
     @kernel
     def _clip(self, x: Native, low: Any, high: Any) -> Native:
-        """A bound is None, a Python scalar that the dtype of `x` takes, or an array of that dtype."""
+        """A bound is None, a Python scalar that fits the dtype of `x`, or an array of it."""
         if low is None and high is None:
             return self.copied(x)
         x = x if low is None else self.xp.maximum(x, low)

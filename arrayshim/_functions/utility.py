@@ -55,6 +55,7 @@ class Utility(Chapter, name="utility"):
             parts = [self.array(part) for part in (prepend, x, append) if part is not None]
             edge = tuple([1 if one == axis else size for one, size in enumerate(self.sizes(x))])
             parts = [part if part.ndim else self.xp.broadcast_to(part, edge) for part in parts]
+            self.require_alike(parts, axis)
             x = self.xp.concat(parts, axis=axis)
         return self._diff(x, axis, n) if n else self.copied(x)
 
@@ -62,5 +63,5 @@ class Utility(Chapter, name="utility"):
     def _diff(self, x: Native, axis: int, n: int) -> Native:
         difference = self.xp.not_equal if x.dtype == self.xp.bool else self.xp.subtract
         for _ in range(n):
-            x = difference(self.sliced(x, axis, slice(1, None)), self.sliced(x, axis, slice(-1)))
+            x = difference(self.part(x, axis, slice(1, None)), self.part(x, axis, slice(-1)))
         return x

@@ -157,14 +157,16 @@ def holds(backend, case, expected=()):
 
 
 def supports(backend, case, expected=()):
-    return holds(backend, case, expected) and not backend.in_gap(case.call.path, *case.dtypes)
+    return holds(backend, case, expected) and not backend.in_gap(
+        case.call.path, *case.dtypes, text=case.call.text
+    )
 
 
 def raise_fault(backend, case, exception):
     """Check that a call raises, at the latest when its values are read."""
     if not holds(backend, case):
         return None
-    if backend.in_gap(case.call.path, *case.dtypes):
+    if backend.in_gap(case.call.path, *case.dtypes, text=case.call.text):
         exception = (exception, NotImplementedError)
     try:
         result = case.call.run(backend.xp, *arguments(backend, case))
@@ -180,7 +182,7 @@ def fault(backend, case, expected=None, *, ulps=None, make_array=None):
     """Check a call's values, dtypes and shapes, and that it leaves its arguments alone."""
     if not holds(backend, case):
         return None
-    if backend.in_gap(case.call.path, *case.dtypes):
+    if backend.in_gap(case.call.path, *case.dtypes, text=case.call.text):
         return raise_fault(backend, case, NotImplementedError)
     expected = reference(case) if expected is None else expected
     is_metadata = case.call.function.result == "metadata"

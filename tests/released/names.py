@@ -70,7 +70,8 @@ def public_objects():
     for title in CLASSES:
         cls = getattr(arrayshim, title)
         for name in sorted(set(vars(cls)) - _BOOKKEEPING):
-            if name.endswith("__") or not name.startswith("_"):
+            is_hook = name.startswith("__tf_")  # there only once TensorFlow is in use
+            if (name.endswith("__") and not is_hook) or not name.startswith("_"):
                 is_method = inspect.isfunction(getattr(cls, name)) and not name.startswith("_")
                 found[f"{title}.{name}"] = parameters(getattr(cls, name)) if is_method else None
     return found | {"Array": None, "Namespace": None}  # which cannot be called

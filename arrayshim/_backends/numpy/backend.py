@@ -7,7 +7,9 @@ import numpy as np
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
+from ..._core.errors import AxisError
 from ..._core.types import Native
+from ..._formulas.portable import Portable
 from . import LIBRARY
 from .dtypes import NumPyDTypes
 
@@ -17,6 +19,12 @@ class NumPyBackend(HostBackend):
     array_types = (np.ndarray, np.generic)
     dtypes = NumPyDTypes(library)
     holds_any_numpy_dtype = True
+
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        return (np.exceptions.AxisError,) if kind is AxisError else ()
+
+    def as_array(self, obj: Any) -> Native:
+        return np.asanyarray(obj)
 
     def complex(self, real: Native, imag: Native) -> Native:
         shape = np.broadcast_shapes(real.shape, imag.shape)
@@ -62,5 +70,5 @@ def with_ufunc_keywords(
 
 backend = NumPyBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
-dtypes = backend.dtypes
+checked, dtypes, portable = declare.checked, backend.dtypes, Portable(backend)
 require_cpu = backend.require_cpu

@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.naming import named
 from ..._core.types import Device, DType, Native, Scalar, Shape
-from ..._formulas.creation import Creation
-from .backend import backend, require_cpu
+from .backend import backend, checked, declare, require_cpu
 
-_creation = Creation(backend)
 _FLOATS = backend.dtypes.among("float32", "float64")
-_EXACT = 2**52  # NumPy works out the length of an integer range in float64
+_ROOMY = backend.dtypes.among("int32", "int64", "float32", "float64") | {None}
+_NUMBERS = frozenset([int, float, *[np.dtype(code).type for code in "bhilBHILfd"]])
+
+declare.native(np, "empty empty_like full_like linspace ones tril triu zeros")
+declare.native(np, "result_type")  # it agrees with the lattice, and is written in C
+declare.kernels(_count=lambda length, dtype, device: np.arange(length, dtype=dtype))
 
 
+@declare.override
 def arange(
     start: float,
     /,
@@ -27,15 +30,19 @@ def arange(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    """Evenly spaced values from `start` up to `stop`."""
-    if stop is None and type(step) is int and step == 1 and device is None and not kwargs:
-        return np.arange(start, dtype=dtype)
     first, last = (0, start) if stop is None else (start, stop)
-    if type(first) is type(last) is type(step) is int and not 0 < abs(last - first) < _EXACT:
-        return _creation.arange_from_count(np.arange, start, stop, step, dtype, device)
-    return np.arange(first, last, step, dtype=dtype, device=device, **kwargs)
+    if type(first) is type(last) is type(step) is int and device is None and not kwargs:
+        if step and -(2**31) < first < 2**31 and -(2**31) < last < 2**31 and dtype in _ROOMY:
+            return np.arange(first, last, step, dtype)
+    elif kwargs or not {type(first), type(last), type(step)} <= _NUMBERS:  # such as dates
+        return np.arange(first, last, step, dtype=dtype, device=device, **kwargs)
+    # NumPy wraps integers, works out their count in float64, and lets rounded steps add up.
+    if dtype is not None and (dtype := np.dtype(dtype)) not in backend.dtypes.names:
+        return np.arange(first, last, step, dtype, device=device)
+    return checked.arange(first, last, step, dtype=dtype, device=device)
 
 
+@declare.override
 def asarray(
     obj: object,
     /,
@@ -45,24 +52,27 @@ def asarray(
     copy: bool | None = None,
     **kwargs: Any,
 ) -> Native:
-    """Convert to an array, copying only if needed or asked."""
     if device is None and copy is None and not kwargs:
         return np.asarray(obj, dtype)
     require_cpu(device)
     return np.array(obj, dtype, copy=copy, **kwargs)
 
 
+@declare.override
 def astype(
     x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
 ) -> Native:
-    """Cast to a dtype."""
     if device is not None:
         require_cpu(device)
-    if copy:
-        return x.astype(dtype)
-    return x if x.dtype == dtype else x.astype(dtype, copy=False)
+    try:
+        if copy:
+            return x.astype(dtype)
+        return x if x.dtype == dtype else x.astype(dtype, copy=False)
+    except AttributeError:  # such as a list, which NumPy's other functions take
+        return np.array(x, dtype)
 
 
+@declare.override
 def eye(
     n_rows: int,
     n_cols: int | None = None,
@@ -73,10 +83,10 @@ def eye(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    """A matrix with ones on the k-th diagonal."""
     return np.eye(n_rows, n_cols, k, dtype, device=device, **kwargs)
 
 
+@declare.override
 def full(
     shape: int | Shape,
     fill_value: Scalar,
@@ -85,7 +95,6 @@ def full(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    """An array filled with one value."""
     if type(fill_value) is not float or dtype not in _FLOATS or args or kwargs:
         return np.full(shape, fill_value, dtype, *args, device=device, **kwargs)
     result = np.empty(shape, dtype, device=device)
@@ -116,21 +125,23 @@ def _filled_like(name: str, value: int) -> Callable[..., Native]:
         result.fill(value)
         return result
 
-    return named(name, function)
+    return function
 
 
-ones_like = _filled_like("ones_like", 1)
-zeros_like = _filled_like("zeros_like", 0)
+declare.overrides(ones_like=_filled_like("ones_like", 1), zeros_like=_filled_like("zeros_like", 0))
 
 
+@declare.override
 def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> Native:
-    """Take an array from any library that exports DLPack."""
     # NumPy gives 0-d results as scalars, which lack `__dlpack__`.
-    return np.from_dlpack(
-        np.asarray(x) if isinstance(x, np.generic) else x, device=device, copy=copy
-    )
+    x = np.asarray(x) if isinstance(x, np.generic) else x
+    try:
+        return np.from_dlpack(x, device=device, copy=copy)
+    except AttributeError as error:
+        declare.explain("from_dlpack", error, x)
+        raise
 
 
+@declare.override
 def meshgrid(*arrays: Native, indexing: str = "xy", **kwargs: Any) -> tuple[Native, ...]:
-    """Coordinate grids from coordinate vectors."""
     return tuple(np.meshgrid(*arrays, indexing=indexing, **kwargs))

@@ -7,15 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.naming import named, with_methods_of
+from ..._core.naming import with_methods_of
 from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
-from ..._formulas.elementwise import Elementwise
-from .backend import backend, dtypes, with_ufunc_keywords
+from .backend import backend, checked, declare, dtypes, with_ufunc_keywords
 
-_complex, _elementwise = ComplexFunctions(backend), Elementwise(backend)
+_complex = ComplexFunctions(backend)
 _COMPLEX, _REAL_FLOATING = dtypes.complex, dtypes.real_floating
 _where = np.where  # NumPy's module `__getattr__` makes each look-up slow
+
+declare.native(np, "abs acos asin asinh atan atanh bitwise_invert ceil conj cos cosh exp floor")
+declare.native(np, "isfinite isinf isnan log log10 log1p log2 logical_not negative positive real")
+declare.native(np, "imag reciprocal round signbit sin sinh sqrt square trunc")
+declare.native(np, "add atan2 copysign divide hypot logaddexp maximum minimum multiply")
+declare.native(np, "nextafter remainder subtract")
+declare.native(np, "equal greater greater_equal less less_equal not_equal")
+declare.native(np, "bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor")
+declare.native(np, "logical_and logical_or logical_xor")
 
 
 def _patched(result: Native, where: Native, mend: Callable[..., Native], *operands: Any) -> Native:
@@ -31,7 +39,7 @@ def _patched(result: Native, where: Native, mend: Callable[..., Native], *operan
     return result[()] if is_scalar else result
 
 
-def _mend_complex(name: str, ufunc: Any, mend: Callable[[Native], Native]) -> Any:
+def _mend_complex(ufunc: Any, mend: Callable[[Native], Native]) -> Any:
     def function(x: Native, /, *args: Any, **kwargs: Any) -> Native:
         if args or kwargs:
             return with_ufunc_keywords(function, ufunc, (x,), *args, **kwargs)
@@ -41,22 +49,26 @@ def _mend_complex(name: str, ufunc: Any, mend: Callable[[Native], Native]) -> An
         z = np.asarray(x)
         return _patched(result, ~np.isfinite(z) | (z == 0), mend, z)
 
-    return with_methods_of(ufunc, named(name, function))
+    return with_methods_of(ufunc, function)
 
 
 def _with_special_cases(name: str, ufunc: Any) -> Any:
-    return _mend_complex(name, ufunc, lambda z: _complex.with_special_cases(name, ufunc, z))
+    return _mend_complex(ufunc, lambda z: _complex.with_special_cases(name, ufunc, z))
 
 
 # expm1 has NaN for most infinite input, and tanh(inf + bj) takes its zero's sign from sin(2b).
 # Some builds lose the imaginary part of acosh(NaN j).
-acosh = _with_special_cases("acosh", np.acosh)
-expm1 = _with_special_cases("expm1", np.expm1)
-tan = _with_special_cases("tan", np.tan)
-tanh = _with_special_cases("tanh", np.tanh)
+declare.overrides(
+    acosh=_with_special_cases("acosh", np.acosh),
+    expm1=_with_special_cases("expm1", np.expm1),
+    tan=_with_special_cases("tan", np.tan),
+    tanh=_with_special_cases("tanh", np.tanh),
+)
 # NumPy lets an infinite part outweigh a NaN one.
-sign = _mend_complex(
-    "sign", np.sign, lambda z: np.where(np.isnan(z), complex(np.nan, np.nan), np.sign(z))
+declare.overrides(
+    sign=_mend_complex(
+        np.sign, lambda z: np.where(np.isnan(z), complex(np.nan, np.nan), np.sign(z))
+    )
 )
 
 
@@ -65,8 +77,8 @@ def _is_infinite(x: Native | Scalar) -> Native:
     return np.isinf(values) if values.dtype in _REAL_FLOATING else np.False_
 
 
-def _floor_divide(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) -> Native:
-    """Divide, rounding towards negative infinity."""
+@declare.override
+def floor_divide(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) -> Native:
     if args or kwargs:
         return with_ufunc_keywords(floor_divide, np.floor_divide, (x1, x2), *args, **kwargs)
     infinite = _is_infinite(x1) | _is_infinite(x2)
@@ -77,8 +89,8 @@ def _floor_divide(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwa
     return _patched(result, infinite, lambda a, b: np.floor(a / b), x1, x2)
 
 
-def _pow(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) -> Native:
-    """Raise `x1` to the power `x2`."""
+@declare.override
+def pow(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) -> Native:
     if args or kwargs:
         return with_ufunc_keywords(pow, np.power, (x1, x2), *args, **kwargs)
     if type(x2) is int or (type(x2) is float and x2 != 0.5):
@@ -95,10 +107,11 @@ def _pow(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any)
     return _patched(result, differs, np.abs, x1)
 
 
-floor_divide = with_methods_of(np.floor_divide, named("floor_divide", _floor_divide))
-pow = with_methods_of(np.power, named("pow", _pow))
+with_methods_of(np.floor_divide, floor_divide)
+with_methods_of(np.power, pow)
 
 
+@declare.override
 def clip(
     x: Native,
     /,
@@ -106,20 +119,22 @@ def clip(
     max: Native | Scalar | None = None,
     **kwargs: Any,
 ) -> Native:
-    """Limit the elements of `x` to a range, keeping its dtype."""
-    # NumPy would promote `x` to the dtype of the bounds.
-    if not (type(min) is type(max) is float and x.dtype in _REAL_FLOATING):
-        min, max = [np.asarray(b) if isinstance(b, list | tuple) else b for b in (min, max)]
-        min = _elementwise.clip_bound(x, min, lower=True)
-        max = _elementwise.clip_bound(x, max, lower=False)
-        if min is None and max is None and not kwargs:
-            return x.copy()
-    result = x.clip(min, max, **kwargs)
-    return result if result.dtype == x.dtype or kwargs else result.astype(x.dtype)
+    if type(min) is type(max) is float and type(x) is np.ndarray and x.dtype in _REAL_FLOATING:
+        return _clip(x, min, max) if not kwargs else x.clip(min, max, **kwargs)
+    result = checked.clip(x, min, max)  # NumPy would promote `x` to the dtype of the bounds
+    return np.maximum(result, result, **kwargs) if kwargs else result  # a ufunc, for its keywords
 
 
+@declare.kernel
+def _clip(x: Native, low: Any, high: Any) -> Native:
+    if low is None and high is None:
+        return x.copy()
+    result = x.clip(low, high)
+    return result if result.dtype == x.dtype else result.astype(x.dtype)
+
+
+@declare.override
 def where(condition: Native, x1: Native | Scalar = None, x2: Native | Scalar = None, /) -> Native:
-    """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
     # NumPy wraps a Python integer that is out of range here, though its ufuncs raise.
     if type(x2) is int:
         dtypes.require_fit(x2, getattr(x1, "dtype", None))

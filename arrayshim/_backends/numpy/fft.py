@@ -1,4 +1,4 @@
-"""The Fourier transform extension on NumPy. A function not defined here is NumPy's own."""
+"""The Fourier transform extension on NumPy."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.naming import named
+from ..._core.shapes import sizes_and_axes
 from ..._core.types import Device, DType, Native, Norm
-from ..._formulas.fft import sizes_and_axes
+from .backend import checked, declare
+
+declare.native(np.fft, "fft fftn hfft ifft ifftn ihfft irfft rfft rfftn")
 
 
+@declare.override
 def irfftn(
     x: Native,
     /,
@@ -20,7 +23,6 @@ def irfftn(
     norm: Norm = "backward",
     **kwargs: Any,
 ) -> Native:
-    """The inverse of `rfftn`."""
     # NumPy takes a last size of -1 for the input's length, and so drops half of the input.
     return np.fft.irfftn(x, *sizes_and_axes("irfftn", np.shape(x), s, axes), norm, **kwargs)
 
@@ -31,14 +33,14 @@ def _frequencies(name: str) -> Callable[..., Native]:
     def function(
         n: int, /, d: float = 1.0, *, dtype: DType | None = None, device: Device | None = None
     ) -> Native:
-        result = own(n, d, device=device)
-        return result if dtype is None else result.astype(dtype, copy=False)
+        if dtype is None and type(n) is int and n > 0:
+            return own(n, d, device=device)
+        return getattr(checked.fft, name)(n, d=d, dtype=dtype, device=device)
 
-    return named(name, function)
+    return function
 
 
-fftfreq = _frequencies("fftfreq")
-rfftfreq = _frequencies("rfftfreq")
+declare.overrides(fftfreq=_frequencies("fftfreq"), rfftfreq=_frequencies("rfftfreq"))
 
 
 def _shift(name: str) -> Callable[..., Native]:
@@ -46,10 +48,13 @@ def _shift(name: str) -> Callable[..., Native]:
 
     def function(x: Native, /, axes: int | Sequence[int] | None = None) -> Native:
         # NumPy fails on a 0-d array.
-        return np.copy(x) if np.ndim(x) == 0 and not axes else own(x, axes)
+        try:
+            return np.copy(x) if np.ndim(x) == 0 and not axes else own(x, axes)
+        except Exception as error:
+            declare.explain(name, error, x, axes=axes)
+            raise
 
-    return named(name, function)
+    return function
 
 
-fftshift = _shift("fftshift")
-ifftshift = _shift("ifftshift")
+declare.overrides(fftshift=_shift("fftshift"), ifftshift=_shift("ifftshift"))

@@ -8,8 +8,12 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..._core.shapes import broadcast_shapes as broadcast_shapes
 from ..._core.types import Axes, Native, Shape
+from .backend import checked, declare
+
+_INDEX = np.dtype(np.intp)
+
+declare.native(np, "broadcast_arrays broadcast_to concat moveaxis tile")
 
 
 def as_intp(indices: Any) -> Any:
@@ -17,8 +21,8 @@ def as_intp(indices: Any) -> Any:
     return indices.astype(np.intp) if getattr(indices, "dtype", None) == np.uint64 else indices
 
 
+@declare.override
 def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    """Insert axes of size 1."""
     if type(x) is ndarray and type(axis) is int and -x.ndim - 1 <= axis <= x.ndim:
         shape = list(x.shape)
         shape.insert(axis % (x.ndim + 1), 1)
@@ -26,48 +30,48 @@ def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
     return np.expand_dims(x, axis)
 
 
+@declare.override
 def flip(x: Native, /, axis: Axes = None) -> Native:
-    """Reverse the order of elements along some axes."""
     return x[::-1] if type(x) is ndarray and axis is None and x.ndim == 1 else np.flip(x, axis)
 
 
+@declare.override
 def matrix_transpose(x: Native, /) -> Native:
-    """Swap the last two axes."""
     return x.mT if type(x) is ndarray else np.matrix_transpose(x)
 
 
+@declare.override
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    """Reorder the axes."""
     return x.transpose(axes) if type(x) is ndarray else np.transpose(x, axes)
 
 
+@declare.override
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None) -> Native:
-    """Repeat each element along an axis, or of the flattened array."""
     if type(repeats) is not int:
         repeats = as_intp(repeats)
     return x.repeat(repeats, axis) if type(x) is ndarray else np.repeat(x, repeats, axis)
 
 
+@declare.override
 def reshape(x: Native, /, shape: Shape, order: str = "C", *, copy: bool | None = None) -> Native:
-    """Give the same elements a new shape."""
     if type(x) is ndarray and copy is None and order == "C":
         return x.reshape(shape)
     return np.reshape(x, shape, order=order, copy=copy)
 
 
+@declare.override
 def roll(x: Native, /, shift: int | tuple[int, ...], axis: Axes = None) -> Native:
-    """Shift elements cyclically."""
     # NumPy fails on a 0-d array with no axes.
     return x.copy() if type(axis) is tuple and not axis else np.roll(x, shift, axis)
 
 
+@declare.override
 def squeeze(x: Native, /, axis: Axes = None) -> Native:
-    """Remove axes of size 1."""
     return x.squeeze(axis) if type(x) is ndarray else np.squeeze(x, axis)
 
 
+@declare.override
 def stack(arrays: Sequence[Native], /, axis: int = 0, *args: Any, **kwargs: Any) -> Native:
-    """Join arrays along a new axis."""
     if axis == 0 and not (args or kwargs) and type(arrays) in (list, tuple) and arrays:
         first = arrays[0]
         for x in arrays:
@@ -78,15 +82,28 @@ def stack(arrays: Sequence[Native], /, axis: int = 0, *args: Any, **kwargs: Any)
     return np.stack(arrays, axis, *args, **kwargs)
 
 
+@declare.override
 def take(
     x: Native, /, indices: Native, axis: int | None = None, *args: Any, **kwargs: Any
 ) -> Native:
-    """Select elements along an axis."""
-    if type(x) is ndarray and not (args or kwargs):
+    if type(x) is type(indices) is ndarray and indices.dtype is _INDEX and not (args or kwargs):
         return x.take(indices, axis)
+    if np.size(indices) and np.asarray(indices).dtype.kind not in "iu":  # it would be cast
+        return checked.take(x, indices, axis=axis)
     return np.take(x, indices, axis, *args, **kwargs)
 
 
-def take_along_axis(x: Native, /, indices: Native, axis: int = -1) -> Native:
-    """Select elements along an axis, with indices for each position of the other axes."""
-    return np.take_along_axis(x, indices, axis)  # `axis` has no default before NumPy 2.3
+@declare.override
+def take_along_axis(x: Native, /, indices: Native, axis: int | None = -1) -> Native:
+    if axis is None:
+        return np.take_along_axis(x, indices, None)
+    try:
+        return np.take_along_axis(np.asanyarray(x), np.asanyarray(indices), axis)
+    except Exception as error:
+        declare.explain("take_along_axis", error, x, indices, axis=axis)
+        raise
+
+
+@declare.override
+def unstack(x: Native, /, *, axis: int = 0) -> tuple[Native, ...]:
+    return np.unstack(np.asanyarray(x) if isinstance(x, list | tuple) else x, axis=axis)

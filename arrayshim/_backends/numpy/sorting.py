@@ -12,7 +12,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..._core.types import Native
-from .backend import dtypes
+from .backend import declare, dtypes
 
 # NumPy's stable sort of smaller integers is a radix sort, and already fast.
 _VECTORISED = dtypes.among("int32", "int64", "uint32", "uint64", "float32", "float64")
@@ -97,10 +97,10 @@ def _stable_argsort(x: Native, axis: int) -> Native:
     return order.astype(np.intp, copy=False).swapaxes(axis, -1)
 
 
+@declare.override
 def sort(
     x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True, **kwargs: Any
 ) -> Native:
-    """A sorted copy."""
     if descending:
         return np.flip(sort(np.flip(x, axis), axis=axis, stable=stable, **kwargs), axis)
     if type(x) is ndarray and stable and not kwargs and axis is not None:
@@ -108,10 +108,10 @@ def sort(
     return np.sort(x, axis, **{"kind": "stable" if stable else None, **kwargs})
 
 
+@declare.override
 def argsort(
     x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True, **kwargs: Any
 ) -> Native:
-    """The indices that sort an array."""
     if descending:
         order = np.flip(argsort(np.flip(x, axis), axis=axis, stable=stable, **kwargs), axis)
         return (order.size if axis is None else order.shape[axis]) - 1 - order
@@ -127,8 +127,8 @@ def _occurring(flat: Native, least: Native, span: int) -> Native:
     return np.flatnonzero(occurs).astype(flat.dtype) + least
 
 
+@declare.override
 def unique_values(x: Native, /) -> Native:
-    """The sorted distinct values."""
     if type(x) is not ndarray or x.dtype not in _VECTORISED:
         return np.unique(x, equal_nan=False)  # np.unique_values does not sort
     if x.size >= 16 * _MIN_LENGTH and x.dtype.kind != "f":

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..._core.naming import named
 from ..._core.shapes import reduced_count
-from ..._core.types import Axes, DType, Native
+from ..._core.types import Axes, DType, Native, TensorAxes
 from ..._formulas.complex import ComplexFunctions
-from ..._formulas.products import TensorAxes
-from ..._formulas.statistics import Statistics
-from .backend import backend, dtypes
+from .backend import backend, checked, declare, dtypes, portable
 
-_statistics, _complex = Statistics(backend), ComplexFunctions(backend)
+_complex = ComplexFunctions(backend)
 _HALF, _FULL = dtypes.half, dtypes.among("float32", "float64")
 _add = np.add.reduce
+
+declare.native(np, "diff matmul vecdot")
 
 
 def _accumulates_in_half(x: Native, dtype: DType | None, kwargs: dict[str, Any]) -> bool:
@@ -37,7 +36,7 @@ def _reduction(name: str, ufunc: Any) -> Callable[..., Native]:
             return reduce(x, axis, dtype, None, keepdims)
         return own(x, axis, *args, **_if_kept(keepdims), **kwargs)
 
-    return named(name, function)
+    return function
 
 
 def _if_kept(keepdims: bool) -> dict[str, bool]:
@@ -45,10 +44,12 @@ def _if_kept(keepdims: bool) -> dict[str, bool]:
     return {"keepdims": True} if keepdims else {}
 
 
-all = _reduction("all", np.logical_and)
-any = _reduction("any", np.logical_or)
-max = _reduction("max", np.maximum)
-min = _reduction("min", np.minimum)
+declare.overrides(
+    all=_reduction("all", np.logical_and),
+    any=_reduction("any", np.logical_or),
+    max=_reduction("max", np.maximum),
+    min=_reduction("min", np.minimum),
+)
 
 
 def _arg_reduction(name: str) -> Callable[..., Native]:
@@ -61,11 +62,10 @@ def _arg_reduction(name: str) -> Callable[..., Native]:
             return method(x, axis)
         return own(x, axis, *args, **_if_kept(keepdims), **kwargs)
 
-    return named(name, function)
+    return function
 
 
-argmax = _arg_reduction("argmax")
-argmin = _arg_reduction("argmin")
+declare.overrides(argmax=_arg_reduction("argmax"), argmin=_arg_reduction("argmin"))
 
 
 def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
@@ -85,14 +85,13 @@ def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
         if type(x) is ndarray and dtype is None and not kwargs and x.dtype not in _HALF:
             return reduce(x, axis, None, None, keepdims)
         if _accumulates_in_half(x, dtype, kwargs):
-            return _statistics.in_float32(own, x, dtype, axis=axis, **_if_kept(keepdims), **kwargs)
+            return portable.in_float32(own, x, dtype, axis=axis, **_if_kept(keepdims), **kwargs)
         return own(x, axis, dtype, **_if_kept(keepdims), **kwargs)
 
-    return named(name, function)
+    return function
 
 
-prod = _accumulation("prod", np.multiply)
-sum = _accumulation("sum", np.add)
+declare.overrides(prod=_accumulation("prod", np.multiply), sum=_accumulation("sum", np.add))
 
 
 def _cumulative(name: str, ufunc: Any) -> Callable[..., Native]:
@@ -108,22 +107,24 @@ def _cumulative(name: str, ufunc: Any) -> Callable[..., Native]:
         **kwargs: Any,
     ) -> Native:
         if _accumulates_in_half(x, dtype, kwargs):
-            return _statistics.in_float32(own, x, dtype, axis=axis, include_initial=include_initial)
+            return portable.in_float32(own, x, dtype, axis=axis, include_initial=include_initial)
         if type(x) is ndarray and x.ndim == 1 and not include_initial and not kwargs:
             return accumulate(x, axis or 0, dtype)
         return own(x, axis=axis, dtype=dtype, include_initial=include_initial, **kwargs)
 
-    return named(name, function)
+    return function
 
 
-cumulative_prod = _cumulative("cumulative_prod", np.multiply)
-cumulative_sum = _cumulative("cumulative_sum", np.add)
+declare.overrides(
+    cumulative_prod=_cumulative("cumulative_prod", np.multiply),
+    cumulative_sum=_cumulative("cumulative_sum", np.add),
+)
 
 
+@declare.override
 def mean(
     x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
 ) -> Native:
-    """The arithmetic mean."""
     dtype = getattr(x, "dtype", None)
     if not (args or kwargs):
         if type(x) is ndarray and dtype in _FULL and x.size:
@@ -132,7 +133,7 @@ def mean(
             if count < 2**24:  # exact in float32
                 return total / count
         elif dtype in _HALF:
-            return _statistics.in_float32(np.mean, x, axis=axis, **_if_kept(keepdims))
+            return portable.in_float32(np.mean, x, axis=axis, **_if_kept(keepdims))
         elif type(x) is ndarray and dtype in dtypes.complex:
             # NumPy's complex division by the count spreads one part's NaN to the other.
             result = np.mean(x, axis, keepdims=keepdims)
@@ -165,20 +166,24 @@ def _spread(name: str) -> Callable[..., Native]:
                 return np.sqrt(variance) if name == "std" else variance
         options = {"axis": axis, "ddof": correction, **_if_kept(keepdims), **kwargs}
         if correction and not kwargs and reduced_count(np.shape(x), axis) <= correction:
-            return _statistics.undefined_variance(np.asanyarray(x), axis, keepdims)
+            # NumPy gives infinity, for NaN.
+            return getattr(checked, name)(x, axis=axis, correction=correction, keepdims=keepdims)
         if _accumulates_in_half(x, kwargs.get("dtype"), kwargs) and "dtype" not in kwargs:
-            return _statistics.in_float32(own, x, **options)
+            return portable.in_float32(own, x, **options)
         return own(x, **options)
 
-    return named(name, function)
+    return function
 
 
-std = _spread("std")
-var = _spread("var")
+declare.overrides(std=_spread("std"), var=_spread("var"))
 
 
+@declare.override
 def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
-    """Contract two arrays over pairs of axes."""
     if isinstance(axes, int) and axes < 0:  # NumPy takes it for 0
-        raise ValueError(f"tensordot() cannot contract {axes} axes.")
-    return np.tensordot(x1, x2, axes)
+        return checked.tensordot(x1, x2, axes=axes)
+    try:
+        return np.tensordot(x1, x2, axes)
+    except Exception as error:
+        declare.explain("tensordot", error, x1, x2, axes=axes)
+        raise

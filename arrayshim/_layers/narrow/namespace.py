@@ -62,6 +62,8 @@ class _Narrowing:
             end = first + len(function.operands)
             args[first:end], restored = self._promote(function, args[first:end])
         if function.result == "accumulated":
+            # Some libraries take `axis` and `dtype` by position.
+            kwargs.update(zip(function.keywords, args[1:], strict=False))
             return self._accumulate(own, args[0], kwargs)
 
         result = own(*args, **kwargs)

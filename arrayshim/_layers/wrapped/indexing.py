@@ -5,7 +5,9 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any
 
+from ..._core.errors import AxisError, error_of
 from ..._core.lattice import RANK, SCALAR_RANK
+from ..._core.shapes import broadcast_shapes
 from ..._core.types import Native
 
 if TYPE_CHECKING:
@@ -15,7 +17,18 @@ _WHOLE = slice(None)
 
 
 def read(space: Space, x: Native, key: Any) -> Native:
-    return space.backend.get_item(x, normalize(space, x, key))
+    key = normalize(space, x, key)
+    try:
+        return space.backend.get_item(x, key)
+    except Exception as error:
+        _explain(space, error)
+        raise
+
+
+def _explain(space: Space, error: Exception) -> None:
+    """Raise the library's error again, of our class too, if the key or the value is its cause."""
+    if (mistake := space.backend.mistake_in(error)) is not None:
+        raise error_of([type(mistake), type(error)], str(mistake)) from error
 
 
 def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
@@ -30,7 +43,11 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
             mask = backend.xp.expand_dims(mask, axis=-1)
         _require_broadcast(backend.shape(value), backend.shape(x))
         return backend.overwrite(x, backend.xp.where(mask, value, x))
-    return backend.set_item(x, key, value)
+    try:
+        return backend.set_item(x, key, value)
+    except Exception as error:
+        _explain(space, error)
+        raise
 
 
 def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
@@ -125,7 +142,18 @@ def normalize(space: Space, x: Native, key: Any) -> tuple[Any, ...]:
             part = _fitted_mask(space, part, shape[axis : axis + width])
         result.append(part)
         axis += width
+    _require_matching_arrays(space, result)
     return (*result, *[_WHOLE] * spare)
+
+
+def _require_matching_arrays(space: Space, parts: list[Any]) -> None:
+    backend = space.backend
+    arrays = [p for p in parts if isinstance(p, backend.array_types) and not _is_mask(space, p)]
+    if len(arrays) > 1:
+        try:
+            broadcast_shapes(*map(backend.shape, arrays))
+        except ValueError as error:
+            raise AxisError(f"The index arrays do not match. {error}") from None
 
 
 def _fitted_mask(space: Space, mask: Native, covered: tuple[Any, ...]) -> Native:

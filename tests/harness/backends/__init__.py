@@ -9,6 +9,7 @@ import functools
 import importlib
 import importlib.util
 import pkgutil
+import re
 from typing import ClassVar
 
 import numpy as np
@@ -70,11 +71,12 @@ class Backend:
         """Whether to run this sample call under this transform."""
         return True
 
-    def in_gap(self, path, *dtypes):
-        """Whether the namespace declares that it lacks this function for any of these dtypes."""
+    def in_gap(self, path, *dtypes, text=""):
+        """Whether the namespace declares that it lacks this call for any of these dtypes."""
         return any(
             path in gap.functions and (not gap.dtypes or set(dtypes) & set(gap.dtypes))
             for gap in self.xp.__backend__.gaps
+            if not gap.orders or any(re.search(rf"ord={one!r}[,)]", text) for one in gap.orders)
         )
 
     def __repr__(self):
