@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import lattice
-from .errors import DTypeError
+from .errors import DTypeError, error_of
 from .lattice import COMPONENT, INTEGER_RANGE, RANK, SCALAR_RANK
 from .types import DType, Native, Scalar
 
@@ -116,6 +116,13 @@ class DTypes:
     def beyond_lattice(self, function: str, *args: Any) -> Any:
         """Answer a call that has an argument which is none of the lattice's dtypes."""
         raise TypeError(f"{function}() expects {self.library} dtypes, but got {args!r}.")
+
+    def asked_of(self, library: object, function: str, *args: Any) -> Any:
+        """The answer of the library's own function, whose error does not say which that was."""
+        try:
+            return getattr(library, function)(*args)
+        except TypeError as error:
+            raise error_of([type(error)], f"{function}(): {error}") from error
 
     def name_of(self, obj: DType | Native) -> str | None:
         """The lattice's name for a dtype or for an array's dtype."""

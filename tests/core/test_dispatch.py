@@ -76,6 +76,13 @@ def test_unknown_api_version_is_refused():
         arrayshim.array_namespace(np.ones(1), api_version="1999.12")
 
 
+def test_an_older_api_version_warns_at_the_callers_line():
+    for x in (np.ones(1), arrayshim.wrap(np.ones(1))):
+        with pytest.warns(UserWarning, match=r"2023\.12") as caught:
+            arrayshim.array_namespace(x, api_version="2023.12")
+        assert [warning.filename for warning in caught] == [__file__]
+
+
 def test_an_old_backend_is_told_the_version_needed():
     output = run_python("""
         import numpy, arrayshim

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from arrayshim._core.libraries import LIBRARIES
 from tests.harness import ROOT
 
 pytestmark = pytest.mark.tooling
@@ -69,6 +70,5 @@ def test_lower_bounds_agree():
     oldest = (ROOT / ".ci" / "oldest.txt").read_text()
     for name in extras.keys() - {"all", "test"}:
         package, bound = extras[name][0].partition(";")[0].split(">=")
-        module = ROOT / "arrayshim" / name.replace("dask", "dask/array") / "__init__.py"
-        assert f'__version__, "{bound}")' in module.read_text(), name
+        assert LIBRARIES[name].oldest_version == bound, name
         assert f"\n{package.partition('[')[0]}=={bound}" in oldest, name

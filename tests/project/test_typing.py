@@ -1,6 +1,5 @@
 """What type checkers, `help` and tracebacks show to a user."""
 
-import ast
 import importlib.util
 import inspect
 import json
@@ -16,10 +15,11 @@ from pathlib import Path
 
 import pytest
 
-from arrayshim import Namespace, narrow, wrapped
+from arrayshim import narrow, wrapped
 from arrayshim._core.libraries import LIBRARIES
-from arrayshim._functions import FUNCTIONS
+from arrayshim._functions import DEFINITIONS, FUNCTIONS
 from tests.harness import ROOT
+from tools import stubs
 
 pytestmark = pytest.mark.tooling
 
@@ -72,6 +72,23 @@ import {path} as {name}
 {name}.linalg.det({name}.sin({name}.eye(2, dtype={name}.float32)) * {name}.pi)
 {name}.sum({name}.ones(2), dim=0)  # error
 """
+PLANTED = """
+from typing import Any
+
+import mlx.core as mx
+
+from arrayshim._functions.manipulation import Manipulation
+
+
+def faults(self: Manipulation, x: Any) -> None:
+    self.xp.permute_dims(x, (0,))
+    self.xp.permute_dim(x, (0,))  # error
+    self.xp.sum(x, keepdim=True)  # error
+    self._flip(x, (0,))
+    self._flipp(x, (0,))  # error
+    mx.add(x, x)
+    mx.addd(x, x)  # error
+"""
 
 
 def mypy(folder):
@@ -109,13 +126,20 @@ def test_exactly_the_mistakes_are_errors(checker, tmp_path):
     assert {lines[n - 1] for n in errors} == {s for s in lines if s.endswith("# error")}, errors
 
 
-def test_the_modules_stub_lists_every_member():
-    stub = ast.parse((ROOT / "arrayshim/_namespace/members.pyi").read_text())
-    assignments = [node for node in stub.body if isinstance(node, ast.Assign)]
-    members = {*Namespace.__annotations__, *vars(Namespace)} - {"__name__"}
-    assert {(node.targets[0].id, node.value.attr) for node in assignments} == {
-        (name, name) for name in members if not name.startswith("_") or name.startswith("__array")
-    }
+def test_the_stubs_are_current():
+    stale = [path.name for path, text in stubs.files().items() if path.read_text("utf-8") != text]
+    assert stale == [], "Run: python tools/stubs.py"
+
+
+def test_mypy_finds_misspelt_names_inside_the_package(tmp_path):
+    pytest.importorskip("mypy")
+    pytest.importorskip("mlx")
+    (tmp_path / "planted.py").write_text(PLANTED)
+    command = [sys.executable, "-m", "mypy", "--cache-dir", tmp_path, tmp_path / "planted.py"]
+    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    lines = PLANTED.splitlines()
+    found = {lines[int(n) - 1] for n in re.findall(r"planted.py:(\d+): error", output)}
+    assert found == {line for line in lines if line.endswith("# error")}, output
 
 
 def layers(xp):
@@ -131,7 +155,16 @@ def test_help_shows_the_name(xp):
             if (getattr(found, "__module__", None) or "").startswith("arrayshim"):
                 assert found.__name__ == function.name
                 assert found.__code__.co_name == function.name
-                assert inspect.getdoc(found), function.path
+                assert inspect.getdoc(found) == function.text, function.path
+
+
+def test_each_text_covers_every_argument():
+    for function in FUNCTIONS:
+        names = list(inspect.signature(function.body).parameters)[1:]
+        missing = [n for n in names if not re.search(rf"`{n}\b|^    {n}:", function.text, re.M)]
+        assert function.body.__doc__ and missing == [], function.path
+    summaries = [function.text.partition("\n")[0] for function in DEFINITIONS.values()]
+    assert len(set(summaries)) == len(summaries)
 
 
 def test_a_traceback_shows_the_name(xp):

@@ -257,7 +257,9 @@ def is_promised(text, outcome, library, layer):
         text in _REFUSED,
         "_masked" in call and not keeps_mask,
         layer == "narrowed" and accumulates and has_option_by_position,  # it is ignored
-        library == "dask" and name in ("std", "var") and re.search("ddof|dtype|out", call),  # NaN
+        library == "dask"
+        and name in ("std", "var")
+        and re.search("ddof|dtype|out|split", call),  # NaN
         name.startswith("linalg.") and "_bool" in call,  # the samples are then singular
         name == "linspace" and ", xp.float32" in call,  # taken for `endpoint`
         name == "reciprocal" and "_int32" in call,  # a division by zero
@@ -265,5 +267,6 @@ def is_promised(text, outcome, library, layer):
         library == "torch" and "mode='r'" in call,  # an empty Q comes with it
         "point, axis=" in call and (library, layer) != ("numpy", "native"),  # out of range
         re.search(r"Array\(\d", outcome),  # a wrapped Python int
+        name in ("flip", "squeeze") and outcome.startswith("numpy "),  # another library's array
     ]
     return not any(faults)

@@ -43,4 +43,4 @@ class NumPyDTypes(DTypes):
     def beyond_lattice(self, function: str, *args: Any) -> Any:
         if function in ("finfo", "iinfo") and isinstance(args[0], np.ndarray):
             args = (args[0].dtype,)
-        return getattr(np, function)(*args)
+        return self.asked_of(np, function, *args)
