@@ -2,20 +2,25 @@ from __future__ import annotations
 
 import contextlib
 import math
+import os
 from typing import Any
 
 import mlx.core as mx
 
 from ..._assembly.declarations import Declarations
-from ..._core.backend import Backend, Rebuilt
+from ..._core.backend import NO_CONTEXT, Backend, Rebuilt
 from ..._core.dtypes import DTypes, FloatInfo
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
-from ..._core.types import Device, DType, Native, Scalar
+from ..._core.shapes import require_possible
+from ..._core.types import Device, DType, Native, Scalar, Size
+from ..._formulas.portable import Portable
 from . import LIBRARY
 from .indexing import MlxIndexing
 from .rules import joined
 from .transforms import MlxTransforms
+
+_MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if os.name == "posix" else 2**48
 
 
 class Complex128:
@@ -49,15 +54,10 @@ class MlxDTypes(DTypes):
     def finfo(self, type: DType | Native, /) -> FloatInfo:
         return super().finfo(mx.complex64 if type is complex128 else type)
 
-    def requested(self, dtype: DType | None, default: DType = None) -> DType:
-        """What a `dtype=` argument stands for."""
-        if dtype is None:
-            return default
+    def requested(self, dtype: Any) -> DType:
         if isinstance(dtype, mx.Dtype):
             return dtype
-        if dtype is complex128:
-            return mx.complex64
-        raise TypeError(f"Expected an MLX dtype, such as xp.float32, but got {dtype!r}.")
+        return mx.complex64 if dtype is complex128 else super().requested(dtype)
 
 
 def _is_special(value: float) -> bool:
@@ -77,6 +77,9 @@ class MlxBackend(Backend):
     def __init__(self, module_name: str) -> None:
         super().__init__(module_name)
         self.indexing = MlxIndexing(self)
+
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        return (AttributeError,) if kind is TypeError else ()  # for what is not an array
 
     # An MLX array is on no device. A device is where operations run.
 
@@ -98,9 +101,9 @@ class MlxBackend(Backend):
             raise ValueError(f"Expected an MLX device, such as mx.cpu, but got {device!r}.")
         return device if isinstance(device, mx.Device) else mx.Device(device)
 
-    def running_on(self, device: Device | None) -> contextlib.AbstractContextManager[Any]:
+    def placed(self, device: Device | None) -> contextlib.AbstractContextManager[Any]:
         if device is None or (device := self.checked_device(device)) == mx.default_device():
-            return contextlib.nullcontext()
+            return NO_CONTEXT
         if not mx.is_available(device):
             raise ValueError(f"MLX cannot use {device} on this machine.")
         return mx.stream(device)
@@ -115,8 +118,16 @@ class MlxBackend(Backend):
     def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
         if stream is not None and not isinstance(stream, mx.Stream):
             raise ValueError(f"The stream must be an mx.Stream, not {stream!r}.")
-        with self.running_on(device):
+        with self.placed(device):
             return x
+
+    def as_number(self, x: Native) -> Any:
+        return x.item()
+
+    def require_room(self, sizes: tuple[Size, ...], dtype: DType) -> None:
+        if math.prod(sizes) * dtype.size > _MEMORY:  # MLX ends the process if an allocation fails
+            require_possible(sizes)
+            raise MemoryError(f"An array of shape {sizes} needs more memory than this machine has.")
 
     def scalar(self, value: Scalar, dtype: DType, like: Native = None) -> Native:
         if dtype in self.dtypes.inexact:
@@ -139,6 +150,11 @@ class MlxBackend(Backend):
 
     def stop_gradient(self, x: Native) -> Native:
         return mx.stop_gradient(x)
+
+    def shape(self, x: Native) -> tuple[int | None, ...]:
+        return x.shape
+
+    sizes = shape
 
     def is_lazy(self, x: Native) -> bool:
         return True
@@ -215,4 +231,4 @@ class MlxBackend(Backend):
 
 backend = MlxBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
-dtypes = backend.dtypes
+dtypes, portable = backend.dtypes, Portable(backend)

@@ -2,27 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 import mlx.core as mx
 
-from ..._core.types import Native, Scalar
+from ..._assembly.elementwise import Alternatives, Kernel
+from ..._core.types import Native
 from ..._formulas.complex import ComplexFunctions
-from ..._formulas.elementwise import Elementwise
 from ..._formulas.floating import ComplexFormulas, FloatBits, Floating
-from ..._formulas.kernels import Kernel, Kernels
-from .backend import backend, dtypes
+from .backend import backend, declare, dtypes
 from .rules import mapped_first
 
-_kernels, _elementwise, _floating = Kernels(backend), Elementwise(backend), Floating(backend)
+_floating, _bits = Floating(backend), FloatBits(backend, mx.view)
 _complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
-_bits = FloatBits(backend, mx.view)
-_unary, _binary = _kernels.unary, _kernels.binary
 
 _COMPLEX, _REAL_FLOATING = "complex floating", "real floating"
 _WHOLE = "integral or bool"
 _SINGLE = ("float16", "bfloat16", "float32")
+
+
+def _own(name: str, kernel: Kernel, instead: Alternatives | None = None) -> None:
+    """MLX's functions of floats take any integer, and give float32."""
+    declare.elementwise(name, kernel, instead, takes_integers=True)
+
+
+def _refuse(*operands: Native) -> NoReturn:
+    raise TypeError("It needs real numbers.")
+
+
+for _name in (
+    *("abs", "bitwise_invert", "ceil", "cosh", "floor", "log"),
+    *("logical_not", "reciprocal", "round", "sinh", "sqrt", "square", "trunc"),
+    *("add", "divide", "equal", "greater", "greater_equal", "less", "less_equal", "logical_and"),
+    *("logical_or", "maximum", "minimum", "multiply", "subtract"),
+):
+    _own(_name, getattr(mx, _name))
+# These need no help with any dtype, and are faster than the definitions' rules.
+for _name in ("conj", "imag", "isnan", "negative", "real"):
+    _own(_name, getattr(mx, _name), {"all": getattr(mx, _name)})
+for _name in ("isfinite", "isinf"):
+    _own(_name, getattr(mx, _name), {_WHOLE: getattr(mx, _name)})
+for _name in ("cos", "cosh", "sin", "sinh", "tan", "tan2", "tanh"):
+    _own(f"a{_name}", getattr(mx, f"arc{_name}"))
 
 
 def _precise(own: Kernel) -> Kernel:
@@ -41,7 +63,7 @@ def _precise(own: Kernel) -> Kernel:
 
 
 def _special(name: str, own: Kernel) -> dict[str, Kernel]:
-    return {_COMPLEX: lambda z: _complex.with_special_cases(name, own, z)}
+    return {_COMPLEX: partial(_complex.with_special_cases, name, own)}
 
 
 def _sign(x: Native) -> Native:
@@ -49,44 +71,17 @@ def _sign(x: Native) -> Native:
     return mx.clip(mx.stop_gradient(x), signs, signs)
 
 
-abs = _unary("abs", mx.abs)
-acos = _unary("acos", mx.arccos)
-acosh = _unary("acosh", mx.arccosh)
-asin = _unary("asin", mx.arcsin)
-asinh = _unary("asinh", mx.arcsinh)
-atan = _unary("atan", mx.arctan)
-atanh = _unary("atanh", mx.arctanh)
-bitwise_invert = _unary("bitwise_invert", mx.bitwise_invert, {"bool": mx.logical_not})
-ceil = _unary("ceil", mx.ceil, {_WHOLE: _floating.unchanged})
-conj = _unary("conj", mx.conj)
-cos = _unary("cos", mx.cos, {_SINGLE: _precise(mx.cos)})
-cosh = _unary("cosh", mx.cosh)
-exp = _unary("exp", mx.exp, {(_WHOLE, *_SINGLE): _precise(mx.exp)})
-expm1 = _unary("expm1", mx.expm1, _special("expm1", _formulas.expm1))
-floor = _unary("floor", mx.floor, {_WHOLE: _floating.unchanged})
-imag = _unary("imag", mx.imag)
-isfinite = _unary("isfinite", mx.isfinite, {_COMPLEX: _formulas.isfinite})
-isinf = _unary("isinf", mx.isinf, {_COMPLEX: _formulas.isinf})
-isnan = _unary("isnan", mx.isnan)
-log = _unary("log", mx.log)
-log10 = _unary("log10", mx.log10, {_COMPLEX: _floating.log10})
-log1p = _unary("log1p", mx.log1p, _special("log1p", _formulas.log1p))
-log2 = _unary("log2", mx.log2, {_COMPLEX: _floating.log2})
-logical_not = _unary("logical_not", mx.logical_not)
-negative = _unary("negative", mx.negative)
-positive = _unary("positive", _floating.unchanged)
-real = _unary("real", mx.real)
-reciprocal = _unary("reciprocal", mx.reciprocal)
-round = _unary("round", mx.round, {_WHOLE: _floating.unchanged})
-sign = _unary("sign", mx.sign, {_REAL_FLOATING: _sign, _COMPLEX: _complex.sign})
-signbit = _unary("signbit", _bits.signbit, {_COMPLEX: _kernels.refused("signbit")}, floating=True)
-sin = _unary("sin", mx.sin, {_SINGLE: _precise(mx.sin)})
-sinh = _unary("sinh", mx.sinh)
-sqrt = _unary("sqrt", mx.sqrt)
-square = _unary("square", mx.square)
-tan = _unary("tan", mx.tan, _special("tan", mx.tan))
-tanh = _unary("tanh", mx.tanh, _special("tanh", mx.tanh))
-trunc = _unary("trunc", mx.trunc, {_WHOLE: _floating.unchanged})
+_own("cos", mx.cos, {_SINGLE: _precise(mx.cos)})
+_own("exp", mx.exp, {(_WHOLE, *_SINGLE): _precise(mx.exp)})
+_own("expm1", mx.expm1, _special("expm1", _formulas.expm1))
+_own("log10", mx.log10, {_COMPLEX: declare.default("log10")})
+_own("log1p", mx.log1p, _special("log1p", _formulas.log1p))
+_own("log2", mx.log2, {_COMPLEX: declare.default("log2")})
+_own("sign", mx.sign, {_REAL_FLOATING: _sign, _COMPLEX: _complex.sign})
+_own("sin", mx.sin, {_SINGLE: _precise(mx.sin)})
+_own("tan", mx.tan, _special("tan", mx.tan))
+_own("tanh", mx.tanh, _special("tanh", mx.tanh))
+declare.elementwise("signbit", _bits.signbit, {_COMPLEX: _refuse})
 
 
 # The least integer divided by -1 ends the process, so these divide by 1 instead.
@@ -104,18 +99,18 @@ def _floor_divide(a: Native, b: Native) -> Native:
     if a.dtype == mx.float64 or not backend.has_float64():
         return _floating.floor_divide(mx.remainder, a, b)
     # With over twice the digits, a quotient that is not whole never rounds to a whole number.
-    widened = _kernels.computed_in("float64", mx.floor_divide)
-    return widened(mx.stop_gradient(a), mx.stop_gradient(b))
+    wide = [mx.stop_gradient(x).astype(mx.float64) for x in (a, b)]
+    return mx.floor_divide(*wide).astype(a.dtype)
 
 
 def _hypot(a: Native, b: Native) -> Native:
-    if a.dtype == mx.float32 and backend.has_float64():  # the CPU's complex `abs` is C's `hypot`
+    if backend.has_float64():  # the CPU's complex `abs` is C's `hypot`
         return mx.abs(backend.complex(a, b))
-    return _floating.hypot(a, b)
+    return declare.default("hypot")(a, b)
 
 
 def _remainder(a: Native, b: Native) -> Native:
-    return _elementwise.mend_remainder(mx.remainder(a, b), b)
+    return _floating.mend_remainder(mx.remainder(a, b), b)
 
 
 def _complex_pow(a: Native, b: Native) -> Native:
@@ -134,11 +129,7 @@ def _differ(a: Native, b: Native) -> Native:
     return mx.logical_not(mx.equal(a, b))
 
 
-def _logical_xor(a: Native, b: Native) -> Native:
-    return _differ(a.astype(mx.bool_), b.astype(mx.bool_))
-
-
-def _bitwise(name: str, own: Kernel, of_bools: Kernel | None = None) -> Callable[..., Native]:
+def _bitwise(own: Kernel) -> Kernel:
     mappable = mx.custom_function(own)
 
     @mappable.vmap
@@ -150,56 +141,23 @@ def _bitwise(name: str, own: Kernel, of_bools: Kernel | None = None) -> Callable
             return own(a, b)
         return mappable(*mx.broadcast_arrays(mx.stop_gradient(a), mx.stop_gradient(b)))
 
-    return _binary(name, kernel, {"bool": of_bools or kernel})
+    return kernel
 
 
-def _of_reals(name: str, kernel: Kernel) -> Callable[..., Native]:
-    return _binary(name, kernel, {_COMPLEX: _kernels.refused(name)}, floating=True)
-
-
-add = _binary("add", mx.add)
-atan2 = _binary("atan2", mx.arctan2)
-bitwise_and = _bitwise("bitwise_and", mx.bitwise_and, mx.logical_and)
-bitwise_left_shift = _bitwise("bitwise_left_shift", mx.left_shift)
-bitwise_or = _bitwise("bitwise_or", mx.bitwise_or, mx.logical_or)
-bitwise_right_shift = _bitwise("bitwise_right_shift", mx.right_shift)
-bitwise_xor = _bitwise("bitwise_xor", mx.bitwise_xor, _differ)
-copysign = _of_reals("copysign", _floating.copysign)
-divide = _binary("divide", mx.divide)
-equal = _binary("equal", mx.equal, compares=True)
-floor_divide = _binary(
+_own("bitwise_and", _bitwise(mx.bitwise_and), {"bool": mx.logical_and})
+_own("bitwise_left_shift", _bitwise(mx.left_shift))
+_own("bitwise_or", _bitwise(mx.bitwise_or), {"bool": mx.logical_or})
+_own("bitwise_right_shift", _bitwise(mx.right_shift))
+_own("bitwise_xor", _bitwise(mx.bitwise_xor), {"bool": _differ})
+_own(
     "floor_divide",
     mx.floor_divide,
-    {("int32", "int64"): _signed_floor_divide, _REAL_FLOATING: _floor_divide},
+    {("int32", "int64"): _signed_floor_divide, _REAL_FLOATING: _floor_divide, _COMPLEX: _refuse},
 )
-greater = _binary("greater", mx.greater, compares=True)
-greater_equal = _binary("greater_equal", mx.greater_equal, compares=True)
-hypot = _of_reals("hypot", _hypot)
-less = _binary("less", mx.less, compares=True)
-less_equal = _binary("less_equal", mx.less_equal, compares=True)
-logaddexp = _binary("logaddexp", mx.logaddexp, {(_WHOLE, *_SINGLE): _precise(mx.logaddexp)})
-logical_and = _binary("logical_and", mx.logical_and)
-logical_or = _binary("logical_or", mx.logical_or)
-logical_xor = _binary("logical_xor", _logical_xor)
-maximum = _binary("maximum", mx.maximum)
-minimum = _binary("minimum", mx.minimum)
-multiply = _binary("multiply", mx.multiply)
-nextafter = _of_reals("nextafter", _bits.nextafter)
-not_equal = _binary("not_equal", _differ, compares=True)
-pow = _binary("pow", mx.power, {_COMPLEX: _complex_pow})
-remainder = _binary(
-    "remainder", mx.remainder, {("int32", "int64"): _signed_remainder, _REAL_FLOATING: _remainder}
-)
-subtract = _binary("subtract", mx.subtract)
-
-clip = _elementwise.clip
-
-
-def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-    """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
-    if isinstance(x1, mx.array) and isinstance(x2, mx.array):
-        if x1.dtype == x2.dtype:
-            return mx.where(condition, x1, x2)
-    elif not isinstance(x1, mx.array) and not isinstance(x2, mx.array):
-        x1 = backend.xp.asarray(x1)
-    return mx.where(condition, *_elementwise.promote(x1, x2))
+_own("logaddexp", mx.logaddexp, {(_WHOLE, *_SINGLE): _precise(mx.logaddexp)})
+_own("logical_xor", _differ)
+_own("not_equal", _differ)
+_own("pow", mx.power, {_COMPLEX: _complex_pow})
+_own("remainder", mx.remainder, {("int32", "int64"): _signed_remainder, _REAL_FLOATING: _remainder})
+declare.elementwise("hypot", None, {"float32": _hypot, _COMPLEX: _refuse})
+declare.elementwise("nextafter", _bits.nextafter, {_COMPLEX: _refuse})

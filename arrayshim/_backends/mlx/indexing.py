@@ -19,6 +19,8 @@ from .rules import with_new_axes
 
 def _fitted(part: slice, size: int) -> slice:
     """MLX takes only 32-bit bounds, and miscounts when they lie beyond the axis."""
+    if part.start is None and part.stop is None and part.step in (None, -1):
+        return part
     chosen = range(*part.indices(size))
     if len(chosen) < 2:
         return slice(chosen[0], chosen[0] + 1) if chosen else slice(0, 0)

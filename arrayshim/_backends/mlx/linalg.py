@@ -1,49 +1,22 @@
-"""The linear algebra extension on MLX."""
+"""The decompositions, on what MLX's own refuse too: empty matrices, and complex ones."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Literal
 
 import mlx.core as mx
 
-from ..._core.types import DType, EigResult, Native, QRResult, SlogdetResult, SVDResult
-from ..._formulas.linalg import LinearAlgebra
-from ..._formulas.products import Products
-from . import lapack as _lapack
-from .backend import backend, dtypes
-from .elementwise import hypot, sign
+from ..._core.types import DType, Native
+from ..._formulas.matrices import Matrices
+from . import lapack
+from .backend import backend, declare, dtypes
 from .lapack import adjoint, embedded, extracted
-from .manipulation import matrix_transpose as matrix_transpose
-from .products import matmul as matmul
-from .products import tensordot as tensordot
-from .products import vecdot as vecdot
 from .rules import Arrays
 
-_linalg, _products = LinearAlgebra(backend), Products(backend)
-
-cross = _products.cross
-diagonal = _linalg.diagonal
-matrix_norm = _linalg.matrix_norm
-matrix_power = _linalg.matrix_power
-matrix_rank = _linalg.matrix_rank
-outer = _products.outer
-pinv = _linalg.pinv
-trace = _linalg.trace
-vector_norm = _linalg.vector_norm
-
-
-def _operand(function: str, x: Native, *, square: bool = True) -> Native:
-    """`x`, checked and in a dtype that LAPACK has."""
-    (_linalg.require_square if square else _linalg.require_matrices)(function, x)
-    return x.astype(dtypes.result_type(dtypes.floating(x.dtype), mx.float32))
-
-
-def _like(x: Native, *results: Native) -> list[Native]:
-    """Real results go back to half precision, if `x` has it."""
-    is_half = x.dtype in dtypes.half
-    return [r.astype(x.dtype) if is_half and r.dtype == mx.float32 else r for r in results]
+_xp = backend.xp
+# On a NaN, LAPACK's eigenvalue routines end the process. On an infinity, its SVD hangs.
+_on_finite = Matrices(backend).on_finite
 
 
 def _zeros(x: Native, dtype: DType, *core: int) -> Native:
@@ -51,44 +24,35 @@ def _zeros(x: Native, dtype: DType, *core: int) -> Native:
 
 
 def _identities(x: Native, rows: int, columns: int) -> Native:
-    return _zeros(x, x.dtype, rows, columns) + backend.xp.eye(rows, columns, dtype=x.dtype)
+    return _zeros(x, x.dtype, rows, columns) + _xp.eye(rows, columns, dtype=x.dtype)
 
 
-def cholesky(x: Native, /, *, upper: bool = False) -> Native:
-    """The Cholesky factor, or NaN for a matrix that is not positive definite."""
-    a = _operand("cholesky", x)
-    if a.size == 0:
-        return _like(x, a)[0]
-    a = adjoint(a) if upper else a
-    is_complex = a.dtype == mx.complex64
-    (lower,) = _lapack.cholesky(embedded(a) if is_complex else a)
+@declare.kernel
+def _cholesky(x: Native) -> Native:
+    if x.size == 0:
+        return x.astype(x.dtype)
+    is_complex = x.dtype == mx.complex64
+    (lower,) = lapack.cholesky(embedded(x) if is_complex else x)
     # MLX ignores LAPACK's verdict, but the pivot that failed is left on the diagonal.
-    succeeded = mx.all(mx.stop_gradient(_lapack.diagonal(lower)) > 0, axis=-1)
+    succeeded = mx.all(mx.stop_gradient(lapack.diagonal(lower)) > 0, axis=-1)
     lower = mx.where(succeeded[..., None, None], lower, math.nan)
-    lower = extracted(lower) if is_complex else lower
-    return _like(x, adjoint(lower) if upper else lower)[0]
+    return extracted(lower) if is_complex else lower
 
 
-def inv(x: Native, /) -> Native:
-    """The inverse. Evaluating it raises if a matrix is singular."""
-    a = _operand("inv", x)
-    return _like(x, _lapack.inverse(a) if a.size else a)[0]
+@declare.kernel
+def _inv(x: Native) -> Native:
+    return lapack.inverse(x) if x.size else x.astype(x.dtype)
 
 
-def solve(x1: Native, x2: Native, /) -> Native:
-    """The solution of `x1 @ result = x2`. Evaluating it raises if a matrix is singular."""
-    x1, x2 = _linalg.promote(x1, x2, floating=True)
-    if x2.ndim == 1:
-        return solve(x1, x2[:, None])[..., 0]
-    a, b = _operand("solve", x1), _operand("solve", x2, square=False)
-    _products.require_same_size("solve", a.shape[-1], b.shape[-2])
-    batch = mx.broadcast_shapes(a.shape[:-2], b.shape[:-2])
-    a, b = [mx.broadcast_to(one, (*batch, *one.shape[-2:])) for one in (a, b)]
+@declare.kernel
+def _solve(x1: Native, x2: Native) -> Native:
+    batch = mx.broadcast_shapes(x1.shape[:-2], x2.shape[:-2])
+    a, b = [mx.broadcast_to(x, (*batch, *x.shape[-2:])) for x in (x1, x2)]
     if b.size == 0:
-        return _like(x1, b)[0]
+        return b
     if a.dtype == mx.complex64:
-        return extracted(*_lapack.solve(embedded(a), embedded(b)))
-    return _like(x1, *_lapack.solve(a, b))[0]
+        return extracted(*lapack.solve(embedded(a), embedded(b)))
+    return lapack.solve(a, b)[0]
 
 
 def _reflected(z: Native) -> tuple[list[Native], Native]:
@@ -103,9 +67,9 @@ def _reflected(z: Native) -> tuple[list[Native], Native]:
         scale = mx.stop_gradient(mx.max(mx.abs(column), axis=-2, keepdims=True))
         column = mx.where(scale == 0, place == k, column / mx.where(scale == 0, 1, scale))
         head = column[..., k : k + 1, :]
-        length = vector_norm(column, axis=-2, keepdims=True)
-        normal = column + (place == k) * length * mx.where(head == 0, 1, sign(head))
-        normals.append(normal / vector_norm(normal, axis=-2, keepdims=True))
+        length = _xp.linalg.vector_norm(column, axis=-2, keepdims=True)
+        normal = column + (place == k) * length * mx.where(head == 0, 1, _xp.sign(head))
+        normals.append(normal / _xp.linalg.vector_norm(normal, axis=-2, keepdims=True))
         z = _reflect(normals[-1], z)
     return normals, mx.triu(z)
 
@@ -114,99 +78,80 @@ def _reflect(normal: Native, z: Native) -> Native:
     return z - (2 * normal) * (adjoint(normal) @ z)
 
 
-def qr(x: Native, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
-    """An orthonormal Q and an upper triangular R whose product is `x`."""
-    if mode not in ("reduced", "complete"):
-        raise ValueError(f"qr() needs mode 'reduced' or 'complete', not {mode!r}.")
-    a = _operand("qr", x, square=False)
-    rows, columns = a.shape[-2:]
+@declare.kernel
+def _qr(x: Native, mode: str) -> Arrays:
+    rows, columns = x.shape[-2:]
     size = rows if mode == "complete" else min(rows, columns)
-    if a.size == 0:
-        q, r = _identities(a, rows, size), _zeros(a, a.dtype, size, columns)
-    elif a.dtype == mx.complex64:
-        normals, r = _reflected(a)
-        q, r = _identities(a, rows, size), r[..., :size, :]
-        for normal in reversed(normals):
-            q = _reflect(normal, q)
-    else:
-        q, r = _lapack.complete_qr(a) if mode == "complete" else _lapack.reduced_qr(a)
-    return QRResult(*_like(x, q, r))
+    if x.size == 0:
+        return _identities(x, rows, size), _zeros(x, x.dtype, size, columns)
+    if x.dtype != mx.complex64:
+        return lapack.complete_qr(x) if mode == "complete" else lapack.reduced_qr(x)
+    normals, r = _reflected(x)
+    q = _identities(x, rows, size)
+    for normal in reversed(normals):
+        q = _reflect(normal, q)
+    return q, r[..., :size, :]
 
 
 def _complex_pivots(z: Native) -> tuple[int, Native]:
     """A sign and the numbers whose product with it is the determinant."""
     normals, triangular = _reflected(z)
-    return (-1) ** len(normals), _lapack.diagonal(triangular)
+    return (-1) ** len(normals), lapack.diagonal(triangular)
 
 
-def det(x: Native, /) -> Native:
-    """The determinant."""
-    a = _operand("det", x)
-    if a.size == 0:
-        return _like(x, _zeros(a, a.dtype) + 1)[0]
-    if a.dtype == mx.complex64:
-        parity, pivots = _complex_pivots(a)
-        return parity * mx.prod(pivots, axis=-1)
-    return _like(x, *_lapack.det(a))[0]
+@declare.kernel
+def _det(x: Native) -> Native:
+    if x.size == 0:
+        return _zeros(x, x.dtype) + 1
+    if x.dtype != mx.complex64:
+        return lapack.det(x)[0]
+    parity, pivots = _complex_pivots(x)
+    return parity * mx.prod(pivots, axis=-1)
 
 
-def slogdet(x: Native, /) -> SlogdetResult:
-    """The determinant's sign, and the logarithm of its magnitude."""
-    a = _operand("slogdet", x)
-    if a.size == 0:
-        return SlogdetResult(*_like(x, det(a), _zeros(a, dtypes.real_of(a.dtype))))
-    if a.dtype == mx.complex64:
-        parity, pivots = _complex_pivots(a)
-        sizes = hypot(mx.real(pivots), mx.imag(pivots))
-        return SlogdetResult(parity * mx.prod(sign(pivots), -1), mx.sum(mx.log(sizes), -1))
-    return SlogdetResult(*_like(x, *_lapack.slogdet(a)))
+@declare.kernel
+def _slogdet(x: Native) -> Arrays:
+    if x.size == 0:
+        return _det(x), _zeros(x, dtypes.real_of(x.dtype))
+    if x.dtype != mx.complex64:
+        return lapack.slogdet(x)
+    parity, pivots = _complex_pivots(x)
+    sizes = _xp.hypot(mx.real(pivots), mx.imag(pivots))
+    return parity * mx.prod(_xp.sign(pivots), -1), mx.sum(mx.log(sizes), -1)
 
 
-def _eigen(function: str, own: Callable[[Native], Arrays], x: Native) -> list[Native]:
-    """The values and, if `own` gives them, the vectors."""
-    a = _operand(function, x)
-    if a.size:
-        return _like(x, *_linalg.on_finite(own, a))  # on a NaN, LAPACK ends the process
-    if function.endswith("h"):
-        return _like(x, _zeros(a, dtypes.real_of(a.dtype), a.shape[-1]), a)
-    return [_zeros(a, mx.complex64, a.shape[-1]), a.astype(mx.complex64)]
+@declare.kernel
+def _eig(x: Native) -> Arrays:
+    if x.size == 0:
+        return _zeros(x, mx.complex64, x.shape[-1]), x.astype(mx.complex64)
+    return _on_finite(lapack.eig, x)
 
 
-def eig(x: Native, /) -> EigResult:
-    """The eigenvalues and eigenvectors, always complex64."""
-    return EigResult(*_eigen("eig", _lapack.eig, x))
+@declare.kernel
+def _eigh(x: Native) -> Arrays:
+    if x.size == 0:
+        return _zeros(x, dtypes.real_of(x.dtype), x.shape[-1]), x.astype(x.dtype)
+    return _on_finite(lapack.eigh, x)
 
 
-def eigh(x: Native, /) -> EigResult:
-    """The ascending eigenvalues and the eigenvectors of a Hermitian matrix."""
-    return EigResult(*_eigen("eigh", _lapack.eigh, x))
+@declare.kernel
+def _svd(x: Native, full_matrices: bool) -> Arrays:
+    if x.size:
+        return _on_finite(lapack.svd if full_matrices else lapack.reduced_svd, x)
+    rows, columns = x.shape[-2:]
+    size = min(rows, columns)
+    left, right = (rows, columns) if full_matrices else (size, size)
+    values = _zeros(x, dtypes.real_of(x.dtype), size)
+    return _identities(x, rows, left), values, _identities(x, right, columns)
 
 
-def eigvals(x: Native, /) -> Native:
-    """The eigenvalues, always complex64."""
-    return _eigen("eigvals", _lapack.eigvals, x)[0]
+def _values_only(name: str, own: Callable[[Native], Arrays]) -> Callable[[Native], Native]:
+    from_whole = declare.default(name)
+    return lambda x: _on_finite(own, x)[0] if x.size else from_whole(x)
 
 
-def eigvalsh(x: Native, /) -> Native:
-    """The ascending eigenvalues of a Hermitian matrix."""
-    return _eigen("eigvalsh", _lapack.eigvalsh, x)[0]
-
-
-def svd(x: Native, /, *, full_matrices: bool = True) -> SVDResult:
-    """The singular value decomposition."""
-    a = _operand("svd", x, square=False)
-    if a.size:
-        own = _lapack.svd if full_matrices else _lapack.reduced_svd
-        return SVDResult(*_like(x, *_linalg.on_finite(own, a)))  # on an infinity, LAPACK hangs
-    rows, columns = a.shape[-2:]
-    left, right = (rows, columns) if full_matrices else (min(rows, columns),) * 2
-    parts = _identities(a, rows, left), svdvals(a), _identities(a, right, columns)
-    return SVDResult(*_like(x, *parts))
-
-
-def svdvals(x: Native, /) -> Native:
-    """The singular values, largest first."""
-    a = _operand("svdvals", x, square=False)
-    if a.size == 0:
-        return _like(x, _zeros(a, dtypes.real_of(a.dtype), min(a.shape[-2:])))[0]
-    return _like(x, *_linalg.on_finite(_lapack.svdvals, a))[0]
+declare.kernels(
+    _eigvals=_values_only("_eigvals", lapack.eigvals),
+    _eigvalsh=_values_only("_eigvalsh", lapack.eigvalsh),
+    _svdvals=_values_only("_svdvals", lapack.svdvals),
+)

@@ -1,150 +1,139 @@
-"""Manipulation and indexing functions."""
+"""Manipulation and selection."""
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Sequence
+from typing import Any
 
 import mlx.core as mx
 
-from ..._core.shapes import as_shape, normalize_axes, normalize_axis, required_axis
-from ..._core.shapes import broadcast_shapes as broadcast_shapes
-from ..._core.types import Axes, Native, Shape
-from ..._formulas.manipulation import (
-    Manipulation,
-    inserted_axes,
-    resolved_shape,
-    shifts_and_axes,
-    squeezed_axes,
-)
-from .backend import backend, dtypes
-from .creation import affordable
+from ..._core.shapes import as_shape, broadcast_shapes
+from ..._core.types import Native, Scalar, Shape
+from .backend import backend, declare, portable
 from .rules import with_new_axes
 
-_manipulation, _indexing = Manipulation(backend), backend.indexing
+_indexing = backend.indexing
 
-matrix_transpose = _manipulation.matrix_transpose
-moveaxis = _manipulation.moveaxis
+declare.kernels(
+    _broadcast_to=mx.broadcast_to,
+    _concat=mx.concatenate,
+    _permute_dims=mx.transpose,
+    _squeeze=mx.squeeze,
+    _stack=mx.stack,
+    _where=mx.where,
+)
 
 
-def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
-    """The arrays, broadcast to one shape."""
-    shape = broadcast_shapes(*[x.shape for x in arrays])
-    return tuple([broadcast_to(x, shape) for x in arrays])  # type: ignore[arg-type]
+# These two take NumPy's arrays too, as MLX's own do.
 
 
+@declare.override
 def broadcast_to(x: Native, /, shape: Shape) -> Native:
-    """Broadcast to a shape."""
-    return mx.broadcast_to(x, as_shape(shape))
+    try:
+        return mx.broadcast_to(x, as_shape(shape))
+    except Exception as error:
+        declare.explain("broadcast_to", error, x, shape)
+        raise
 
 
-def _promoted(function: str, arrays: Sequence[Native]) -> list[Native]:
-    if not arrays:
-        raise ValueError(f"{function}() needs at least one array.")
-    return _manipulation.promote(*arrays)
+@declare.override
+def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
+    try:
+        shape: Any = broadcast_shapes(*[x.shape for x in arrays])
+        return tuple([mx.broadcast_to(x, shape) for x in arrays])
+    except Exception as error:
+        declare.explain("broadcast_arrays", error, *arrays)
+        raise
 
 
-def concat(arrays: Sequence[Native], /, *, axis: int | None = 0) -> Native:
-    """Join arrays along an existing axis."""
-    arrays = _promoted("concat", arrays)
-    if axis is None:
-        return mx.concatenate([mx.flatten(x) for x in arrays])
-    return mx.concatenate(arrays, normalize_axis(axis, arrays[0].ndim))
+@declare.kernel
+def _unstack(x: Native, axis: int, count: int) -> tuple[Native, ...]:
+    rows = mx.moveaxis(x, axis, 0)
+    return tuple([rows[i] for i in range(count)])
 
 
-def stack(arrays: Sequence[Native], /, *, axis: int = 0) -> Native:
-    """Join arrays along a new axis."""
-    arrays = _promoted("stack", arrays)
-    return mx.stack(arrays, normalize_axis(axis, arrays[0].ndim + 1))
+@declare.kernel
+def _expand_dims(x: Native, axes: list[int]) -> Native:
+    return with_new_axes(x, axes) if axes else x.astype(x.dtype)
 
 
-def unstack(x: Native, /, *, axis: int = 0) -> tuple[Native, ...]:
-    """Split along an axis, which the parts lose."""
-    rows = mx.moveaxis(x, normalize_axis(axis, x.ndim), 0)
-    return tuple([rows[i] for i in range(rows.shape[0])])
-
-
+@declare.override
 def expand_dims(x: Native, /, axis: int | tuple[int, ...] = 0) -> Native:
-    """Insert axes of size 1."""
-    return with_new_axes(x, inserted_axes(x.ndim, axis))
+    if type(axis) is int and type(x) is mx.array and -x.ndim - 1 <= axis <= x.ndim:
+        return mx.expand_dims(x, axis)
+    return declare.checked.expand_dims(x, axis)
 
 
-def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    """Remove axes of size 1."""
-    return mx.squeeze(x, squeezed_axes(x.shape, axis))
+@declare.kernel
+def _reshape(x: Native, sizes: Shape, copy: bool | None) -> Native:
+    return mx.reshape(x, sizes)  # MLX has no views, so this is independent whatever `copy` is
 
 
-def flip(x: Native, /, *, axis: Axes = None) -> Native:
-    """Reverse the order of elements along some axes."""
-    axes = normalize_axes(axis, x.ndim)
-    return _indexing.sliced(
-        x, tuple([slice(None, None, -1 if one in axes else 1) for one in range(x.ndim)])
-    )
+@declare.kernel
+def _flip(x: Native, axes: tuple[int, ...]) -> Native:
+    return mx.flip(x, axes) if x.size and axes else x.astype(x.dtype)
 
 
-def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    """Reorder the axes."""
-    return mx.transpose(x, normalize_axes(axes, x.ndim))
+@declare.kernel
+def _roll(x: Native, shift: int, axis: int) -> Native:
+    # MLX takes only a 32-bit shift.
+    return mx.roll(x, shift % x.shape[axis], axis) if x.size else x.astype(x.dtype)
 
 
-def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
-    """Change the shape. MLX has no views, so the result is independent whatever `copy` is."""
-    return mx.reshape(x, resolved_shape(x.shape, shape))
+# MLX's repetitions and gathers cannot be trusted with an empty operand or result.
 
 
-def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Native:
-    """Shift elements along some axes, bringing those that fall off round to the start."""
-    if axis is None:
-        return roll(mx.flatten(x), shift, axis=0).reshape(x.shape)
-    result = x.astype(x.dtype)
-    for steps, one in zip(*shifts_and_axes(shift, axis, x.ndim), strict=True):
-        if x.size:
-            result = mx.roll(result, operator.index(steps) % x.shape[one], one)
-    return result
+def _zeros_along(x: Native, axis: int, *sizes: int) -> Native:
+    return mx.zeros((*x.shape[:axis], *sizes, *x.shape[axis + 1 :]), x.dtype)
 
 
-def tile(x: Native, repetitions: tuple[int, ...], /) -> Native:
-    """Repeat the whole array along each axis."""
-    counts = as_shape(repetitions)
-    ndim = max(x.ndim, len(counts))
-    sizes, counts = [(1,) * (ndim - len(shape)) + shape for shape in (x.shape, counts)]
-    shape = affordable([size * count for size, count in zip(sizes, counts, strict=True)], x.dtype)
-    return mx.zeros(shape, x.dtype) if 0 in shape else mx.tile(x.reshape(sizes), counts)
+@declare.kernel
+def _tile(x: Native, counts: Shape) -> Native:
+    shape = [size * count for size, count in zip(x.shape, counts, strict=True)]
+    return mx.zeros(shape, x.dtype) if 0 in shape else mx.tile(x, counts)
 
 
-def repeat(x: Native, repeats: int | Native, /, *, axis: int | None = None) -> Native:
-    """Repeat each element. An array of `repeats` is evaluated."""
-    if axis is None:
-        x, axis = mx.flatten(x), 0
-    axis = normalize_axis(axis, x.ndim)
-    before, size, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
-    if not isinstance(repeats, mx.array):
-        (count,) = as_shape(repeats)
-        shape = affordable((*before, size * count, *after), x.dtype)
-        return mx.zeros(shape, x.dtype) if 0 in shape else mx.repeat(x, count, axis)
-    if repeats.dtype not in dtypes.integral:
-        raise TypeError(f"repeat() needs integer counts, not {repeats.dtype}.")
-    repeats = mx.broadcast_to(mx.stop_gradient(repeats), (size,))
-    counts = backend.evaluated("repeat() with an array of counts", repeats)
-    if min(counts, default=0) < 0:
+@declare.kernel
+def _repeat(x: Native, count: int, axis: int) -> Native:
+    if x.size == 0 or count == 0:
+        return _zeros_along(x, axis, x.shape[axis] * count)
+    return mx.repeat(x, count, axis)
+
+
+@declare.kernel
+def _repeat_by_counts(x: Native, counts: Native, axis: int) -> Native:
+    counts = mx.broadcast_to(mx.stop_gradient(counts), (x.shape[axis],))
+    numbers = backend.evaluated("repeat() with an array of counts", counts)
+    if min(numbers, default=0) < 0:  # the definition cannot tell, as it evaluates nothing
         raise ValueError("repeat() cannot take a negative count.")
-    shape = affordable((*before, sum(counts), *after), x.dtype)
-    if 0 in shape:
-        return mx.zeros(shape, x.dtype)
-    ends = mx.cumsum(repeats.astype(mx.int32))
-    return mx.take(x, mx.searchsorted(ends, backend.xp.arange(shape[axis]), side="right"), axis)
+    total = sum(numbers)
+    backend.require_room((*x.shape[:axis], total, *x.shape[axis + 1 :]), x.dtype)
+    if x.size == 0 or total == 0:
+        return _zeros_along(x, axis, total)
+    ends = mx.cumsum(counts.astype(mx.int32))
+    return mx.take(x, mx.searchsorted(ends, backend.xp.arange(total), side="right"), axis)
 
 
-def take(x: Native, indices: Native, /, *, axis: int | None = None) -> Native:
-    """Select along an axis. An index out of range gives the nearest element."""
-    axis = required_axis(axis, x.ndim)
+@declare.kernel
+def _take(x: Native, indices: Native, axis: int) -> Native:
     indices = _indexing.checked(indices, x.shape[axis])
     if x.size == 0 or indices.size == 0:
-        return mx.zeros((*x.shape[:axis], *indices.shape, *x.shape[axis + 1 :]), x.dtype)
+        return _zeros_along(x, axis, *indices.shape)
     return mx.take(x, indices, axis)
 
 
-def take_along_axis(x: Native, indices: Native, /, *, axis: int = -1) -> Native:
-    """Select along an axis, with indices for each position of the other axes."""
-    axis = normalize_axis(axis, x.ndim)
+@declare.kernel
+def _take_along_axis(x: Native, indices: Native, axis: int) -> Native:
     return mx.take_along_axis(x, _indexing.checked(indices, x.shape[axis]), axis)
+
+
+@declare.override
+def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
+    if isinstance(x1, mx.array) or isinstance(x2, mx.array):
+        try:
+            if isinstance(x1, mx.array) and isinstance(x2, mx.array) and x1.dtype == x2.dtype:
+                return mx.where(condition, x1, x2)
+            return mx.where(condition, *portable.promote(x1, x2))
+        except Exception as error:
+            declare.explain("where", error, condition, x1, x2)
+            raise
+    return declare.checked.where(condition, x1, x2)

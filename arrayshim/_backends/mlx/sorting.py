@@ -1,69 +1,40 @@
-"""Sorting, searching and set functions."""
+"""Sorting and searching. MLX's indices are uint32, and its sorts are always stable."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 import mlx.core as mx
 
-from ..._core.naming import named
-from ..._core.shapes import normalize_axis
-from ..._core.types import Native, Scalar
-from ..._formulas.sets import SetFunctions
-from .backend import backend
-from .manipulation import flip, take
+from ..._core.types import Native
+from .backend import backend, declare
 
-_sets = SetFunctions(backend)
-
-isin = _sets.isin
-unique_all = _sets.unique_all
-unique_counts = _sets.unique_counts
-unique_inverse = _sets.unique_inverse
-unique_values = _sets.unique_values
+_xp = backend.xp
 
 
-def argsort(
-    x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True
-) -> Native:
-    """The indices that sort along an axis. The sort is always stable."""
-    axis, x = normalize_axis(axis, x.ndim), mx.stop_gradient(x)
+@declare.kernel
+def _argsort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
     if x.size == 0:
         return mx.zeros(x.shape, mx.int64)
     if not descending:
-        return mx.argsort(x, axis).astype(mx.int64)
+        return mx.argsort(mx.stop_gradient(x), axis).astype(mx.int64)
     # Reversing both before and after keeps ties in their order.
-    return x.shape[axis] - 1 - flip(argsort(flip(x, axis=axis), axis=axis), axis=axis)
+    order = _argsort(_xp.flip(x, axis=axis), axis, False, stable)
+    return x.shape[axis] - 1 - _xp.flip(order, axis=axis)
 
 
-def sort(x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Native:
-    """Sort along an axis. The sort is always stable."""
-    axis = normalize_axis(axis, x.ndim)
+@declare.kernel
+def _sort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
     if x.size == 0:
         return x.astype(x.dtype)
-    return flip(mx.sort(flip(x, axis=axis), axis), axis=axis) if descending else mx.sort(x, axis)
+    if not descending:
+        return mx.sort(x, axis)
+    return _xp.flip(mx.sort(_xp.flip(x, axis=axis), axis), axis=axis)
 
 
-def _place_of_extreme(name: str) -> Callable[..., Native]:
-    own = getattr(mx, name)
-
-    def function(x: Native, /, *, axis: int | None = None, keepdims: bool = False) -> Native:
-        axis = None if axis is None else normalize_axis(axis, x.ndim)
-        if x.size == 0 and axis is not None and x.shape[axis]:  # MLX raises
-            return mx.zeros(mx.sum(x, axis, keepdims).shape, mx.int64)
-        return own(mx.stop_gradient(x), axis, keepdims).astype(mx.int64)
-
-    return named(name, function)
-
-
-argmax = _place_of_extreme("argmax")
-argmin = _place_of_extreme("argmin")
-
-
-def nonzero(x: Native, /) -> tuple[Native, ...]:
-    """The indices of the elements that are not zero. This evaluates `x`."""
-    if x.ndim == 0:
-        raise ValueError("nonzero() needs at least one dimension.")
+@declare.kernel
+def _nonzero(x: Native) -> tuple[Native, ...]:
     chosen = mx.flatten(mx.stop_gradient(x).astype(mx.bool_)).astype(mx.int32)
     count = backend.evaluated("nonzero(), a unique function or a mask", mx.sum(chosen))
     if count == 0:
@@ -105,20 +76,8 @@ def _search_from(side: str) -> Callable[[Native, Native], Native]:
 _SEARCHES = {side: _search_from(side) for side in ("left", "right")}
 
 
-def searchsorted(
-    x1: Native,
-    x2: Native | Scalar,
-    /,
-    *,
-    side: Literal["left", "right"] = "left",
-    sorter: Native | None = None,
-) -> Native:
-    """Where the elements of `x2` would go in the sorted array `x1`."""
-    if side not in _SEARCHES:
-        raise ValueError(f"searchsorted() needs side 'left' or 'right', not {side!r}.")
-    if x1.ndim != 1:
-        raise ValueError(f"searchsorted() searches a 1-d array, not a {x1.ndim}-d one.")
-    x1, x2 = _sets.comparable(x1 if sorter is None else take(x1, sorter), x2)
+@declare.kernel
+def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
     if x1.size == 0 or x2.size == 0:
         return mx.zeros(x2.shape, mx.int64)
     return _SEARCHES[side](mx.stop_gradient(x1), mx.stop_gradient(x2))

@@ -3,53 +3,59 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import mlx.core as mx
 
-from ..._core.naming import named
-from ..._core.shapes import along, normalize_axes, required_axis
+from ..._core.shapes import along, reduced_count
 from ..._core.types import Axes, DType, Native
-from ..._formulas.statistics import Statistics
-from .backend import backend, dtypes
+from .backend import backend, declare, dtypes
 
-_statistics = Statistics(backend)
 _RUN = 32  # the most floating-point terms that are added one after another
 
-diff = _statistics.diff
-std = _statistics.std
-var = _statistics.var
+
+def _is_plain(x: Any, axis: Any, keepdims: Any) -> bool:
+    """Whether a reduction has elements, and is over all axes or one that exists."""
+    if type(x) is not mx.array or type(keepdims) is not bool or not x.size:
+        return False
+    return axis is None or (type(axis) is int and -x.ndim <= axis < x.ndim)
 
 
-def mean(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
-    """The arithmetic mean along some axes."""
-    x = x if x.dtype in dtypes.inexact else x.astype(mx.float32)  # as MLX's own does
-    return _statistics.mean(x, axis=axis, keepdims=keepdims)
+def _of_truth(own: Callable[..., Native], dtype: DType) -> Callable[..., Native]:
+    def kernel(x: Native, axes: tuple[int, ...], keepdims: bool) -> Native:
+        return own(mx.stop_gradient(x).astype(mx.bool_), axes, keepdims).astype(dtype)
+
+    return kernel
 
 
-def _reduction(name: str) -> Callable[..., Native]:
-    own = getattr(mx, name)
+def _place_of_extreme(own: Callable[..., Native]) -> Callable[..., Native]:
+    def kernel(x: Native, axis: int | None, keepdims: bool) -> Native:
+        if x.size == 0:  # MLX raises, even if the axis has elements
+            return mx.zeros(mx.sum(x, axis, keepdims).shape, mx.int64)
+        return own(mx.stop_gradient(x), axis, keepdims).astype(mx.int64)
 
-    def function(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
-        return own(x, normalize_axes(axis, x.ndim), keepdims)
-
-    return named(name, function)
-
-
-max = _reduction("max")
-min = _reduction("min")
+    return kernel
 
 
-def _of_truth(name: str, own: Callable[..., Native], dtype: DType) -> Callable[..., Native]:
-    def function(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
-        truth = mx.stop_gradient(x).astype(mx.bool_)
-        return own(truth, normalize_axes(axis, x.ndim), keepdims).astype(dtype)
+def _guarded(name: str, kernel: Callable[..., Native]) -> None:
+    """Declare a kernel that also takes None or one axis, and so can serve the plain calls."""
 
-    return named(name, function)
+    def function(x: Native, /, *, axis: Any = None, keepdims: bool = False) -> Native:
+        if _is_plain(x, axis, keepdims):
+            return kernel(x, axis, keepdims)
+        return getattr(declare.checked, name)(x, axis=axis, keepdims=keepdims)
+
+    declare.kernels(**{f"_{name}": kernel})
+    declare.overrides(**{name: function})
 
 
-all = _of_truth("all", mx.all, mx.bool_)
-any = _of_truth("any", mx.any, mx.bool_)
-count_nonzero = _of_truth("count_nonzero", mx.sum, mx.int64)
+_guarded("all", _of_truth(mx.all, mx.bool_))
+_guarded("any", _of_truth(mx.any, mx.bool_))
+_guarded("argmax", _place_of_extreme(mx.argmax))
+_guarded("argmin", _place_of_extreme(mx.argmin))
+_guarded("count_nonzero", _of_truth(mx.sum, mx.int64))
+_guarded("max", mx.max)
+_guarded("min", mx.min)
 
 
 def _tree_sum(x: Native, axis: int) -> Native:
@@ -62,33 +68,32 @@ def _tree_sum(x: Native, axis: int) -> Native:
     return total + mx.sum(x[along(axis, slice(-rest, None))], axis, True) if rest else total
 
 
-def _sum(x: Native, axes: tuple[int, ...], keepdims: bool) -> Native:
-    if x.size < 2 * _RUN or x.dtype not in dtypes.inexact:
-        return mx.sum(x, axes, keepdims)
+# MLX's sums and products widen small integers, so each result is cast as well.
+
+
+@declare.kernel
+def _sum(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
+    x = x.astype(dtype)
+    if x.size < 2 * _RUN or dtype not in dtypes.inexact:
+        return mx.sum(x, axes, keepdims).astype(dtype)
     for axis in sorted(axes):
         x = _tree_sum(x, axis)
     return x if keepdims else mx.squeeze(x, axes)
 
 
-def _terms(x: Native, dtype: DType | None) -> tuple[Native, DType]:
-    """`x` in the dtype to accumulate in, and the dtype of the result."""
-    dtype = dtypes.accumulated(x.dtype) if dtype is None else dtypes.requested(dtype)
-    x = x.astype(dtype)
-    return x.astype(mx.float32) if dtype in dtypes.half else x, dtype
+@declare.override
+def sum(
+    x: Native, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
+) -> Native:
+    is_short = dtype is None and _is_plain(x, axis, keepdims) and x.size < 2 * _RUN
+    if is_short and x.dtype == mx.float32:
+        return mx.sum(x, axis, keepdims)
+    return declare.checked.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
 
 
-def _accumulation(name: str, own: Callable[..., Native]) -> Callable[..., Native]:
-    def function(
-        x: Native, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
-    ) -> Native:
-        x, dtype = _terms(x, dtype)
-        return own(x, normalize_axes(axis, x.ndim), keepdims).astype(dtype)
-
-    return named(name, function)
-
-
-prod = _accumulation("prod", mx.prod)
-sum = _accumulation("sum", _sum)
+@declare.kernel
+def _prod(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
+    return mx.prod(x.astype(dtype), axes, keepdims).astype(dtype)
 
 
 def _cumsum(x: Native, axis: int) -> Native:
@@ -100,22 +105,29 @@ def _cumsum(x: Native, axis: int) -> Native:
     )
 
 
-def _cumulative(name: str, own: Callable[..., Native], initial: int) -> Callable[..., Native]:
-    def function(
-        x: Native,
-        /,
-        *,
-        axis: int | None = None,
-        dtype: DType | None = None,
-        include_initial: bool = False,
-    ) -> Native:
-        x, dtype = _terms(x if x.ndim else x[None], dtype)
-        axis = required_axis(axis, x.ndim)
-        result = (own(x, axis) if x.size else x).astype(dtype)
-        return _statistics.with_initial(result, axis, initial) if include_initial else result
+def _cumulative(own: Callable[[Native, int], Native]) -> Callable[..., Native]:
+    def kernel(x: Native, dtype: DType, axis: int) -> Native:
+        return (own(x.astype(dtype), axis) if x.size else x).astype(dtype)
 
-    return named(name, function)
+    return kernel
 
 
-cumulative_prod = _cumulative("cumulative_prod", mx.cumprod, 1)
-cumulative_sum = _cumulative("cumulative_sum", _cumsum, 0)
+declare.kernels(_cumulative_prod=_cumulative(mx.cumprod), _cumulative_sum=_cumulative(_cumsum))
+
+
+@declare.kernel
+def _diff(x: Native, axis: int, n: int) -> Native:
+    # The default's slices are fitted to the axis, which takes longer than the subtraction.
+    difference = backend.xp.not_equal if x.dtype == mx.bool_ else mx.subtract
+    for _ in range(n):
+        x = difference(x[along(axis, slice(1, None))], x[along(axis, slice(-1))])
+    return x
+
+
+@declare.override
+def mean(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+    if _is_plain(x, axis, keepdims) and x.dtype == mx.float32:
+        return mx.divide(sum(x, axis=axis, keepdims=keepdims), float(reduced_count(x.shape, axis)))
+    if isinstance(x, mx.array) and x.dtype not in dtypes.inexact:
+        x = x.astype(mx.float32)  # as MLX's own does, for 64-bit integers too
+    return declare.checked.mean(x, axis=axis, keepdims=keepdims)
