@@ -69,3 +69,29 @@ def test_no_integer_wraps_on_the_way_in(xp):
     for attempt in [*attempts, lambda: xp.from_dlpack(host), lambda: xp.full(1, host[0])]:
         with pytest.raises(OverflowError):
             attempt()
+
+
+@pytest.mark.parametrize("bounds", [(250, 260), (257,), (-1, 3), (np.int32(250), 260)])
+@pytest.mark.parametrize("dtype", [np.uint8, "uint8"])
+def test_arange_does_not_wrap(xp, bounds, dtype):
+    with pytest.raises(OverflowError, match="uint8"):
+        xp.arange(*bounds, dtype=dtype)
+
+
+def test_sizes_may_be_symbolic(xp):
+    import jax
+
+    (n,) = jax.export.symbolic_shape("n")
+
+    def results(x):
+        count = x.shape[0]
+        return [
+            xp.arange(1, count + 1),
+            xp.tile(x, (count, 1)),
+            xp.clip(x, 0, count),
+            xp.cumulative_sum(x, axis=0, include_initial=True),
+            xp.tensordot(x, x, axes=((0,), (0,))),
+        ]
+
+    found = jax.eval_shape(results, jax.ShapeDtypeStruct((n, 3), "float32"))
+    assert [x.shape for x in found] == [(n,), (n * n, 3), (n, 3), (n + 1, 3), (3, 3)]

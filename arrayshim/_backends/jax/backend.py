@@ -1,17 +1,19 @@
 from __future__ import annotations
 
+from numbers import Number
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
+from jax import export, lax
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
 from ..._core.dtypes import DTypes
 from ..._core.lattice import NAMES, NARROWED, RANK, SCALAR_RANK
-from ..._core.types import Device, DType, Native, Scalar
+from ..._core.types import Device, DType, Native, Scalar, Size
+from ..._formulas.portable import Portable
 from . import LIBRARY
 from .transforms import JaxTransforms
 
@@ -23,11 +25,21 @@ class JaxDTypes(DTypes):
     def exposed(self, name: str) -> DType:
         return getattr(jnp, name)  # it equals the dtype, and can be called
 
+    def requested(self, dtype: Any) -> DType:
+        is_python_type = isinstance(dtype, type) and dtype in SCALAR_RANK
+        return self.default(dtype) if is_python_type else jnp.dtype(dtype)
+
     def own_finfo(self, dtype: DType) -> object:
         return jnp.finfo(dtype)
 
     def beyond_lattice(self, function: str, *args: Any) -> Any:
-        return getattr(jnp, function)(*args)
+        try:
+            return getattr(jnp, function)(*args)
+        except TypeError as error:
+            raise TypeError(f"{function}(): {error}") from None
+
+    def floating(self, dtype: DType) -> DType:
+        return super().floating(dtype) if dtype in self.names else dtype  # such as a float8
 
     def for_promotion(self, operands: tuple[Any, ...]) -> tuple[Any, ...]:
         # jit turns a Python scalar into a weakly typed array, which must still act as a scalar.
@@ -38,7 +50,6 @@ class JaxDTypes(DTypes):
         return (*others, *[list(SCALAR_RANK)[RANK[self.names[x.dtype]]](0) for x in weak])
 
     def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
-        """The dtype that these arrays, dtypes and Python scalars promote to."""
         return super().result_type(*self.for_promotion(arrays_and_dtypes))
 
 
@@ -57,6 +68,9 @@ class JaxBackend(Backend):
     transforms = JaxTransforms()
     cuda_memory = "immutable"
 
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
+
     def devices(self) -> tuple[Device, ...]:
         return tuple(dict.fromkeys([*jax.devices(), *jax.devices("cpu")]))
 
@@ -70,6 +84,20 @@ class JaxBackend(Backend):
         if stream is not None:
             raise ValueError("JAX has no streams.")
         return jax.device_put(x, jax.devices("cpu")[0] if device == "cpu" else device)
+
+    def as_array(self, obj: Any) -> Native:
+        if isinstance(obj, self.array_types):
+            return obj
+        is_number = isinstance(obj, Number | np.generic) or export.is_symbolic_dim(obj)
+        if is_number or hasattr(obj, "__jax_array__"):  # jax.numpy takes these too
+            return jnp.asarray(obj)
+        return super().as_array(obj)
+
+    def as_size(self, size: Any) -> Size:
+        return size if export.is_symbolic_dim(size) else super().as_size(size)
+
+    def as_sizes(self, shape: Any) -> tuple[Size, ...]:
+        return super().as_sizes(tuple(shape) if getattr(shape, "ndim", 0) else shape)
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         return jnp.asarray(on_host(value, dtype))  # on no chosen device, and so at home on any
@@ -147,4 +175,4 @@ def as_index(x: Any) -> Any:
 
 backend = JaxBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
-dtypes = backend.dtypes
+dtypes, portable = backend.dtypes, Portable(backend)

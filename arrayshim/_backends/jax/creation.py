@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import array
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import jax
@@ -15,38 +16,89 @@ import jax.numpy as jnp
 import numpy as np
 
 from ..._core.lattice import SCALAR_RANK
-from ..._core.naming import named
 from ..._core.shapes import arange_length, require_possible
-from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Shape
-from ..._formulas.creation import Creation, leaves
-from .backend import backend, dtypes, on_host
+from ..._core.structures import elements
+from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Shape, Size
+from .backend import backend, declare, dtypes, on_host
 
-_creation = Creation(backend)
+_HOLD_ANY_COUNT = {None, *dtypes.among("int32", "int64", "uint32", "uint64"), *dtypes.inexact}
+_NUMPY_TYPES = (np.generic, np.ndarray)
+_exact_arange = declare.default("_arange")
+
+declare.native(jnp, "empty_like ones_like tril triu zeros_like")
 
 
+# Ranges
+
+
+@declare.override
 def arange(
-    start: float,
+    start: Any,
     /,
-    stop: float | None = None,
-    step: float = 1,
+    stop: Any = None,
+    step: Any = 1,
     dtype: DType | None = None,
     *,
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    """Evenly spaced values from `start` up to `stop`."""
-    is_count = stop is None and type(start) is int and type(step) is int and step == 1
-    if is_count and 0 <= start < 2**31:
-        return jnp.arange(start, dtype=dtype, device=device, **kwargs)
-    first, last, step = (0, start, step) if stop is None else (start, stop, step)
     step = 1 if step is None else step
-    if all(isinstance(n, int | float | np.integer | np.floating) for n in (first, last, step)):
-        arange_length(first, last, step)
-        if max(abs(first), abs(last), abs(step)) >= 2**31 and not kwargs:
-            return _creation.arange_from_count(jnp.arange, first, last, step, dtype, device)
-    if stop is None and step == 1:
+    is_count = stop is None and type(step) is int and step == 1
+    if is_count and type(start) is int and 0 <= start < 2**31 and dtype in _HOLD_ANY_COUNT:
         return jnp.arange(start, dtype=dtype, device=device, **kwargs)
-    return jnp.arange(first, last, step, dtype=dtype, device=device, **kwargs)
+    numbers = [n for n in (start, stop, step) if n is not None]
+    if all(isinstance(n, Real) or (backend.owns(n) and backend.has_values(n)) for n in numbers):
+        if dtype is None and not set(map(type, numbers)) <= SCALAR_RANK.keys():
+            dtype = jnp.result_type(*numbers)  # a typed number decides, as in JAX
+
+        def checked() -> Native:
+            return declare.checked.arange(start, stop, step, dtype=dtype, device=device)
+
+        if not kwargs:
+            return checked()
+        jax.eval_shape(checked)
+    return jnp.arange(start, stop, None if is_count else step, dtype, device=device, **kwargs)
+
+
+@declare.kernel
+def _count(length: Size, dtype: DType, device: Device | None) -> Native:
+    return jnp.arange(length, dtype=dtype, device=device)
+
+
+@declare.kernel
+def _arange(start: float, step: float, length: int, dtype: DType, device: Device | None) -> Native:
+    if start == 0 and step == 1 and length < 2**31:
+        return _count(length, dtype, device)
+    # JAX wants an end, from which it finds the length in floating point.
+    stop = start + step * (length if type(start) is type(step) is int else length - 0.5)
+    if max(abs(start), abs(stop), abs(step)) < 2**31 and arange_length(start, stop, step) == length:
+        return jnp.arange(start, stop, step, dtype, device=device)
+    return _exact_arange(start, step, length, dtype, device)
+
+
+@declare.override
+def linspace(
+    start: Scalar,
+    stop: Scalar,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DType | None = None,
+    axis: int = 0,
+    *,
+    device: Device | None = None,
+) -> Native:
+    if type(start) is int or type(stop) is int:  # JAX takes none beyond its default dtype
+        start, stop = [float(n) if type(n) is int else n for n in (start, stop)]
+    try:
+        require_possible(num)
+        return jnp.linspace(start, stop, num, endpoint, retstep, dtype, axis, device=device)
+    except Exception as error:
+        declare.explain("linspace", error, start, stop, num, dtype=dtype)
+        raise
+
+
+# From other objects
 
 
 def _require_fit(host: Any, dtype: DType | None) -> None:
@@ -57,6 +109,22 @@ def _require_fit(host: Any, dtype: DType | None) -> None:
             dtypes.require_fit(int(extreme), dtypes.by_name[dtypes.held(name)])
 
 
+def _source_and_dtype(obj: Any, dtype: DType | None) -> tuple[Any, DType | None]:
+    """What JAX can convert without wrapping an integer round."""
+    if type(obj) in SCALAR_RANK:
+        dtype = dtypes.default(type(obj)) if dtype is None else dtype
+        return on_host(obj, dtype), dtype
+    if isinstance(obj, list | tuple):
+        for item in elements(obj):
+            if isinstance(item, np.ndarray):
+                _require_fit(item, dtype)
+    elif hasattr(obj, "__array__") or isinstance(obj, memoryview | array.array):
+        obj = np.asarray(obj)
+        _require_fit(obj, dtype)
+    return obj, dtype
+
+
+@declare.override
 def asarray(
     obj: Any,
     /,
@@ -67,44 +135,32 @@ def asarray(
     copy: bool | None = None,
     **kwargs: Any,
 ) -> Native:
-    """Convert to an array, copying only if needed or asked."""
-    if isinstance(obj, jax.Array):
-        if dtype is None and device is None and not copy and not kwargs:
-            return obj
-        moved = device is not None and backend.device(obj) not in (None, device)
-        if copy is False and (moved or (dtype is not None and dtype != obj.dtype)):
-            raise ValueError("asarray(copy=False) cannot change an array's dtype or device.")
-    elif type(obj) in SCALAR_RANK:
-        if copy is not False:
-            dtype = dtypes.default(type(obj)) if dtype is None else dtype
-            obj = on_host(obj, dtype)
-    elif isinstance(obj, list | tuple):
-        for leaf in leaves(obj):
-            if isinstance(leaf, np.ndarray):
-                _require_fit(leaf, dtype)
-    elif hasattr(obj, "__array__") or isinstance(obj, memoryview | array.array):
-        obj = np.asarray(obj)
-        _require_fit(obj, dtype)
-    if copy is False and not isinstance(obj, jax.Array | np.ndarray):
-        raise ValueError(f"asarray(copy=False) cannot share a {type(obj).__name__}'s memory.")
-    result = jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
-    return result if isinstance(obj, jax.Array) else _strong(result)
+    try:
+        if isinstance(obj, jax.Array):
+            if dtype is None and device is None and not copy and not kwargs:
+                return obj
+            moved = device is not None and backend.device(obj) not in (None, device)
+            if copy is False and (moved or (dtype is not None and dtype != obj.dtype)):
+                raise ValueError("It needs a copy.")  # which JAX would make regardless
+            return jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
+        source, dtype = _source_and_dtype(obj, dtype)
+        if copy is False and (type(obj) in SCALAR_RANK or not isinstance(source, np.ndarray)):
+            return declare.checked.asarray(obj, copy=False)
+        x = jnp.asarray(source, dtype, order, device=device, copy=copy, **kwargs)
+        return jax.lax.convert_element_type(x, x.dtype) if x.weak_type else x
+    except Exception as error:
+        declare.explain("asarray", error, obj, dtype=dtype, device=device, copy=copy)
+        raise
 
 
-def _strong(x: Native) -> Native:
-    return jax.lax.convert_element_type(x, x.dtype) if x.weak_type else x
-
-
-def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> Native:
-    """Take an array from any library that exports DLPack."""
-    if isinstance(x, jax.Array):  # no export is needed, and a tracer has none
-        return asarray(x, device=device, copy=copy)
+@declare.kernel
+def _from_dlpack(x: Any, copy: bool | None) -> Native:
     host = _host_view(x) if x.__dlpack_device__()[0] == DLPACK_CPU else None
     if host is not None:
         _require_fit(host, None)
         if copy is not False:  # JAX takes neither read-only nor strided memory
-            return asarray(host, device=device, copy=True)
-    return jnp.from_dlpack(x, device=device, copy=copy)
+            return asarray(host, copy=True)
+    return jnp.from_dlpack(x, copy=copy)
 
 
 def _host_view(x: Any) -> Any:
@@ -114,15 +170,22 @@ def _host_view(x: Any) -> Any:
         return None
 
 
+@declare.override
 def astype(
     x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
 ) -> Native:
-    """Cast to a dtype."""
-    if x.dtype != dtype:  # the cast makes a new array anyway
-        return jnp.astype(x, dtype, device=device)
-    if not copy and device is None and not getattr(x, "weak_type", True):
-        return x
-    return jnp.astype(x, dtype, copy=copy, device=device)
+    try:
+        if x.dtype != dtype:  # the cast makes a new array anyway
+            return jnp.astype(x, dtype, device=device)
+        if not copy and device is None and not getattr(x, "weak_type", True):
+            return x
+        return jnp.astype(x, dtype, copy=copy, device=device)
+    except Exception as error:
+        declare.explain("astype", error, x, dtype)
+        raise
+
+
+# One value throughout
 
 
 def _of_shape(name: str) -> Callable[..., Native]:
@@ -135,17 +198,20 @@ def _of_shape(name: str) -> Callable[..., Native]:
         device: Device | None = None,
         **kwargs: Any,
     ) -> Native:
-        require_possible(shape)
-        return own(shape, dtype, device=device, **kwargs)
+        try:
+            require_possible(shape)
+            return own(shape, dtype, device=device, **kwargs)
+        except Exception as error:
+            declare.explain(name, error, shape, dtype=dtype)
+            raise
 
-    return named(name, function)
+    return function
 
 
-empty = _of_shape("empty")
-ones = _of_shape("ones")
-zeros = _of_shape("zeros")
+declare.overrides(**{name: _of_shape(name) for name in ("empty", "ones", "zeros")})
 
 
+@declare.override
 def full(
     shape: int | Shape,
     fill_value: Scalar,
@@ -154,16 +220,17 @@ def full(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    """An array filled with one value."""
-    require_possible(shape)
-    if type(fill_value) in SCALAR_RANK:
-        dtype = dtypes.default(type(fill_value)) if dtype is None else dtype
-        fill_value = on_host(fill_value, dtype)
-    elif isinstance(fill_value, np.generic | np.ndarray):
-        _require_fit(fill_value, dtype)
-    return jnp.full(shape, fill_value, dtype, device=device, **kwargs)
+    try:
+        require_possible(shape)
+        is_on_host = type(fill_value) in SCALAR_RANK or isinstance(fill_value, _NUMPY_TYPES)
+        value, dtype = _source_and_dtype(fill_value, dtype) if is_on_host else (fill_value, dtype)
+        return jnp.full(shape, value, dtype, device=device, **kwargs)
+    except Exception as error:
+        declare.explain("full", error, shape, fill_value, dtype=dtype)
+        raise
 
 
+@declare.override
 def full_like(
     x: Native,
     /,
@@ -174,13 +241,19 @@ def full_like(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    """An array shaped like `x`, filled with one value."""
-    dtype = x.dtype if dtype is None else dtype
-    if type(fill_value) in SCALAR_RANK:
-        fill_value = on_host(fill_value, dtype)
-    return jnp.full_like(x, fill_value, dtype, shape, device=device, **kwargs)
+    try:
+        dtype = x.dtype if dtype is None else dtype
+        value = on_host(fill_value, dtype) if type(fill_value) in SCALAR_RANK else fill_value
+        return jnp.full_like(x, value, dtype, shape, device=device, **kwargs)
+    except Exception as error:
+        declare.explain("full_like", error, x, fill_value, dtype=dtype)
+        raise
 
 
+# Matrices and grids
+
+
+@declare.override
 def eye(
     n_rows: int,
     n_cols: int | None = None,
@@ -191,32 +264,21 @@ def eye(
     device: Device | None = None,
     M: int | None = None,  # jax.numpy's name for `n_cols`
 ) -> Native:
-    """A matrix with ones on the k-th diagonal."""
     n_cols = M if n_cols is None else n_cols
-    require_possible((n_rows, n_rows if n_cols is None else n_cols))
-    return jnp.eye(n_rows, n_cols, k, dtype, device=device)
+    try:
+        require_possible((n_rows, n_rows if n_cols is None else n_cols))
+        return jnp.eye(n_rows, n_cols, k, dtype, device=device)  # `k` may be traced
+    except Exception as error:
+        declare.explain("eye", error, n_rows, n_cols, dtype=dtype)
+        raise
 
 
-def linspace(
-    start: Scalar,
-    stop: Scalar,
-    num: int = 50,
-    endpoint: bool = True,
-    retstep: bool = False,
-    dtype: DType | None = None,
-    axis: int = 0,
-    *,
-    device: Device | None = None,
-) -> Native:
-    """`num` evenly spaced values from `start` to `stop`."""
-    require_possible(num)
-    if type(start) is int or type(stop) is int:  # JAX takes none beyond its default dtype
-        start, stop = [float(n) if type(n) is int else n for n in (start, stop)]
-    return jnp.linspace(start, stop, num, endpoint, retstep, dtype, axis, device=device)
-
-
-def meshgrid(*arrays: Native, indexing: str = "xy", **kwargs: Any) -> tuple[Native, ...]:
-    """Coordinate grids from coordinate vectors."""
-    if not kwargs.get("sparse"):
-        require_possible([x.size for x in arrays])
-    return tuple(jnp.meshgrid(*arrays, indexing=indexing, **kwargs))
+@declare.override
+def meshgrid(*arrays: Native, indexing: Any = "xy", **kwargs: Any) -> tuple[Native, ...]:
+    try:
+        if not kwargs.get("sparse"):
+            require_possible([x.size for x in arrays])
+        return tuple(jnp.meshgrid(*arrays, indexing=indexing, **kwargs))
+    except Exception as error:
+        declare.explain("meshgrid", error, *arrays, indexing=indexing)
+        raise

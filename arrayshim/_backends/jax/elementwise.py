@@ -8,53 +8,41 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from ..._core.naming import named, with_methods_of
+from ..._core.naming import with_methods_of
 from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
-from ..._formulas.elementwise import Elementwise
-from .backend import backend, dtypes, on_host
+from ..._formulas.floating import Floating
+from .backend import backend, declare, dtypes, on_host, portable
 
-Binary = Callable[..., Native]
+Function = Callable[..., Native]
 
-_complex, _elementwise = ComplexFunctions(backend), Elementwise(backend)
+_complex, _floating = ComplexFunctions(backend), Floating(backend)
 _REAL_SCALARS = (int, float)
 _COMPLEX, _INTEGRAL = dtypes.complex, dtypes.integral
+_WITH_SPECIAL_CASES = """acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2
+    sin sinh sqrt tan tanh"""
+
+declare.native(
+    jnp,
+    """bitwise_invert ceil conj floor imag isfinite isinf isnan logical_and logical_not logical_or
+    logical_xor negative positive real reciprocal round signbit square trunc""",
+)
 
 
-def _mend_complex(name: str, mended: Callable[[Native], Native]) -> Callable[..., Native]:
-    own, jitted = getattr(jnp, name), jax.jit(mended)
+# One operand
+
+
+def _unary(name: str, own: Function, for_complex: Function) -> None:
+    jitted = jax.jit(for_complex)
 
     def function(x: Native, /) -> Native:
-        return jitted(x) if getattr(x, "dtype", None) in _COMPLEX else own(x)
+        try:
+            return jitted(x) if getattr(x, "dtype", None) in _COMPLEX else own(x)
+        except Exception as error:
+            declare.explain(name, error, x)
+            raise
 
-    return named(name, function)
-
-
-def _with_special_cases(name: str) -> Callable[..., Native]:
-    """XLA ignores the sign of a zero part, and gives NaN for most infinite input."""
-    return _mend_complex(name, lambda z: _complex.with_special_cases(name, getattr(jnp, name), z))
-
-
-abs = _mend_complex("abs", lambda z: _complex.abs(jnp.abs, z))
-acos = _with_special_cases("acos")
-acosh = _with_special_cases("acosh")
-asin = _with_special_cases("asin")
-asinh = _with_special_cases("asinh")
-atan = _with_special_cases("atan")
-atanh = _with_special_cases("atanh")
-cos = _with_special_cases("cos")
-cosh = _with_special_cases("cosh")
-exp = _with_special_cases("exp")
-expm1 = _with_special_cases("expm1")
-log = _with_special_cases("log")
-log10 = _with_special_cases("log10")
-log1p = _with_special_cases("log1p")
-log2 = _with_special_cases("log2")
-sin = _with_special_cases("sin")
-sinh = _with_special_cases("sinh")
-sqrt = _with_special_cases("sqrt")
-tan = _with_special_cases("tan")
-tanh = _with_special_cases("tanh")
+    declare.overrides(**{name: function})
 
 
 @jax.jit
@@ -65,9 +53,19 @@ def _sign(x: Native) -> Native:
     return jnp.where(own == 0, 0, own)  # JAX keeps the sign of -0
 
 
-def sign(x: Native, /) -> Native:
-    """-1, 0 or 1, or for a complex number the point on the unit circle in its direction."""
-    return _sign(x)
+def _with_special_cases(name: str) -> None:
+    """XLA ignores the sign of a zero part, and gives NaN for most infinite input."""
+    own = getattr(jnp, name)
+    _unary(name, own, lambda z: _complex.with_special_cases(name, own, z))
+
+
+_unary("abs", jnp.abs, lambda z: _complex.abs(jnp.abs, z))
+_unary("sign", _sign, _sign)
+for _name in _WITH_SPECIAL_CASES.split():
+    _with_special_cases(_name)
+
+
+# Two operands. JAX promotes them itself, since only that keeps a weak type weak.
 
 
 def _typed(number: int, other: Any) -> Any:
@@ -86,36 +84,41 @@ def _float_for(number: int, other: Any) -> Any:
 
 
 def _binary(
-    name: str, kernel: Binary | None = None, integer: Callable[[int, Any], Any] = _typed
-) -> Binary:
+    name: str, kernel: Function | None = None, integer: Callable[[int, Any], Any] = _typed
+) -> None:
     own = getattr(jnp, name)
     kernel = kernel or own
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        if type(x2) is int:
-            x2 = integer(x2, x1)
-        elif type(x1) is int:
-            x1 = integer(x1, x2)
-        return kernel(x1, x2)
+        try:
+            if type(x2) is int:
+                return kernel(x1, integer(x2, x1))
+            return kernel(integer(x1, x2) if type(x1) is int else x1, x2)
+        except Exception as error:
+            declare.explain(name, error, x1, x2)
+            raise
 
-    return with_methods_of(own, named(name, function))
+    declare.overrides(**{name: with_methods_of(own, function)})
 
 
-def _comparison(name: str) -> Binary:
+def _comparison(name: str) -> None:
     own = getattr(jnp, name)
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        if type(x2) is int:
-            if not dtypes.fits(x2, getattr(x1, "dtype", None)):
-                return own(*_elementwise.comparable(x1, x2))
-            x2 = _typed(x2, x1)
-        elif type(x1) is int:
-            if not dtypes.fits(x1, getattr(x2, "dtype", None)):
-                return own(*_elementwise.comparable(x1, x2))
-            x1 = _typed(x1, x2)
-        return own(x1, x2)
+        try:
+            if type(x2) is int:
+                if dtypes.fits(x2, getattr(x1, "dtype", None)):
+                    return own(x1, _typed(x2, x1))
+            elif type(x1) is not int:
+                return own(x1, x2)
+            elif dtypes.fits(x1, getattr(x2, "dtype", None)):
+                return own(_typed(x1, x2), x2)
+            return own(*portable.comparable(x1, x2))
+        except Exception as error:
+            declare.explain(name, error, x1, x2)
+            raise
 
-    return named(name, function)
+    declare.overrides(**{name: function})
 
 
 @jax.jit
@@ -135,8 +138,8 @@ def _floor_divide(x1: Native, x2: Native) -> Native:
     if own.dtype not in dtypes.real_floating:
         return own
     # JAX follows Python at infinities, loses a zero's sign, and in 0.8 gives NaN for x // 0.
-    a, b = _elementwise.promote(x1, x2)
-    exact = jax.lax.stop_gradient(divide(a, b))
+    a, b = portable.promote(x1, x2)
+    exact = jax.lax.stop_gradient(_divide(a, b))
     is_special = jnp.isinf(a) | jnp.isinf(b) | (b == 0)
     return jnp.where(is_special, jnp.floor(exact), jnp.copysign(own, exact))
 
@@ -146,10 +149,10 @@ def _remainder(x1: Native, x2: Native) -> Native:
     own = jnp.remainder(x1, x2)
     if own.dtype not in dtypes.real_floating:
         return own
-    return _elementwise.mend_remainder(own, jnp.astype(x2, own.dtype))
+    return _floating.mend_remainder(own, jnp.astype(x2, own.dtype))
 
 
-def _additive(name: str) -> Binary:
+def _additive(name: str) -> None:
     own = getattr(jnp, name)
 
     def kernel(x1: Native | Scalar, x2: Native | Scalar) -> Native:
@@ -160,58 +163,48 @@ def _additive(name: str) -> Binary:
             x1 = jax.lax.optimization_barrier(x1)
         return own(x1, x2)
 
-    return _binary(name, kernel)
+    _binary(name, kernel)
 
 
-add = _additive("add")
-bitwise_and = _binary("bitwise_and")
-bitwise_left_shift = _binary("bitwise_left_shift")
-bitwise_or = _binary("bitwise_or")
-bitwise_right_shift = _binary("bitwise_right_shift")
-bitwise_xor = _binary("bitwise_xor")
-floor_divide = _binary("floor_divide", _floor_divide)
-maximum = _binary("maximum")
-minimum = _binary("minimum")
-multiply = _binary("multiply")
-pow = _binary("pow")
-remainder = _binary("remainder", _remainder)
-subtract = _additive("subtract")
-
-atan2 = _binary("atan2", integer=_float_for)
-copysign = _binary("copysign", integer=_float_for)
-divide = _binary("divide", _divide, integer=_float_for)
-hypot = _binary("hypot", integer=_float_for)
-logaddexp = _binary("logaddexp", integer=_float_for)
-nextafter = _binary("nextafter", integer=_float_for)
-
-equal = _comparison("equal")
-greater = _comparison("greater")
-greater_equal = _comparison("greater_equal")
-less = _comparison("less")
-less_equal = _comparison("less_equal")
-not_equal = _comparison("not_equal")
+_additive("add")
+_additive("subtract")
+_binary("divide", _divide, integer=_float_for)
+_binary("floor_divide", _floor_divide)
+_binary("remainder", _remainder)
+for _name in ("and", "left_shift", "or", "right_shift", "xor"):
+    _binary(f"bitwise_{_name}")
+for _name in ("maximum", "minimum", "multiply", "pow"):
+    _binary(_name)
+for _name in ("atan2", "copysign", "hypot", "logaddexp", "nextafter"):
+    _binary(_name, integer=_float_for)
+for _name in ("equal", "greater", "greater_equal", "less", "less_equal", "not_equal"):
+    _comparison(_name)
 
 
-def clip(
-    x: Native, /, min: Native | Scalar | None = None, max: Native | Scalar | None = None
-) -> Native:
-    """Limit the elements of `x` to a range, keeping its dtype."""
-    if not (type(min) is type(max) is float and x.dtype in dtypes.real_floating):
-        # JAX would promote `x` to the dtype of the bounds.
-        bounds = (
-            _elementwise.clip_bound(x, min, lower=True),
-            _elementwise.clip_bound(x, max, lower=False),
-        )
-        min, max = [_typed(bound, x) if type(bound) is int else bound for bound in bounds]
-    return jnp.clip(x, min, max)
+# Three operands
 
 
+@declare.override
+def clip(x: Native, /, min: Any = None, max: Any = None) -> Native:
+    if type(min) is type(max) is float and getattr(x, "dtype", None) in dtypes.real_floating:
+        return jnp.clip(x, min, max)
+    return declare.checked.clip(x, min, max)  # JAX would promote `x` to the dtype of the bounds
+
+
+@declare.kernel
+def _clip(x: Native, low: Any, high: Any) -> Native:
+    return jnp.clip(x, *[_typed(b, x) if type(b) is int else b for b in (low, high)])
+
+
+@declare.override
 def where(
     condition: Native, x1: Native | Scalar = None, x2: Native | Scalar = None, /, **kwargs: Any
 ) -> Native:
-    """Choose from `x1` where the condition holds, and from `x2` elsewhere."""
-    if type(x2) is int:
-        x2 = _typed(x2, x1)
-    elif type(x1) is int:
-        x1 = _typed(x1, x2)
-    return jnp.where(condition, x1, x2, **kwargs)
+    try:
+        if type(x2) is int:
+            return jnp.where(condition, x1, _typed(x2, x1), **kwargs)
+        return jnp.where(condition, _typed(x1, x2) if type(x1) is int else x1, x2, **kwargs)
+    except Exception as error:
+        if x1 is not None:  # alone, the condition asks for JAX's `nonzero`
+            declare.explain("where", error, condition, x1, x2)
+        raise

@@ -1,15 +1,17 @@
-"""The Fourier transform extension on JAX. A function not defined here is JAX's own."""
+"""The Fourier transform extension. JAX takes its options by position too, and `norm=None`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from numbers import Integral
 
 import jax.numpy as jnp
 
-from ..._core.naming import named
-from ..._core.shapes import require_possible
-from ..._core.types import Native, Norm
-from ..._formulas.fft import sizes_and_axes
+from ..._core.shapes import require_possible, sizes_and_axes
+from ..._core.types import Device, DType, Native, Norm
+from .backend import declare
+
+declare.native(jnp.fft, "fftshift ifftshift")
 
 
 def _scaling(norm: Norm) -> Norm | None:
@@ -22,18 +24,14 @@ def _one_axis(name: str) -> Callable[..., Native]:
     def function(
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward"
     ) -> Native:
-        require_possible(n)
-        return own(x, n, axis, _scaling(norm))
+        try:
+            require_possible(n)
+            return own(x, n, axis, _scaling(norm))
+        except Exception as error:
+            declare.explain(name, error, x, n=n, axis=axis, norm=norm or "backward")
+            raise
 
-    return named(name, function)
-
-
-fft = _one_axis("fft")
-hfft = _one_axis("hfft")
-ifft = _one_axis("ifft")
-ihfft = _one_axis("ihfft")
-irfft = _one_axis("irfft")
-rfft = _one_axis("rfft")
+    return function
 
 
 def _several_axes(name: str) -> Callable[..., Native]:
@@ -46,16 +44,34 @@ def _several_axes(name: str) -> Callable[..., Native]:
         axes: Sequence[int] | None = None,
         norm: Norm = "backward",
     ) -> Native:
-        s, axes = sizes_and_axes(name, x.shape, s, axes)  # JAX refuses a size of -1
-        require_possible(s)
-        if not axes and name in ("fftn", "ifftn"):  # JAX fails on a 0-d array
-            return x
-        return own(x, s, axes, _scaling(norm))
+        try:
+            sizes, chosen = sizes_and_axes(name, x.shape, s, axes)  # JAX refuses a size of -1
+            require_possible(sizes)
+            if not chosen and name in ("fftn", "ifftn"):  # JAX fails on a 0-d array
+                return x
+            return own(x, sizes, chosen, _scaling(norm))
+        except Exception as error:
+            declare.explain(name, error, x, s=s, axes=axes, norm=norm or "backward")
+            raise
 
-    return named(name, function)
+    return function
 
 
-fftn = _several_axes("fftn")
-ifftn = _several_axes("ifftn")
-irfftn = _several_axes("irfftn")
-rfftn = _several_axes("rfftn")
+def _frequencies(name: str) -> Callable[..., Native]:
+    own = getattr(jnp.fft, name)
+
+    def function(
+        n: int, d: float = 1.0, *, dtype: DType | None = None, device: Device | None = None
+    ) -> Native:
+        if isinstance(n, Integral) and n < 0:  # JAX gives an empty array
+            return getattr(declare.checked.fft, name)(n)
+        return own(n, d, dtype=dtype, device=device)
+
+    return function
+
+
+declare.overrides(
+    **{name: _one_axis(name) for name in ("fft", "hfft", "ifft", "ihfft", "irfft", "rfft")},
+    **{name: _several_axes(name) for name in ("fftn", "ifftn", "irfftn", "rfftn")},
+    **{name: _frequencies(name) for name in ("fftfreq", "rfftfreq")},
+)

@@ -1,103 +1,151 @@
-"""Manipulation, indexing and searching."""
+"""Manipulation, indexing, searching, sorting and sets."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 
 from ..._core.lattice import SCALAR_RANK
-from ..._core.shapes import broadcast_shapes as _broadcast_shapes
 from ..._core.shapes import normalize_axes, require_possible
-from ..._core.types import Native, Scalar, Shape
-from ..._formulas.products import Products, TensorAxes
-from ..._formulas.sets import SetFunctions
-from .backend import as_index, backend
+from ..._core.types import Native, Shape
+from .backend import as_index, backend, declare, dtypes, portable
 
-_products, _sets = Products(backend), SetFunctions(backend)
+_BOOL = np.dtype(bool)
+
+declare.native(
+    jnp,
+    """argmax argmin argsort concat count_nonzero flip nonzero reshape roll sort squeeze stack
+    unique_all unique_counts unique_inverse unique_values unstack""",
+)
+declare.kernels(_tile=lambda x, counts: jnp.tile(x, counts))
 
 
+# Shapes and axes
+
+
+@declare.override
 def broadcast_shapes(*shapes: tuple[int | None, ...]) -> tuple[int | None, ...]:
-    """The shape that these broadcast to. None is a dimension of unknown size."""
-    has_unknown = any(size is None for s in shapes if isinstance(s, Sequence) for size in s)
-    return _broadcast_shapes(*shapes) if has_unknown else jnp.broadcast_shapes(*shapes)
+    if any(size is None for s in shapes if isinstance(s, Sequence) for size in s):
+        return declare.checked.broadcast_shapes(*shapes)
+    try:
+        return jnp.broadcast_shapes(*shapes)
+    except Exception as error:
+        declare.explain("broadcast_shapes", error, *shapes)
+        raise
 
 
-def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
-    """Broadcast arrays against each other."""
-    return tuple(jnp.broadcast_arrays(*arrays))
-
-
+@declare.override
 def broadcast_to(x: Native, /, shape: Shape, **kwargs: Any) -> Native:
-    """Broadcast an array to a shape."""
-    require_possible(shape)
-    return jnp.broadcast_to(x, shape, **kwargs)
+    try:
+        require_possible(shape)
+        return jnp.broadcast_to(x, shape, **kwargs)
+    except Exception as error:
+        declare.explain("broadcast_to", error, x, shape)
+        raise
 
 
+@declare.override
+def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
+    try:
+        return tuple(jnp.broadcast_arrays(*arrays))
+    except Exception as error:
+        declare.explain("broadcast_arrays", error, *arrays)
+        raise
+
+
+@declare.override
 def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    """Insert axes of size 1."""
-    if type(axis) is int and axis in (0, -1):  # which every array has room for
+    try:
         return jnp.expand_dims(x, axis)
-    count = len(axis) if isinstance(axis, Sequence) else 1
-    return jnp.expand_dims(x, normalize_axes(axis, jnp.ndim(x) + count))  # for its IndexError
+    except Exception as error:
+        declare.explain("expand_dims", error, x, axis)
+        raise
 
 
+@declare.override
+def moveaxis(a: Native, source: Any, destination: Any) -> Native:
+    try:
+        moved = jnp.moveaxis(a, source, destination)
+        if type(destination) is not int:  # JAX takes one that is named twice
+            normalize_axes(backend.as_sizes(destination), moved.ndim)
+    except Exception as error:
+        declare.explain("moveaxis", error, a, source, destination)
+        raise
+    return moved
+
+
+@declare.override
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    """Reorder the axes."""
-    if type(axes) is tuple and axes and min(axes) >= 0:
-        return jnp.permute_dims(x, axes)
-    return jnp.transpose(x, axes)  # slower, but it takes negative axes
+    try:
+        if type(axes) is tuple and axes and min(axes) >= 0:
+            return jnp.permute_dims(x, axes)
+        return jnp.transpose(x, axes)  # slower, but it takes negative axes
+    except Exception as error:
+        declare.explain("permute_dims", error, x, axes)
+        raise
 
 
+@declare.override
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwargs: Any) -> Native:
-    """Repeat each element along an axis, or of the flattened array."""
-    require_possible((*jnp.shape(x), repeats))
-    # JAX reads the counts anyway unless it is told the total, but lets negative ones through.
-    if not kwargs and not isinstance(repeats, jax.core.Tracer) and np.any(np.asarray(repeats) < 0):
-        raise ValueError("repeat() cannot take a negative count.")
-    return jnp.repeat(x, as_index(repeats), axis, **kwargs)
+    try:
+        require_possible((*jnp.shape(x), repeats))
+        # JAX reads the counts anyway unless it is told the total, but lets negative ones through.
+        # They are read on the host, since under jit a comparison of constants is traced too.
+        if not kwargs and backend.has_values(repeats) and np.any(np.asarray(repeats) < 0):
+            raise ValueError("It cannot take a negative count.")
+        return jnp.repeat(x, as_index(repeats), axis, **kwargs)
+    except Exception as error:
+        declare.explain("repeat", error, x, repeats, axis=axis)
+        raise
 
 
-def tile(x: Native, repetitions: tuple[int, ...], /) -> Native:
-    """Repeat the whole array along each axis."""
-    counts = repetitions if isinstance(repetitions, Sequence) else (repetitions,)
-    require_possible((*jnp.shape(x), *counts))
-    if any(isinstance(count, int) and count < 0 for count in counts):
-        raise ValueError("tile() cannot take a negative count.")
-    return jnp.tile(x, repetitions)
+# Indexing and searching
 
 
+@declare.override
 def take(
     x: Native, /, indices: Native, axis: int | None = None, *args: Any, **kwargs: Any
 ) -> Native:
-    """Select elements along an axis."""
-    return jnp.take(x, as_index(indices), axis, *args, **kwargs)
+    if (dtype := getattr(indices, "dtype", None)) is _BOOL:  # JAX takes them for zeros and ones
+        return declare.checked.take(x, indices, axis=axis)
+    try:
+        wide = indices if dtype is dtypes.default(int) else as_index(indices)
+        return jnp.take(x, wide, axis, *args, **kwargs)
+    except Exception as error:
+        declare.explain("take", error, x, indices, axis=axis)
+        raise
 
 
+@declare.override
 def take_along_axis(
     x: Native, /, indices: Native, axis: int = -1, *args: Any, **kwargs: Any
 ) -> Native:
-    """Select elements along an axis, with indices for each position of the other axes."""
-    return jnp.take_along_axis(x, as_index(indices), axis, *args, **kwargs)
+    try:
+        return jnp.take_along_axis(x, as_index(indices), axis, *args, **kwargs)
+    except Exception as error:
+        declare.explain("take_along_axis", error, x, indices, axis=axis)
+        raise
 
 
+@declare.override
 def searchsorted(
-    x1: Native,
-    x2: Native | Scalar,
-    /,
-    side: str = "left",
-    sorter: Native | None = None,
-    **kwargs: Any,
+    x1: Native, x2: Any, /, side: Any = "left", sorter: Native | None = None, **kwargs: Any
 ) -> Native:
-    """Where the values `x2` belong in the sorted array `x1`."""
-    if type(x2) in SCALAR_RANK:
-        x1, x2 = _sets.comparable(x1, x2)
-    return as_index(jnp.searchsorted(x1, x2, side, as_index(sorter), **kwargs))  # JAX gives int32
+    if sorter is not None and jnp.shape(sorter) != jnp.shape(x1):  # JAX does not compare them
+        return declare.checked.searchsorted(x1, x2, side=side, sorter=sorter)
+    try:
+        pair = portable.comparable(x1, x2) if type(x2) in SCALAR_RANK else (x1, x2)
+        # JAX gives int32.
+        return as_index(jnp.searchsorted(pair[0], pair[1], side, as_index(sorter), **kwargs))
+    except Exception as error:
+        declare.explain("searchsorted", error, x1, x2, side=side, sorter=sorter)
+        raise
 
 
+@declare.override
 def isin(
     x1: Native | int,
     x2: Native | int,
@@ -106,10 +154,9 @@ def isin(
     invert: bool = False,
     **kwargs: Any,
 ) -> Native:
-    """Whether each element of `x1` occurs in `x2`."""
-    return jnp.isin(*_sets.comparable(x1, x2), assume_unique, invert, **kwargs)
-
-
-def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2, **kwargs: Any) -> Native:
-    """Contract two arrays over pairs of axes."""
-    return jnp.tensordot(x1, x2, _products.contracted_axes(x1, x2, axes), **kwargs)
+    try:
+        first, second = portable.comparable(x1, x2)
+        return jnp.isin(first, second, assume_unique, invert, **kwargs)
+    except Exception as error:
+        declare.explain("isin", error, x1, x2)
+        raise

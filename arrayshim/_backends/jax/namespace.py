@@ -1,13 +1,8 @@
 """The namespace, assembled from the declarations of the modules beside this one."""
 
-import jax.numpy as own
+import jax.numpy as jnp
 
-from ..._assembly.transition import declare_rest
 from . import creation, elementwise, fft, linalg, manipulation, statistics
 from .backend import declare
 
-declare_rest(declare, [creation, elementwise, manipulation, statistics], own)
-declare_rest(declare, [linalg], own.linalg, "linalg")
-declare_rest(declare, [fft], own.fft, "fft")
-
-xp = declare.assemble({None: own, "linalg": own.linalg, "fft": own.fft})
+xp = declare.assemble({None: jnp, "linalg": jnp.linalg, "fft": jnp.fft})
