@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import array_api_compat
@@ -19,6 +21,9 @@ class CuPyBackend(Backend):
     array_types = (cp.ndarray,)
     dtypes = NumPyDTypes(library)
     cuda_memory = "mutable"
+
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
 
     def devices(self) -> tuple[Device, ...]:
         try:
@@ -70,6 +75,10 @@ class CuPyBackend(Backend):
         return x.__dlpack__(**options)
 
 
+def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    return on_its_device(function, functools.partial(declare.explain, name))
+
+
 backend = CuPyBackend(LIBRARY.our_namespace)
-declare = Declarations(backend, around=on_its_device)
+declare: Declarations = Declarations(backend, around=_around)
 dtypes, portable = backend.dtypes, Portable(backend)

@@ -37,17 +37,21 @@ def _device_of_first_array(arguments: Iterable[Any]) -> Device | None:
     return None
 
 
-def on_its_device(name: str, own: Callable[..., Any]) -> Callable[..., Any]:
-    """`own`, run on `device=`, or else where its first array is."""
+def on_its_device(own: Callable[..., Any], explain: Callable[..., None]) -> Callable[..., Any]:
+    """`own`, run on `device=`, or else where its first array is. `explain` gets what it raises."""
 
     def function(*args: Any, **kwargs: Any) -> Any:
         device = kwargs.get("device")
         device = _device_of_first_array(args) if device is None else checked(device)
-        if device is None or device.id == cp.cuda.runtime.getDevice():
-            return own(*args, **kwargs)
-        # A new object, since a Device that is entered must not be shared between threads.
-        with cp.cuda.Device(device.id):
-            return own(*args, **kwargs)
+        try:
+            if device is None or device.id == cp.cuda.runtime.getDevice():
+                return own(*args, **kwargs)
+            # A new object, since a Device that is entered must not be shared between threads.
+            with cp.cuda.Device(device.id):
+                return own(*args, **kwargs)
+        except Exception as error:
+            explain(error, *args, **kwargs)
+            raise
 
     functools.update_wrapper(function, own, assigned=(), updated=())
     return with_methods_of(own, function)
