@@ -84,6 +84,35 @@ def test_one_graph_serves_every_batch_size(xp, layer):
         np.testing.assert_allclose(got, unwrap(function(wrap(values))), rtol=1e-5, strict=True)
 
 
+def by_elimination(xp, a, b):
+    linalg = xp.linalg
+    return [
+        linalg.det(a),
+        *linalg.slogdet(a),
+        linalg.inv(a),
+        linalg.solve(a, b),
+        linalg.solve(a, b[0, :, 0]),
+        linalg.solve(a[0, ...], b),
+        linalg.cholesky(xp.matmul(a, xp.matrix_transpose(a)), upper=True),
+        *[linalg.matrix_power(a, n) for n in (-2, 0, 3)],
+        *[linalg.matrix_norm(a, ord=order) for order in ("fro", 1, -math.inf)],
+    ]
+
+
+def test_one_model_eliminates_for_every_batch_size(xp):
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 5, 3, 3))
+    a[0, 0, 0] = 0  # so that rows must be exchanged
+    inputs = {"a": with_batch(a), "b": with_batch(b)}
+    results = by_elimination(xp, *inputs.values())
+    for size in (1, 5):
+        got = evaluate(inputs, results, {"a": a[:size], "b": b[:size]})
+        expected = by_elimination(np, a[:size], b[:size])
+        for result, values, right in zip(results, got, expected, strict=True):
+            assert result.shape == (None, *right.shape[1:])
+            np.testing.assert_allclose(values, right, rtol=1e-9, atol=1e-12, strict=True)
+
+
 def test_what_needs_a_size_or_a_value_says_so(xp):
     x = ndonnx.argument(shape=(None, 3), dtype=ndonnx.float32)
     assert len(xp.unstack(x, axis=1)) == 3
@@ -91,6 +120,8 @@ def test_what_needs_a_size_or_a_value_says_so(xp):
         xp.unstack(x)
     with pytest.raises(ValueError, match="unknown dimension"):
         xp.zeros(x.shape)
+    with pytest.raises(ValueError, match="matrices' size"):
+        xp.linalg.det(ndonnx.argument(shape=(None, None), dtype=ndonnx.float32))
     with pytest.raises(ValueError, match="no values"):
         to_numpy(x)
     with pytest.raises(ValueError, match=r"\(None, 3\) and \(2,\)"):
@@ -108,9 +139,11 @@ def test_gaps_name_the_function_and_a_way_forward(backend, xp):
     assert {"linalg.svd", "fft.rfft"} <= set(refused)
     for layer in (xp, wrapped(xp), narrow(xp)):
         for path in refused:
-            arguments = {"linalg.solve": (x, x), "linalg.matrix_power": (x, 2)}.get(path, (x,))
             with pytest.raises(NotImplementedError, match=f"{path}.*ndonnx.*another backend"):
-                operator.attrgetter(path)(layer)(*arguments)
+                operator.attrgetter(path)(layer)(x)
+        for order in (2, -2, "nuc"):
+            with pytest.raises(NotImplementedError, match=r"matrix_norm.*ndonnx.*another backend"):
+                layer.linalg.matrix_norm(x, ord=order)
         for call in (
             layer.asarray,
             functools.partial(layer.add, x),

@@ -1,16 +1,17 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 from typing import Any
 
 import ndonnx as ndx
 import numpy as np
 
 from ..._assembly.declarations import Declarations
-from ..._core.backend import Backend, Gap, Rebuilt
+from ..._core.backend import NO_CONTEXT, Backend, Gap, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.lattice import COMPLEX, NAMES
-from ..._core.types import Device, DType, Native, Scalar
+from ..._core.types import Device, DType, Native, Scalar, Size
 from . import LIBRARY
 from . import graph as _graph
 from .indexing import OnnxIndexing
@@ -24,20 +25,17 @@ _COMPLEX = Gap(
     "ONNX has no arithmetic on complex numbers",
     "Keep the real and imaginary parts in two arrays",
 )
-LINALG_GAP = Gap(
-    tuple(
-        f"linalg.{name}"
-        for names in (
-            ("cholesky", "det", "eig", "eigh", "eigvals", "eigvalsh", "inv", "matrix_norm"),
-            ("matrix_power", "matrix_rank", "pinv", "qr", "slogdet", "solve", "svd", "svdvals"),
-        )
-        for name in names
+_DECOMPOSITIONS = Gap(
+    (
+        *("linalg.eig", "linalg.eigh", "linalg.eigvals", "linalg.eigvalsh", "linalg.matrix_rank"),
+        *("linalg.pinv", "linalg.qr", "linalg.svd", "linalg.svdvals"),
     ),
     (),
     "ONNX has no matrix decompositions",
     _ELSEWHERE,
 )
-FFT_GAP = Gap(
+SINGULAR_NORMS = _DECOMPOSITIONS._replace(functions=("linalg.matrix_norm",), orders=(2, -2, "nuc"))
+_SPECTRA = Gap(
     tuple(
         f"fft.{inverse}{name}"
         for name in ("fft", "fftn", "hfft", "rfft", "rfftn")
@@ -47,6 +45,11 @@ FFT_GAP = Gap(
     "a spectrum is complex, and ONNX has no arithmetic on complex numbers",
     _ELSEWHERE,
 )
+
+
+def _require_device(device: Device | None) -> None:
+    if device is not None and not isinstance(device, type(_DEVICE)):
+        raise ValueError(f"An ONNX graph cannot choose a device, such as {device!r}.")
 
 
 class OnnxDTypes(DTypes):
@@ -62,7 +65,6 @@ class OnnxDTypes(DTypes):
         return operands
 
     def result_type(self, *arrays_and_dtypes: Native | Scalar | DType) -> DType:
-        """The dtype that these arrays, dtypes and Python scalars promote to."""
         return super().result_type(*self.for_promotion(arrays_and_dtypes))
 
 
@@ -72,20 +74,35 @@ class OnnxBackend(Backend):
     dtypes = OnnxDTypes(
         library, {name: getattr(ndx, name) for name in NAMES if name not in ("bfloat16", *COMPLEX)}
     )
-    gaps = (_COMPLEX, LINALG_GAP, FFT_GAP)
+    gaps = (_COMPLEX, _DECOMPOSITIONS, SINGULAR_NORMS, _SPECTRA)
+
+    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
+        return (AttributeError,) if kind is TypeError else ()  # for what is not an array
 
     def devices(self) -> tuple[Device, ...]:
         return (_DEVICE,)
 
     def dtype_names(self, device: Device | None) -> tuple[str, ...]:
-        require_device(device)
+        _require_device(device)
         return super().dtype_names(device)
 
     def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
         if stream is not None:
             raise ValueError("ONNX has no streams.")
-        require_device(device)
+        _require_device(device)
         return x
+
+    def placed(self, device: Device | None) -> contextlib.AbstractContextManager[Any]:
+        _require_device(device)
+        return NO_CONTEXT
+
+    def as_size(self, size: Any) -> Size:
+        if size is None:
+            raise ValueError(
+                "A shape cannot have an unknown dimension. "
+                "Use -1 in reshape(), a *_like() function or broadcast_arrays()."
+            )
+        return size if self.owns(size) and not self.has_values(size) else operator.index(size)
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         self.dtypes.require_fit(value, dtype)
@@ -126,6 +143,13 @@ class OnnxBackend(Backend):
             )
         return x.unwrap_numpy().copy()  # the graph holds the original
 
+    def from_numpy(self, host: Any) -> Native:
+        if (name := host.dtype.name) in COMPLEX:
+            raise self.gap_error("asarray", name)
+        if name not in self.dtypes.by_name:
+            raise TypeError(f"ndonnx has no standard dtype for values of {host.dtype}.")
+        return _graph.constant(host, self.dtypes.by_name[name])
+
     def dlpack(self, x: Native, **options: Any) -> Any:
         if options.get("copy") is False or not self.has_values(x):
             raise BufferError("An ndonnx array exports only a copy, and only if it is a constant.")
@@ -133,11 +157,6 @@ class OnnxBackend(Backend):
 
     def dlpack_device(self, x: Native) -> tuple[Any, int]:
         return np.empty(0).__dlpack_device__()
-
-
-def require_device(device: Device | None) -> None:
-    if device is not None and not isinstance(device, type(_DEVICE)):
-        raise ValueError(f"An ONNX graph cannot choose a device, such as {device!r}.")
 
 
 backend = OnnxBackend(LIBRARY.our_namespace)

@@ -16,11 +16,10 @@ import numpy as np
 from onnx.shape_inference import InferenceError
 from spox.opset.ai.onnx import v21 as op  # ndonnx's version, so that a model has only one
 
+from ..._core.shapes import known
 from ..._core.types import DType, Native
 
 Kernel = Callable[..., Native]
-# An algorithm that doubles its reach at each step is unrolled this far for an unknown size.
-LONGEST = 2**31 - 1
 
 
 def node(operator: Callable[..., Any], *inputs: Any, **attributes: Any) -> Any:
@@ -82,11 +81,6 @@ def sizes(x: Native) -> tuple[Any, ...]:
     return tuple(
         [node(op.gather, shape, constant(i)) if n is None else n for i, n in enumerate(x.shape)]
     )
-
-
-def known(shape: Sequence[Any]) -> tuple[int | None, ...]:
-    """The reverse of `sizes`."""
-    return tuple([None if isinstance(n, ndx.Array) else n for n in shape])
 
 
 def shape_array(shape: Sequence[Any]) -> Native:

@@ -1,11 +1,6 @@
 """The namespace, assembled from the declarations of the modules beside this one."""
 
-from ..._assembly.transition import declare_rest
-from . import creation, elementwise, fft, linalg, manipulation, sorting, statistics
+from . import creation, elementwise, linalg, manipulation, sorting, statistics
 from .backend import declare
-
-declare_rest(declare, [creation, elementwise, manipulation, sorting, statistics], None)
-declare_rest(declare, [linalg], None, "linalg")
-declare_rest(declare, [fft], None, "fft")
 
 xp = declare.assemble()

@@ -1,4 +1,4 @@
-"""Elementwise functions that ONNX has no operator for. Operands are of one dtype."""
+"""Arithmetic for which ONNX's operators leave cases open. Operands are of one dtype."""
 
 from __future__ import annotations
 
@@ -11,49 +11,6 @@ from .backend import backend, dtypes
 from .graph import cast, constant, has_values, node, op
 
 xp = backend.xp
-
-
-def expm1(x: Native) -> Native:
-    grown = xp.exp(x)
-    rough = xp.subtract(grown, 1)
-    # Near 0, the ratio cancels the rounding error of `exp`.
-    near = xp.multiply(rough, xp.divide(x, xp.log(grown)))
-    return xp.where(xp.equal(grown, 1), x, xp.where(xp.less(xp.abs(x), 1), near, rough))
-
-
-def log1p(x: Native) -> Native:
-    total = xp.add(x, 1)
-    # The ratio cancels the rounding error of the sum.
-    value = xp.multiply(xp.log(total), xp.divide(x, xp.subtract(total, 1)))
-    return xp.where(xp.equal(total, 1) | xp.equal(x, math.inf), x, value)
-
-
-def atan2(y: Native, x: Native) -> Native:
-    rise, run = xp.abs(y), xp.abs(x)
-    slope = xp.where(xp.equal(rise, run), xp.sign(rise), xp.divide(rise, run))  # 0/0 and inf/inf
-    angle = xp.atan(slope)
-    return xp.copysign(xp.where(xp.signbit(x), xp.subtract(math.pi, angle), angle), y)
-
-
-def nextafter(a: Native, b: Native) -> Native:
-    """By arithmetic, since ONNX cannot see a float's bits."""
-    limits = dtypes.finfo(a.dtype)
-    one = xp.ones((), dtype=a.dtype)
-    direction = xp.where(xp.less(a, b), one, xp.negative(one))
-    # A step of a little over half a unit in the last place rounds to the neighbour. Scaling
-    # keeps that step from underflowing.
-    scale = xp.where(xp.less(xp.abs(a), 1), 4 / limits.eps, one)
-    scaled = xp.multiply(a, scale)
-    step = xp.multiply(xp.multiply(xp.abs(scaled), limits.eps), (1 + limits.eps) / 2)
-    result = xp.divide(xp.add(scaled, xp.multiply(step, direction)), scale)
-
-    is_evenly_spaced = xp.less(xp.abs(a), 2 * limits.smallest_normal)
-    tiny = xp.add(a, xp.multiply(direction, limits.smallest_normal * limits.eps))
-    result = xp.where(
-        is_evenly_spaced, xp.where(xp.equal(tiny, 0), xp.multiply(a, 0), tiny), result
-    )
-    result = xp.where(xp.isinf(a), xp.multiply(xp.sign(a), limits.max), result)
-    return xp.where(xp.isnan(b) | xp.equal(a, b), b, result)
 
 
 def float_modulo(a: Native, b: Native) -> Native:
