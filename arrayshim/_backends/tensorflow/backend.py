@@ -20,6 +20,8 @@ from .shape import at_any_rank, reshaped, shape_of, sizes_of
 from .tensors import constant, devices, full_name, opaque, ops, placed, require, tensor
 from .transforms import TensorFlowTransforms
 
+_EagerTensor = tf.__internal__.EagerTensor
+
 
 class TensorFlowDTypes(DTypes):
     def default_name(self, rank: int) -> str:
@@ -27,7 +29,8 @@ class TensorFlowDTypes(DTypes):
         return ("bool", "int64", "float32", "complex64")[rank]
 
     def requested(self, dtype: Any) -> DType:
-        if isinstance(dtype, (str, type, np.dtype)):  # TensorFlow's dtypes compare equal to these
+        # TensorFlow's dtypes compare equal to these other spellings.
+        if type(dtype) is not tf.DType and isinstance(dtype, (str, type, np.dtype)):
             with contextlib.suppress(TypeError):
                 dtype = tf.as_dtype(dtype)
         return super().requested(dtype)
@@ -72,6 +75,8 @@ class TensorFlowBackend(Backend):
         return placed(device)
 
     def as_array(self, obj: Any) -> Native:
+        if type(obj) is _EagerTensor:
+            return obj
         if (x := tensor(obj)).ndim is None:
             shape_of(x)  # raises
         return x
@@ -88,6 +93,8 @@ class TensorFlowBackend(Backend):
         return operator.index(size)
 
     def as_sizes(self, shape: Any) -> tuple[Size, ...]:
+        if type(shape) is int:
+            return (shape,)
         if isinstance(shape, tf.TensorShape):
             shape = tuple(shape)
         elif self.owns(shape) and shape.shape.rank:  # as `tf.shape` gives

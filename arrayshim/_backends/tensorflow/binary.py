@@ -16,7 +16,7 @@ from .tensors import is_compiling, op, opaque, ops, refuse
 
 _WHOLE, _COMPLEX, _REAL_FLOATING = "integral or bool", "complex floating", "real floating"
 _floating, _bits = Floating(backend), FloatBits(backend, tf.bitcast)
-_or, _and = op("LogicalOr"), op("LogicalAnd")
+_or, _and, _xor = op("LogicalOr"), op("LogicalAnd"), op("NotEqual")
 _select = at_any_rank(lambda condition, a, b: ops.SelectV2(condition=condition, t=a, e=b))
 declare.kernels(_where=_select)
 
@@ -160,9 +160,9 @@ _ordering("less", op("Less"))
 _ordering("less_equal", op("LessEqual"))
 declare.elementwise("logical_and", _and)
 declare.elementwise("logical_or", _or)
-declare.elementwise("logical_xor", op("NotEqual"))
-declare.elementwise("bitwise_and", op("BitwiseAnd"), {"floating": refuse})
-declare.elementwise("bitwise_or", op("BitwiseOr"), {"floating": refuse})
-declare.elementwise("bitwise_xor", op("BitwiseXor"), {"floating": refuse})
+declare.elementwise("logical_xor", _xor)
+declare.elementwise("bitwise_and", op("BitwiseAnd"), {"bool": _and, "floating": refuse})
+declare.elementwise("bitwise_or", op("BitwiseOr"), {"bool": _or, "floating": refuse})
+declare.elementwise("bitwise_xor", op("BitwiseXor"), {"bool": _xor, "floating": refuse})
 _shift("bitwise_left_shift", op("LeftShift"), ())
 _shift("bitwise_right_shift", op("RightShift"), SIGNED)

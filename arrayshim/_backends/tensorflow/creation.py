@@ -56,6 +56,20 @@ def _astype(x: Native, dtype: DType) -> Native:
     return ops.Cast(x=x, DstT=dtype)
 
 
+@declare.override
+def asarray(
+    obj: Any,
+    /,
+    *,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    copy: bool | None = None,
+) -> Native:
+    if dtype is None and device is None and not copy and backend.owns(obj):
+        return obj
+    return declare.checked.asarray(obj, dtype=dtype, device=device, copy=copy)
+
+
 @declare.kernel
 def _from_numbers(obj: Any, dtype: DType, device: Device | None) -> Native:
     return backend.to_device(constant(obj, dtype), device)
