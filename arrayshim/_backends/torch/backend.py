@@ -89,7 +89,7 @@ class TorchBackend(Backend):
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         if kind is TypeError:
             return (AttributeError,)
-        return (RuntimeError,) if kind is ValueError else ()
+        return (RuntimeError,) if issubclass(kind, ValueError) else ()
 
     def mistake_in(self, error: Exception) -> Exception | None:
         if isinstance(error, RuntimeError):
@@ -97,6 +97,11 @@ class TorchBackend(Backend):
                 if re.match(pattern, str(error)):
                     return kind(str(error))
         return None
+
+    def symbolic_type(self, obj: Any) -> type | None:
+        if isinstance(obj, torch.SymInt):
+            return int
+        return float if isinstance(obj, torch.SymFloat) else None
 
     def as_size(self, size: Any) -> Size:
         # `operator.index` would tie a trace to the present value of a symbolic size.
@@ -129,6 +134,8 @@ class TorchBackend(Backend):
     def fill_value(self, value: Scalar, dtype: DType) -> Scalar:
         """A Python scalar in a form that PyTorch converts to `dtype` as IEEE 754 does."""
         dtypes = self.dtypes
+        if isinstance(value, (torch.SymInt, torch.SymFloat)):  # looking at it would specialise it
+            return value
         if dtype in dtypes.integral:
             dtypes.require_fit(value, dtype)
         elif dtype in dtypes.inexact:

@@ -34,8 +34,9 @@ def _allocating(name: str) -> Function:
     return widened(name, own)
 
 
-_any_arange, _any_full, _any_linspace = map(_allocating, ("arange", "full", "linspace"))
-declare.overrides(eye=_allocating("eye"), full_like=_allocating("full_like"))
+_any_arange, _any_linspace = _allocating("arange"), _allocating("linspace")
+_any_eye, _any_full = _allocating("eye"), _allocating("full")
+declare.overrides(full_like=_allocating("full_like"))
 
 # Ranges
 
@@ -243,7 +244,10 @@ def full(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    is_plain = type(fill_value) is float and dtype in _FLOATS and abs(fill_value) <= FLOAT32_MAX
+    if type(fill_value) is float:
+        is_plain = dtype in _FLOATS and abs(fill_value) <= FLOAT32_MAX
+    else:  # every dtype holds these
+        is_plain = type(fill_value) in (bool, int) and 0 <= fill_value < 128  # type: ignore[operator]
     if is_plain and type(shape) is tuple and device is None and not kwargs:
         try:
             return torch.full(shape, fill_value, dtype=dtype)
@@ -263,6 +267,26 @@ def _eye(rows: Size, columns: Size, k: int, dtype: DType, device: Device | None)
     result = torch.zeros(rows, columns, dtype=dtype, device=device)
     result.diagonal(max(-rows, min(k, columns))).fill_(1)
     return result
+
+
+@declare.override
+def eye(
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    **kwargs: Any,
+) -> Native:
+    if kwargs:
+        return _any_eye(n_rows, n_cols, k=k, dtype=dtype, device=device, **kwargs)
+    try:
+        return _eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype, device)
+    except Exception as error:
+        declare.explain("eye", error, n_rows, n_cols, k=k, dtype=dtype, device=device)
+        raise
 
 
 declare.kernels(

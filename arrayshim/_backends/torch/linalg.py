@@ -106,9 +106,12 @@ def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2, **kwargs: Any
 ) -> Native:
     try:
-        if axis is None and not (keepdims or kwargs) and x.dtype in _LAPACK:
-            return torch.linalg.vector_norm(x) if ord == 2 else torch.linalg.vector_norm(x, ord)
+        if x.dtype in _LAPACK and not kwargs:
+            if axis is None and ord == 2 and not keepdims:
+                return torch.linalg.vector_norm(x)
+            if axis is None or (type(axis) is int and x.ndim):
+                return torch.linalg.vector_norm(x, ord, axis, keepdims)
     except Exception as error:
-        declare.explain("vector_norm", error, x, ord=ord)
+        declare.explain("vector_norm", error, x, axis=axis, ord=ord)
         raise
     return _any_vector_norm(x, axis=axis, keepdims=keepdims, ord=ord, **kwargs)

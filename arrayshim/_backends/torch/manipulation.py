@@ -22,7 +22,6 @@ _own_permute, _own_reshape = torch.permute, torch.reshape
 _any_concat, _any_stack, _any_take = map(widened, ("concat", "stack", "take"))
 
 declare.kernels(
-    _broadcast_arrays=lambda arrays, shape: tuple(torch.broadcast_tensors(*arrays)),
     _concat=torch.cat,
     _flip=lambda x, axes: on_bits(torch.flip, x, axes),
     _moveaxis=torch.movedim,  # torch.moveaxis has no rule for vmap
@@ -36,6 +35,15 @@ declare.kernels(
     _tile=lambda x, counts: on_bits(torch.tile, x, counts),
     _unstack=lambda x, axis, count: x.unbind(axis),
 )
+
+
+@declare.override
+def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
+    try:
+        return tuple(torch.broadcast_tensors(*arrays))
+    except Exception as error:
+        declare.explain("broadcast_arrays", error, *arrays)
+        raise
 
 
 @declare.override
@@ -128,6 +136,13 @@ def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
     except Exception as error:
         declare.explain("reshape", error, x, shape)
         raise
+
+
+@declare.override
+def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Native:
+    if axis is None and type(shift) is int and getattr(x, "dtype", None) in PLAIN:
+        return x.roll(shift)
+    return checked.roll(x, shift, axis=axis)
 
 
 @declare.kernel

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from ..._core.types import Native, Scalar
-from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare
+from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, portable
 from .keywords import widen, widened
 from .unsigned import bits, in_order, on_bits, ordered
 
@@ -16,7 +17,7 @@ _ORDERED = PLAIN - {_BOOL}
 
 
 def _arg_extremum(name: str) -> None:
-    own, general = getattr(torch.Tensor, name), widened(name)
+    own, general = getattr(Tensor, name), widened(name)
 
     def kernel(x: Native, axis: int | None, keepdims: bool) -> Native:
         x = x.to(torch.uint8) if x.dtype is _BOOL else ordered(x)
@@ -89,6 +90,8 @@ def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Nat
                     return _own_where(condition, x1, x2)
             elif dtype in PLAIN and dtype is getattr(x2, "dtype", None):
                 return _own_where(condition, x1, x2)
+            if isinstance(x1, Tensor) or isinstance(x2, Tensor):
+                return _where(condition, *portable.promote(x1, x2))
     except Exception as error:
         declare.explain("where", error, condition, x1, x2)
         raise

@@ -201,12 +201,14 @@ def _spread(name: str) -> None:
         **kwargs: Any,
     ) -> Native:
         try:
-            is_whole = axis is None and not (keepdims or kwargs)
-            if is_whole and x.dtype in _REAL_FLOATING and x.numel() > correction:
-                return own(x, correction=correction)
+            if x.dtype in _REAL_FLOATING and not kwargs and (size := x.numel()) > correction:
+                if axis is None and not keepdims:
+                    return own(x, correction=correction)
+                if type(axis) is int and size and x.shape[axis] > correction:
+                    return own(x, axis, correction=correction, keepdim=keepdims)
             x = as_default_floating(x)
         except Exception as error:
-            declare.explain(name, error, x)
+            declare.explain(name, error, x, axis=axis)
             raise
         return general(x, axis=axis, correction=correction, keepdims=keepdims, **kwargs)
 
