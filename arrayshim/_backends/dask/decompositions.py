@@ -25,6 +25,7 @@ from .chunks import (
     tidy,
     with_chunks,
 )
+from .keywords import dasks_keywords, passing
 
 
 def _on_matrices(kernel: Callable[..., Any], x: Native, *cores: tuple[Any, ...]) -> list[Native]:
@@ -35,16 +36,16 @@ def _on_matrices(kernel: Callable[..., Any], x: Native, *cores: tuple[Any, ...])
     return on_cores(kernel, [(x, 2)], *results)
 
 
-def _on_square(name: str, ranks: tuple[int, ...], x: Native) -> Any:
+def _on_square(name: str, ranks: tuple[int, ...], x: Native, **options: Any) -> Any:
     """`ranks` are the numbers of dimensions of the results for one matrix."""
     rows, columns = shape_of(x)[-2:]
     size = columns if rows is None else rows
-    results = _on_matrices(getattr(eager.linalg, name), x, *[(size,) * rank for rank in ranks])
+    kernel = functools.partial(getattr(eager.linalg, name), **options)
+    results = _on_matrices(kernel, x, *[(size,) * rank for rank in ranks])
     return tuple(results) if len(ranks) > 1 else results[0]
 
 
 _RANKS = {
-    "cholesky": (2,),
     "det": (0,),
     "eig": (1, 2),
     "eigh": (1, 2),
@@ -60,7 +61,13 @@ declare.kernels(
 
 @declare.override
 def cholesky(x: Native, /, *, upper: bool = False, lower: bool | None = None) -> Native:
-    return checked.linalg.cholesky(x, upper=upper if lower is None else not lower)
+    # The definition would transpose every block, before and after.
+    return passing({"upper": upper if lower is None else not lower}, checked.linalg.cholesky, x)
+
+
+@declare.kernel
+def _cholesky(x: Native) -> Native:
+    return _on_square("cholesky", (2,), x, **dasks_keywords())
 
 
 def _is_tall(x: Native) -> bool:

@@ -85,19 +85,16 @@ def _spread(name: str) -> Callable[..., Native]:
         if not kwargs:
             return getattr(checked, name)(x, axis=axis, correction=correction, keepdims=keepdims)
         x, correction = as_array(x), kwargs.pop("ddof", correction)
-        if None not in shape_of(x) or hasattr(x._meta, "mask"):
-            return _dasks_own(name, x, axis, keepdims=keepdims, ddof=correction, **kwargs)
-        # Any block may turn out to be empty, so Dask only casts and stores our result.
-        result = function(x, axis, correction=correction, keepdims=keepdims)
-        return _delivered(result, **kwargs)
+        out = kwargs.pop("out", None)  # where Dask's `std` would leave the variance
+        is_unknown = None in shape_of(x) and not hasattr(x._meta, "mask")
+        if is_unknown and kwargs.keys() <= {"dtype", "split_every"}:  # any block may be empty
+            result = function(x, axis, correction=correction, keepdims=keepdims)
+            result = xp.asarray(result, dtype=kwargs.get("dtype"))
+        else:
+            result = _dasks_own(name, x, axis, keepdims=keepdims, ddof=correction, **kwargs)
+        return da.core.handle_out(out, result)
 
     return function
-
-
-def _delivered(
-    result: Native, dtype: DType | None = None, out: Native | None = None, split_every: Any = None
-) -> Native:
-    return da.core.handle_out(out, result if dtype is None else xp.astype(result, dtype))
 
 
 _REDUCTIONS = "all any argmax argmin count_nonzero max mean min"
