@@ -209,6 +209,38 @@ def test_shapes_that_do_not_broadcast_are_named(tf, xp):
             add(tf.ones((2, 3)), tf.ones(2))
 
 
+def test_autograph_keeps_the_class_of_a_mistake(tf, xp):
+    x = tf.ones((2, 3))
+    for kind in (ValueError, IndexError):
+        with pytest.raises(kind, match="out of bounds"):
+            tf.function(lambda x: xp.sum(x, axis=2))(x)
+    with pytest.raises(TypeError, match="float32"):
+        tf.function(lambda x: xp.bitwise_invert(x))(x)
+
+
+def test_unknown_sizes_that_must_match_are_checked(tf, xp):
+    vecdot = tf.function(lambda x, y: xp.vecdot(x, y), [tf.TensorSpec([None])] * 2)
+    assert float(vecdot(tf.ones(3), tf.ones(3))) == 3
+    with pytest.raises(tf.errors.InvalidArgumentError, match="differ"):
+        vecdot(tf.ones(3), tf.ones(1))
+
+
+def test_elementwise_functions_need_no_rank(tf, xp):
+    @tf.function(input_signature=[tf.TensorSpec(None, tf.int32)])
+    def roots(x):
+        with pytest.raises(ValueError, match="known rank"):
+            xp.sum(x)
+        return xp.where(xp.greater(x, 0), xp.maximum(xp.sqrt(x), 1.0), 0.0)
+
+    assert_equal(roots(tf.constant([4, -1])), np.array([2, 0], "float32"))
+
+
+def test_a_variable_may_be_a_number(tf, xp):
+    count = tf.Variable(2)
+    for arange in (lambda: xp.arange(count), tf.function(lambda: xp.arange(count))):
+        assert_equal(arange(), np.arange(2))
+
+
 def test_compiled_division_is_correctly_rounded(backend, xp, transform):
     x = np.arange(1, 1001, dtype="float32")
     divide = backend.transforms[transform](lambda x, y: [xp.divide(x, 7), xp.divide(x, y)])

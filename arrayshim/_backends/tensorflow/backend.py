@@ -77,8 +77,7 @@ class TensorFlowBackend(Backend):
     def as_array(self, obj: Any) -> Native:
         if type(obj) is _EagerTensor:
             return obj
-        if (x := tensor(obj)).ndim is None:
-            shape_of(x)  # raises
+        shape_of(x := tensor(obj))  # raises for an unknown rank, which `ndim` gives as -1
         return x
 
     def as_number(self, x: Native) -> Any:
