@@ -138,11 +138,8 @@ def clip(
     max: Native | Scalar | None = None,
     **kwargs: Any,
 ) -> Native:
-    are_floats = type(min) is float and type(max) is float and not kwargs
-    if (
-        are_floats
-        and getattr(x, "dtype", None) in FULL
-        and -FLOAT32_MAX <= min <= max <= FLOAT32_MAX
-    ):  # type: ignore[operator]
-        return x.clamp(min, max)
+    if type(min) is float and type(max) is float and not kwargs:
+        is_full = getattr(x, "dtype", None) in FULL
+        if is_full and -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:
+            return x.clamp(min, max)
     return _any_clip(x, min, max, **kwargs)
