@@ -105,7 +105,7 @@ def qr(x: Native, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResu
 
 
 @declare.kernel
-def _qr(x: Native, mode: str) -> tuple[Native, ...]:
+def _qr(x: Native, mode: Literal["reduced", "complete"]) -> tuple[Native, ...]:
     x = tidy(x)
     if mode == "reduced" and _is_tall(x):
         return tuple(_tall_qr(x))

@@ -34,7 +34,7 @@ def _cross(x1: Native, x2: Native, axis: int) -> Native:
 def _diagonal(x: Native, offset: int) -> Native:
     x = tidy(x)
     rows, columns = shape_of(x)[-2:]
-    size = None
+    size: Any = None
     if rows is not None and columns is not None:
         size = max(min(rows + min(offset, 0), columns - max(offset, 0)), 0)
     if None not in shape_of(x) and x.numblocks[-2:] != (1, 1):

@@ -168,8 +168,9 @@ declare.kernels(
 
 
 def _folded(name: str, ufunc: Any, x: Native, dtype: DType, axes: _Axes, keepdims: bool) -> Native:
-    # NumPy refuses a `dtype=` that has a unit of time.
-    return _reduced(name, functools.partial(tree, ufunc), x, axes, keepdims, dtype=dtype.type)
+    # NumPy refuses a `dtype=` that has a unit of time, even the array's own.
+    options = {} if dtype == x.dtype and dtype.kind not in "biu" else {"dtype": dtype}
+    return _reduced(name, functools.partial(tree, ufunc), x, axes, keepdims, **options)
 
 
 declare.kernels(

@@ -16,6 +16,7 @@ from ..._core.shapes import along
 from ..._core.types import (
     DType,
 )
+from ..numpy.backend import backend as numpy_backend
 from ..numpy.namespace import xp as eager
 
 NOWHERE = np.iinfo(np.int64).max  # the index of an empty block's extreme
@@ -188,7 +189,7 @@ def _require_elements(result: Any, found: Any) -> Any:
 def _divide_parts(total: Any, number: Any) -> Any:
     """Complex division would spread one part's NaN to the other."""
     if total.dtype.kind == "c":
-        return eager.__backend__.complex(total.real / number, total.imag / number)
+        return numpy_backend.complex(total.real / number, total.imag / number)
     return total / number
 
 
