@@ -17,6 +17,7 @@ _matrices = Matrices(backend)
 _NOT_WHOLE, _LAPACK = EVERY - WHOLE, dtypes.inexact - dtypes.half
 _default_matmul = declare.default("_matmul")
 _any_matmul, _any_vecdot = widened("matmul"), widened("vecdot")
+_any_pinv = widened("pinv", torch.linalg.pinv)
 _any_vector_norm = with_any_keywords("vector_norm", torch.linalg.vector_norm)
 
 declare.native(torch.linalg, "cholesky det eigh eigvalsh inv matrix_power qr slogdet svd svdvals")
@@ -39,7 +40,6 @@ widen(
     eigvals=None,
     matrix_rank=torch.linalg.matrix_rank,
     outer=None,
-    pinv=torch.linalg.pinv,
     solve=torch.linalg.solve,
     tensordot=torch.tensordot,  # it broadcasts a contracted axis, and does not promote
 )
@@ -89,6 +89,16 @@ def _pinv(x: Native, rtol: Any) -> Native:
     inverse = torch.linalg.pinv(real, rtol=rtol)
     rows, columns = x.shape[-2:]
     return torch.complex(inverse[..., :columns, :rows], inverse[..., columns:, :rows])
+
+
+@declare.override
+def pinv(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
+    if rtol is not None:
+        kwargs["rtol"] = rtol
+    # Passing the default `rtol` as a number would tie a compiled function to one size.
+    if not kwargs and getattr(x, "dtype", None) in FULL and x.ndim > 1:
+        return torch.linalg.pinv(x)
+    return _any_pinv(x, **kwargs)
 
 
 @declare.override
