@@ -57,10 +57,11 @@ def decomposition(
     of the outputs.
     """
 
-    @mx.custom_function
-    def function(*inputs: Native) -> Arrays:
+    def on_cpu(*inputs: Native) -> Arrays:
         with mx.stream(mx.cpu):
             return as_tuple(own(*inputs))
+
+    function: Any = mx.custom_function(on_cpu)
 
     @function.jvp
     def forward(inputs: Any, tangents: Any) -> Arrays:

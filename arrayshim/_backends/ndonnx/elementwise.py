@@ -80,12 +80,12 @@ declare.elementwise(
 declare.elementwise(
     "maximum",
     lambda a, b: node(op.max, [a, b]),
-    {_WHOLE: lambda a, b: _where(_xp.greater(a, b), a, b)},
+    {_WHOLE: lambda a, b: _xp.where(_xp.greater(a, b), a, b)},
 )
 declare.elementwise(
     "minimum",
     lambda a, b: node(op.min, [a, b]),
-    {_WHOLE: lambda a, b: _where(_xp.less(a, b), a, b)},
+    {_WHOLE: lambda a, b: _xp.where(_xp.less(a, b), a, b)},
 )
 
 
