@@ -169,7 +169,7 @@ def as_index(x: Any) -> Any:
     """Integer arrays in the index dtype: JAX adds an axis's size to them in their own."""
     if (dtype := getattr(x, "dtype", None)) not in dtypes.integral:
         return x
-    index = dtypes.default(int)
+    index = dtypes.by_name[dtypes.held("int64")]  # quicker than `default`
     return x if dtype == index else x.astype(index)
 
 

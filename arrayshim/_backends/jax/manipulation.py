@@ -11,7 +11,7 @@ import numpy as np
 from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import normalize_axes, require_possible
 from ..._core.types import Native, Shape
-from .backend import as_index, backend, declare, dtypes, portable
+from .backend import as_index, backend, declare, portable
 
 _BOOL = np.dtype(bool)
 
@@ -109,11 +109,10 @@ def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwarg
 def take(
     x: Native, /, indices: Native, axis: int | None = None, *args: Any, **kwargs: Any
 ) -> Native:
-    if (dtype := getattr(indices, "dtype", None)) is _BOOL:  # JAX takes them for zeros and ones
+    if getattr(indices, "dtype", None) is _BOOL:  # JAX takes them for zeros and ones
         return declare.checked.take(x, indices, axis=axis)
     try:
-        wide = indices if dtype is dtypes.default(int) else as_index(indices)
-        return jnp.take(x, wide, axis, *args, **kwargs)
+        return jnp.take(x, as_index(indices), axis, *args, **kwargs)
     except Exception as error:
         declare.explain("take", error, x, indices, axis=axis)
         raise
