@@ -20,7 +20,9 @@ _MOVED = {
     "_portable.inspection": "._core.inspection",
     "_shapes": "._core.shapes",
 }
-_CHAPTER_CLASSES = "Elementwise LinearAlgebra Manipulation Products SetFunctions Statistics"
+_CHAPTER_CLASSES = (
+    "Elementwise LinearAlgebra Manipulation OnnxIndexing Products SetFunctions Statistics"
+)
 
 
 class Functions:

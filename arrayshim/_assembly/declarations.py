@@ -127,6 +127,7 @@ class Declarations:
 
     def default(self, name: str) -> Function:
         """The portable default of a kernel or of an elementwise function, to use for some calls."""
+        body: Function
         if name in self._home_of:
             chapter = self._home_of[name]
             body, exists = chapter.kernels[name], not vars(chapter.kernels[name])["needed_by"]

@@ -1,6 +1,6 @@
 """Kernels for the floating-point functions that a backend lacks.
 
-Operands have been promoted to one dtype, as `kernels.Kernels` does.
+Operands have been promoted to one dtype.
 """
 
 from __future__ import annotations
@@ -17,80 +17,6 @@ Binary = Callable[[Native, Native], Native]
 
 
 class Floating(Portable):
-    # For dtypes whose values are all finite whole numbers
-
-    def never(self, x: Native) -> Native:
-        return self.xp.zeros_like(x, dtype=self.xp.bool)
-
-    def always(self, x: Native) -> Native:
-        return self.xp.ones_like(x, dtype=self.xp.bool)
-
-    def unchanged(self, x: Native) -> Native:
-        return self.xp.astype(x, x.dtype, copy=True)
-
-    # For real floating dtypes
-
-    def trunc(self, x: Native) -> Native:
-        xp = self.xp
-        return xp.where(xp.less(x, 0), xp.ceil(x), xp.floor(x))
-
-    def signbit_by_division(self, x: Native) -> Native:
-        """For a backend that cannot see bits, and so cannot tell the sign of a NaN."""
-        xp, x = self.xp, self.backend.stop_gradient(x)
-        return xp.less(x, 0) | xp.less(xp.divide(1.0, x), 0)
-
-    def copysign(self, a: Native, b: Native) -> Native:
-        xp = self.xp
-        return xp.where(xp.logical_xor(xp.signbit(a), xp.signbit(b)), xp.negative(a), a)
-
-    def hypot(self, a: Native, b: Native) -> Native:
-        xp = self.xp
-        if a.dtype in self.dtypes.half:
-            return xp.astype(self.hypot(*[xp.astype(x, xp.float32) for x in (a, b)]), a.dtype)
-        # Scaling by a power of two is exact, and keeps the squares within range.
-        far = 2.0 ** (400 if self.dtypes.names[a.dtype] == "float64" else 50)
-        larger = self.backend.stop_gradient(xp.maximum(xp.abs(a), xp.abs(b)))
-        scale = xp.where(xp.less(larger, 1 / far), far**2, xp.ones_like(larger))
-        scale = xp.where(xp.greater(larger, far), far**-2, scale)
-        squares = xp.add(xp.square(xp.multiply(a, scale)), xp.square(xp.multiply(b, scale)))
-        length = xp.divide(self.root(squares), scale)
-        return xp.where(xp.logical_or(xp.isinf(a), xp.isinf(b)), math.inf, length)
-
-    def root(self, squares: Native) -> Native:
-        """The square root that ends a norm, with a gradient of 0 at 0 instead of NaN."""
-        xp, is_zero = self.xp, self.xp.equal(squares, 0)
-        return xp.where(is_zero, 0.0, xp.sqrt(xp.where(is_zero, 1.0, squares)))
-
-    def logaddexp(self, a: Native, b: Native) -> Native:
-        xp, first = self.xp, self.xp.greater(a, b)
-        high, low = xp.where(first, a, b), xp.where(first, b, a)
-        same_infinity = xp.isinf(high) & xp.equal(high, low)
-        gap = xp.where(same_infinity, 0.0, xp.subtract(low, high))
-        return xp.add(high, xp.log1p(xp.exp(gap)))
-
-    def log2(self, x: Native) -> Native:
-        """Also takes complex numbers, as does `log10`."""
-        return self._logarithm(x, 2.0)
-
-    def log10(self, x: Native) -> Native:
-        return self._logarithm(x, 10.0)
-
-    def _logarithm(self, x: Native, base: float) -> Native:
-        xp = self.xp
-        if x.dtype in self.dtypes.half:
-            return xp.astype(self._logarithm(xp.astype(x, xp.float32), base), x.dtype)
-        natural = xp.log(x)
-        if x.dtype in self.dtypes.complex:
-            parts = xp.real(natural), xp.imag(natural)
-            return self.backend.complex(*[xp.divide(part, math.log(base)) for part in parts])
-        value = xp.divide(natural, math.log(base))
-        # Whole powers of the base get their exact answer, which the division can miss.
-        whole = xp.round(value)
-        miss = xp.subtract(whole, value)
-        tolerance = xp.multiply(xp.abs(whole), 4 * self.dtypes.finfo(x.dtype).eps)
-        is_power = xp.less_equal(xp.abs(miss), tolerance) & xp.equal(xp.pow(base, whole), x)
-        return xp.add(value, self.backend.stop_gradient(xp.where(is_power, miss, 0.0)))
-
     def mend_remainder(self, own: Native, x2: Native) -> Native:
         """A zero remainder takes the divisor's sign."""
         signed = self.xp.copysign(self.backend.stop_gradient(own), x2)
@@ -150,22 +76,6 @@ class FloatBits(Portable):
 
 class ComplexFormulas(Portable):
     """Kernels for complex dtypes. `ComplexFunctions` adds special cases to `expm1` and `log1p`."""
-
-    def isnan(self, z: Native) -> Native:
-        xp = self.xp
-        return xp.isnan(xp.real(z)) | xp.isnan(xp.imag(z))
-
-    def isinf(self, z: Native) -> Native:
-        xp = self.xp
-        return xp.isinf(xp.real(z)) | xp.isinf(xp.imag(z))
-
-    def isfinite(self, z: Native) -> Native:
-        xp = self.xp
-        return xp.isfinite(xp.real(z)) & xp.isfinite(xp.imag(z))
-
-    def round(self, z: Native) -> Native:
-        xp = self.xp
-        return self.backend.complex(xp.round(xp.real(z)), xp.round(xp.imag(z)))
 
     def expm1(self, z: Native) -> Native:
         xp = self.xp

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from .._core.dispatch import is_wrapped
 from .._core.errors import NoExportError
+from .._core.host import is_numpy_scalar
 from .._core.lattice import BITS, SCALAR_RANK
 from .._core.shapes import arange_length
 from .._core.structures import elements
@@ -278,6 +279,8 @@ class Creation(Chapter, name="creation"):
 
     def filled(self, shape: Any, value: Any, dtype: DType | None, device: Device | None) -> Native:
         with self.backend.placed(device):
+            if dtype is None and is_numpy_scalar(value):
+                dtype = self.xp.asarray(value).dtype
             if type(value := self.operand(value)) in SCALAR_RANK:
                 dtype = self.dtype_or(dtype, type(value))
                 self.dtypes.require_fit(value, dtype)

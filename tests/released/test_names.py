@@ -50,7 +50,8 @@ def own_name_faults(library):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of deprecated names
             names = {n for n in dir(theirs) if not n.startswith("_") and hasattr(theirs, n)}
-            for name in sorted(names - set(ours.__all__)):
+            # PyTorch rebinds manual_seed when its compiler is imported, which may be after we were.
+            for name in sorted(names - set(ours.__all__) - {"manual_seed"}):
                 own = getattr(theirs, name)
                 # A submodule joins its package when it is imported, which may be after ours was.
                 is_late = isinstance(own, type(theirs)) and not hasattr(ours, name)
