@@ -1,6 +1,7 @@
 """The `backend` fixture, which runs a test once on each backend in `tests/harness/backends`.
 
 A test that also takes `transform` runs once for each of the backend's transforms.
+`--long` adds the tests marked `long`, and makes the `long` fixture true.
 """
 
 import os
@@ -27,12 +28,20 @@ settings.load_profile("arrayshim")
 
 def pytest_addoption(parser):
     parser.addoption("--backend", help="test only these backends, such as torch,jax")
+    parser.addoption("--long", action="store_true", help="run the sweeps whole, not a sample")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "library(name): run only on this library's backends")
+    config.addinivalue_line("markers", "long: run only under --long")
     if unknown := set(selected_ids(config)) - set(discover()):
         raise pytest.UsageError(f"No backend {min(unknown)!r}. Choose from {list(discover())}.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long", False):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
 
 
 def selected_ids(config):
@@ -67,3 +76,9 @@ def backend(request):
 @pytest.fixture
 def xp(backend):
     return backend.xp
+
+
+@pytest.fixture
+def long(request):
+    """Whether to run a sweep whole, as `--long` asks, or only a quick sample of it."""
+    return request.config.getoption("--long", False)
