@@ -47,7 +47,7 @@ def test_reported_case(backend, xp, reported):
     assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
     if expected.dtype.kind not in "fc":
         np.testing.assert_array_equal(got, expected)
-    elif "linalg" in expression:
-        np.testing.assert_allclose(got, expected, rtol=4 * np.finfo(got.dtype).eps)
+    elif ulps := reported.get("ulps", 4 * ("linalg" in expression)):
+        np.testing.assert_allclose(got, expected, rtol=ulps * np.finfo(got.dtype).eps)
     else:
         assert repr(got.tolist()) == repr(expected.tolist())  # tells the zeros apart
