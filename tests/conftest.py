@@ -1,9 +1,11 @@
 """The `backend` fixture, which runs a test once on each backend in `tests/harness/backends`.
 
-A test that also takes `transform` runs once for each of the backend's transforms.
+A test that also takes `transform` runs once for each of the backend's transforms, and one that
+takes `execution` once for each of its ways to run a call: eagerly in each layout, and compiled.
 `--long` adds the tests marked `long`, and makes the `long` fixture true.
 """
 
+import itertools
 import os
 
 import numpy as np
@@ -54,15 +56,14 @@ def pytest_generate_tests(metafunc):
     if "backend" not in metafunc.fixturenames:
         return
     only = metafunc.definition.get_closest_marker("library")
-    with_transform = "transform" in metafunc.fixturenames
+    varied = [name for name in ("transform", "execution") if name in metafunc.fixturenames]
     parameters = []
     for backend in map(discover().get, selected_ids(metafunc.config)):
         if only is None or backend.library in only.args:
             marks = [pytest.mark.gpu] if backend.gpu else []
-            rows = [(backend, t) for t in backend.transforms] if with_transform else [(backend,)]
+            rows = itertools.product([backend], *[getattr(backend, f"{name}s") for name in varied])
             parameters += [pytest.param(*r, id="-".join(map(str, r)), marks=marks) for r in rows]
-    names = ["backend", "transform"] if with_transform else ["backend"]
-    metafunc.parametrize(names, parameters, indirect=["backend"])
+    metafunc.parametrize(["backend", *varied], parameters, indirect=["backend"])
 
 
 @pytest.fixture

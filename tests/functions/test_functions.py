@@ -12,6 +12,7 @@ from tests.harness.checks import (
     difference,
     fault,
     outputs,
+    reference,
     sweep_faults,
 )
 from tests.harness.samples import (
@@ -36,6 +37,24 @@ def test_the_comparison_notices_value_dtype_and_shape():
     assert difference(call, [right.copy()], [right]) is None
     wrong = [right + 1e-12, right[[0, 0, 2]], right[[0, 1, 0]], right.astype("f4"), right[None]]
     assert all(difference(call, [values], [right]) for values in wrong)
+
+
+@pytest.mark.parametrize(("dtype", "error"), [("float32", 5e-6), ("float64", 1e-14)])
+def test_the_comparison_notices_a_small_error_in_any_element(dtype, error):
+    right = np.sin(np.asarray([1e-20, 1e-3, 0.5, np.pi / 2], dtype))
+    assert difference(CALLS["sin"][0], [np.nextafter(right, 2)], [right]) is None
+    for planted in np.eye(right.size, dtype=dtype) * error:
+        assert difference(CALLS["sin"][0], [right + planted], [right])
+        assert difference(CALLS["sin"][0], [right * (1 + planted)], [right])
+
+
+def test_the_samples_notice_a_sum_that_drops_the_tail_of_a_long_row():
+    def without_tail(one):
+        inputs = {k: v[..., :64] if np.ndim(v) else v for k, v in one.inputs.items()}
+        return reference(one._replace(inputs=inputs))
+
+    cases = sample_cases("sum", ["float32"])
+    assert any(difference(one.call, without_tail(one), reference(one)) for one in cases)
 
 
 @pytest.mark.parametrize("path", BY_PATH)

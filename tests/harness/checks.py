@@ -4,6 +4,7 @@ These functions return a line of text for a fault and None otherwise, so that a 
 many cases and report all faults together.
 """
 
+import itertools
 import warnings
 
 import array_api_strict
@@ -12,7 +13,9 @@ import pytest
 
 from .backends import Backend
 
-ULPS = 64  # allowed between two libraries' approximations
+ULPS = 64  # allowed in a result that combines many elements, relative to the largest
+ELEMENTWISE_ULPS = {"f": 16, "c": 32}  # relative to each element
+BATCH = 3  # rows in a call under `Backend.vmap`
 _INEXACT_CHAPTERS = ("elementwise", "fft", "linalg", "linear_algebra", "statistical")
 _INFO_FIELDS = ("bits", "eps", "max", "min", "smallest_normal", "dtype")
 
@@ -42,8 +45,7 @@ _STRICT_CORRECTIONS = {
 def assert_no_faults(faults):
     faults = [fault for fault in faults if fault]
     if faults:
-        more = [f"and {len(faults) - 12} more"] if len(faults) > 12 else []
-        pytest.fail("\n".join(faults[:12] + more), pytrace=False)
+        pytest.fail("\n".join(faults), pytrace=False)
 
 
 def arguments(backend, case, make_array=None):
@@ -95,7 +97,8 @@ def _svd_invariants(u, s, vh):
 
 
 def _power_sums(w):
-    return [np.sum(w**k, axis=-1) for k in range(1, w.shape[-1] + 1)]
+    highest = min(w.shape[-1], 8)  # a power magnifies each rounding error
+    return [np.sum(w**k, axis=-1) for k in range(1, highest + 1)]
 
 
 # What is well defined in results whose signs, order or contents are free.
@@ -119,11 +122,24 @@ def wrong_values(got, expected, ulps, scale):
     return ~np.asarray(same)
 
 
-def difference(call, got, expected, *, ulps=None, values=True):
+def _allowance(call, right, normwise):
+    """The error allowed in a floating result by default, as (ulps, scale)."""
+    chapter, size = call.function.chapter, np.abs(right)
+    if chapter != "elementwise":
+        inexact = chapter in _INEXACT_CHAPTERS or call.path in ("diff", "linspace")
+        return normwise * inexact, np.max(size, initial=1, where=np.isfinite(size))
+    info = np.finfo(right.dtype)
+    # logaddexp cancels where it passes through 0. Any other result may only be flushed to 0.
+    floor = 1 if call.path == "logaddexp" else info.tiny / info.eps / ELEMENTWISE_ULPS["f"]
+    is_complex_power = call.path == "pow" and right.dtype.kind == "c"  # exp(b log a) magnifies
+    return ULPS if is_complex_power else ELEMENTWISE_ULPS[right.dtype.kind], np.maximum(size, floor)
+
+
+def difference(call, got, expected, *, ulps=None, normwise=ULPS, values=True):
     """How two lists of NumPy arrays differ in dtype, shape or value.
 
-    If `ulps` is given, it is relative to each element. Otherwise values below 1 get the absolute
-    tolerance of 1, and a result of many elements that of its largest, to allow for cancellation.
+    If `ulps` is given, it is relative to each element. So is the default for an elementwise
+    function. Other results get `normwise` ulps of their largest element, or of 1, since they cancel.
     """
     got_types, expected_types = ([f"{x.dtype}{x.shape}" for x in xs] for xs in (got, expected))
     if got_types != expected_types:
@@ -132,15 +148,11 @@ def difference(call, got, expected, *, ulps=None, values=True):
         return None
     if invariants := _INVARIANTS.get(call.path):
         got, expected = invariants(*got), invariants(*expected)
-    chapter = call.function.chapter
-    inexact = chapter in _INEXACT_CHAPTERS or call.path in ("diff", "linspace")
     for ours, right in zip(got, expected, strict=True):
-        scale = np.abs(right)
-        if ulps is None and chapter == "elementwise":
-            scale = np.maximum(scale, 1)
-        elif ulps is None:
-            scale = np.max(scale, initial=1, where=np.isfinite(scale))
-        wrong = wrong_values(ours, right, ULPS * inexact if ulps is None else ulps, scale)
+        if ulps is None and right.dtype.kind in "fc":
+            wrong = wrong_values(ours, right, *_allowance(call, right, normwise))
+        else:
+            wrong = wrong_values(ours, right, ulps, np.abs(right))
         if wrong.any():
             at = tuple(np.argwhere(wrong)[0].tolist())
             return f"gave {ours[at]}, not {right[at]}, at {at} ({wrong.sum()} of {wrong.size})"
@@ -157,7 +169,8 @@ def holds(backend, case, expected=()):
 
 
 def supports(backend, case, expected=()):
-    return holds(backend, case, expected) and not backend.in_gap(case.call.path, *case.dtypes)
+    in_gap = any(backend.in_gap(path, *case.dtypes) for path in case.call.paths)
+    return holds(backend, case, expected) and not in_gap
 
 
 def raise_fault(backend, case, exception):
@@ -207,7 +220,10 @@ def fault(backend, case, expected=None, *, ulps=None, make_array=None):
 
 
 def run_together(backend, transform, cases):
-    """The cases' outputs in one flat list, from a single transformed function."""
+    """The cases' outputs in one flat list, from a single transformed function.
+
+    `transform` is a decorator, or the name of one in `backend.transforms`.
+    """
     given = [arguments(backend, case) for case in cases]
     arrays = [value for row in given for value in row if backend.is_native(value)]
     constants = [[None if backend.is_native(v) else v for v in row] for row in given]
@@ -219,8 +235,9 @@ def run_together(backend, transform, cases):
             results += outputs(run(xp, *[remaining.pop(0) if v is None else v for v in row]))
         return results
 
-    transformed = backend.transforms[transform](together)
-    return [backend.to_numpy(x) for x in transformed(backend.array(np.zeros(1, "f4")), *arrays)]
+    transformed = (transform if callable(transform) else backend.transforms[transform])(together)
+    spare = backend.array(np.zeros(BATCH, "f4"))
+    return [backend.to_numpy(x) for x in transformed(spare, *arrays)]
 
 
 def transform_faults(backend, transform, expectations, judge):
@@ -248,6 +265,72 @@ def transform_faults(backend, transform, expectations, judge):
 def compare(case, got, expected, *, values=True):
     problem = difference(case.call, got, expected, values=values)
     return problem and f"{case} {problem}"
+
+
+def vmap_faults(backend, batches):
+    """Run each batch, `BATCH` cases of one call, as the rows of a vmap, and check every row."""
+
+    def stacked(rows):
+        inputs = {
+            name: np.stack([row.inputs[name] for row in rows]) if type(v) is np.ndarray else v
+            for name, v in rows[0].inputs.items()
+        }
+        expected = [np.stack(parts) for parts in zip(*map(reference, rows), strict=True)]
+        return rows[0]._replace(inputs=inputs), expected
+
+    def judge(case, got, expected):
+        if problem := compare(case, got, expected, values=False):
+            return problem
+        rows = [[[x[i, ...] for x in xs] for xs in (got, expected)] for i in range(BATCH)]
+        faults = (compare(case._replace(note=f"row {i}"), *row) for i, row in enumerate(rows))
+        return next(filter(None, faults), None)
+
+    return transform_faults(backend, backend.vmap, list(map(stacked, batches)), judge)
+
+
+def execution_faults(backend, execution, expectations, judge, *, together=48):
+    """Like `transform_faults`, for one of `backend.executions`. It leaves out what cannot run."""
+    compiler = backend.compilers.get(execution)
+    expectations = (
+        (case._replace(note=f"{case.note} {execution}".strip()), expected)
+        for case, expected in expectations
+        if supports(backend, case, expected) and (case.call.traceable or not compiler)
+    )
+    faults = []
+    if compiler:
+        while batch := list(itertools.islice(expectations, together)):
+            faults += transform_faults(backend, compiler, batch, judge)
+        return faults
+    make_array = backend.array if execution == "eager" else getattr(backend, execution)
+    for case, expected in expectations:
+        try:
+            result = case.call.run(backend.xp, *arguments(backend, case, make_array))
+            got = [backend.to_numpy(x) for x in outputs(result)]
+        except Exception as error:
+            faults.append(f"{case} {describe(error)}")
+        else:
+            faults.append(judge(case, got, expected))
+    return faults
+
+
+def assert_swept(backend, verdicts):
+    """Like `assert_no_faults`, but a sweep in which nothing ran does not pass."""
+    assert verdicts, f"No call ran on {backend}."
+    assert_no_faults(verdicts)
+
+
+def wide_reference(case):
+    """Like `reference`, but computed in double precision, so that it does not drift itself."""
+    wider = {"float32": "float64", "complex64": "complex128"}
+    inputs = {
+        name: v.astype(wider.get(v.dtype.name, v.dtype)) if isinstance(v, np.ndarray) else v
+        for name, v in case.inputs.items()
+    }
+    expected = reference(case._replace(inputs=inputs))
+    if not set(wider) & set(case.dtypes):
+        return expected
+    narrower = {wide: narrow for narrow, wide in wider.items()}
+    return [x.astype(narrower.get(x.dtype.name, x.dtype)) for x in expected]
 
 
 def sweep_faults(backend, expectations):

@@ -7,6 +7,7 @@ which exist in every dtype.
 import ast
 import functools
 import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ class Call:
         self.text = text
         self.path = text.partition("(")[0]
         self.function = BY_PATH[self.path]
+        self.paths = [self.path, *(p for p in re.findall(r"xp\.([\w.]+)\(", text) if p in BY_PATH)]
         names = {node.id for node in ast.walk(ast.parse(f"xp.{text}")) if type(node) is ast.Name}
         self.names = sorted(names - {"xp", "inf", "nan"})
         source = f"lambda xp, {', '.join(self.names)}: xp.{text}"
@@ -40,6 +42,7 @@ class Case(NamedTuple):
 
     call: Call
     inputs: dict
+    note: str = ""  # what else a report of a fault should say
 
     @property
     def dtypes(self):
@@ -48,7 +51,7 @@ class Case(NamedTuple):
         return [str(getattr(v, "dtype", v)) for v in typed]
 
     def __str__(self):
-        return f"{self.call.text} [{', '.join(dict.fromkeys(self.dtypes))}]"
+        return f"{self.call.text} [{', '.join(dict.fromkeys(self.dtypes))}] {self.note}".strip()
 
 
 def case(text, **inputs):
@@ -57,9 +60,10 @@ def case(text, **inputs):
 
 
 @functools.cache
-def inputs_for(name):
+def inputs_for(name, seed=0):
+    """The named inputs in one dtype. Another seed gives other values in every array."""
     dtype = np.dtype(name)
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
 
     def draw(*shape, low=0.2, high=2.4, signed=True):
         """Nonzero values. Integers come from the dtype's whole range."""
@@ -91,7 +95,7 @@ def inputs_for(name):
         "x": x,
         "y": y,  # has no zero, and equals x in one place
         "ties": ties,  # repeated values and a zero
-        "small": np.asarray([[0, 1, 2], [3, 5, 7]], dtype),
+        "small": np.roll(np.asarray([[0, 1, 2], [3, 5, 7]], dtype), seed),
         "unit": draw(2, 3, high=0.9),
         "above_one": draw(2, 3, low=1.2, signed=False),
         "point": draw(),
@@ -105,10 +109,11 @@ def inputs_for(name):
         "cube": draw(2, 3, 4),
         "square": square,
         "hermitian": hermitian,  # positive definite
-        "mask": np.asarray([[True, False, True], [False, False, True]]),
-        "indices": np.asarray([2, 0, -1, 2]),
-        "indices_2d": np.asarray([[2, 0], [-1, 1]], np.int32),
-        "counts": np.asarray([2, 0, 1]),
+        "wide": draw(2, 67),  # each row fills any vector register, and leaves a tail
+        "mask": np.roll([[True, False, True], [False, False, True]], seed),
+        "indices": np.roll([2, 0, -1, 2], seed),
+        "indices_2d": np.roll(np.asarray([[2, 0], [-1, 1]], np.int32), seed),
+        "counts": np.roll([2, 0, 1], seed),
     }
 
 
@@ -211,6 +216,9 @@ _TEXTS = [
     *each("fft.fftn fft.ifftn fft.rfftn fft.irfftn", "cube, s=(3, 5), axes=(2, 0), norm='forward'"),
     *each("fft.fftshift fft.ifftshift", "x", "cube, axes=1", "cube, axes=(0, -2)"),
     *each("fft.fftfreq fft.rfftfreq", "5, dtype=dtype", "4, d=0.3, dtype=dtype"),
+    *each("abs exp sinh tanh fft.fft unique_counts", "wide"),
+    *each("argmax argsort cumulative_sum max min sort sum var", "wide, axis=-1"),
+    *each("multiply vecdot", "wide, wide"),
 ]
 CALLS = {path: [parse(t) for t in _TEXTS if parse(t).path == path] for path in BY_PATH}
 
@@ -223,11 +231,11 @@ def accepted(function, dtypes=STANDARD):
     return [name for name in dtypes if name in category]
 
 
-def sample_cases(path, dtypes, *, thin=False):
+def sample_cases(path, dtypes, *, thin=False, seed=0):
     """A function's calls in each accepted dtype or, if `thin`, each variant in just one."""
     names = accepted(BY_PATH[path], dtypes)
     for position, call in enumerate(CALLS[path] if names else ()):
         # Start from a different dtype for each function, so that together they cover all.
         rotating = names[(position + len(path)) % len(names)]
         for name in [rotating] if thin and position else names:
-            yield case(call.text, **inputs_for(name))
+            yield case(call.text, **inputs_for(name, seed))

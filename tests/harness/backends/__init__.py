@@ -32,9 +32,15 @@ class Backend:
     transforms: ClassVar = {}
     batching_transform = None  # a compiler that makes many calls together cheaper than each alone
     shape_only_transforms = ()  # those whose results have no meaningful values
+    # Likewise, but each of these builds and runs the kernels that a user would get.
+    compilers: ClassVar = {}
+    costly_compilers = ()  # those that run a C++ compiler
+    # A decorator like those that maps a function over the first axis of each array, if any.
+    vmap = None
 
     # A method like `array` whose result is not contiguous, if the backend has such arrays.
     strided = None
+    whole = None  # likewise in a single chunk, if `array` makes several
     # A method (function, arrays) -> the gradients of a real scalar function, if there is autodiff.
     # For a complex argument a + bj, that is d/da + d/db * 1j.
     gradient = None
@@ -42,6 +48,12 @@ class Backend:
     @functools.cached_property
     def xp(self):
         return importlib.import_module(self.namespace)
+
+    @property
+    def executions(self):
+        """The ways to run a call, each of which may reach another kernel."""
+        layouts = [name for name in ("strided", "whole") if getattr(self, name)]
+        return ["eager", *layouts, *self.compilers]
 
     def unavailable(self):
         """Why the tests cannot run here, or None."""
@@ -79,6 +91,22 @@ class Backend:
 
     def __repr__(self):
         return self.id
+
+
+def amid_other_rows(vmap, stack, reverse):
+    """A transform that runs its arguments under `vmap`, between two rows that differ from them.
+
+    The other rows are reversed along every axis, which keeps indices valid and matrices definite.
+    """
+
+    def transform(function):
+        def run(*arrays):
+            batches = [stack([reverse(x), x, reverse(x)]) for x in arrays]
+            return [result[1] for result in vmap(function)(*batches)]
+
+        return run
+
+    return transform
 
 
 @functools.cache

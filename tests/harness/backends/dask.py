@@ -67,6 +67,9 @@ class Dask(Backend):
         ]
         return chunked(values, tuple(chunks))
 
+    def whole(self, values):
+        return chunked(values, -1)
+
     def is_native(self, x):
         import dask.array as da
 

@@ -3,7 +3,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from . import Backend
+from . import Backend, amid_other_rows
 
 
 def jitted(function):
@@ -15,11 +15,8 @@ def jitted(function):
 def vmapped(function):
     import jax
 
-    def run(*arrays):
-        batches = [jax.numpy.stack([x, x]) for x in arrays]
-        return [result[1] for result in jax.vmap(function)(*batches)]
-
-    return jax.jit(run)  # one compilation, instead of one for each operation
+    # One compilation, instead of one for each operation.
+    return jax.jit(amid_other_rows(jax.vmap, jax.numpy.stack, jax.numpy.flip)(function))
 
 
 class Jax(Backend):
@@ -30,6 +27,12 @@ class Jax(Backend):
     slow = True
     batching_transform = "jit"
     transforms: ClassVar = {"jit": jitted, "vmap": vmapped}
+    compilers: ClassVar = {"jit": jitted}
+
+    def vmap(self, function):
+        import jax
+
+        return jax.jit(jax.vmap(function))
 
     @contextlib.contextmanager
     def settings(self):

@@ -5,11 +5,17 @@ import numpy as np
 
 from arrayshim._lattice import STANDARD
 
-from . import Backend
+from . import Backend, amid_other_rows
 
 # On the CPU, evaluating a compiled function runs a C++ compiler for each fused kernel: minutes for
 # the sweeps. So they check only the traced shapes and dtypes, unless this is set.
 BUILDS_KERNELS = bool(os.environ.get("ARRAYSHIM_MLX_KERNELS"))
+
+
+def with_kernels(function):
+    import mlx.core as mx
+
+    return mx.compile(function)
 
 
 def compiled(function):
@@ -18,16 +24,16 @@ def compiled(function):
     def traced(*arrays):
         return [mx.zeros(x.shape, x.dtype) for x in mx.compile(function)(*arrays)]
 
-    return mx.compile(function) if BUILDS_KERNELS else traced
+    return with_kernels(function) if BUILDS_KERNELS else traced
 
 
 def vmapped(function):
     import mlx.core as mx
 
-    def run(*arrays):
-        return [result[1] for result in mx.vmap(function)(*[mx.stack([x, x]) for x in arrays])]
+    def reverse(x):
+        return x.reshape(-1)[::-1].reshape(x.shape)
 
-    return run
+    return amid_other_rows(mx.vmap, mx.stack, reverse)(function)
 
 
 class Mlx(Backend):
@@ -36,6 +42,13 @@ class Mlx(Backend):
     dtypes = tuple(name for name in STANDARD if name != "complex128")
     transforms: ClassVar = {"compile": compiled, "vmap": vmapped}
     shape_only_transforms = () if BUILDS_KERNELS else ("compile",)
+    compilers: ClassVar = {"kernels": with_kernels}
+    costly_compilers = ("kernels",)
+
+    def vmap(self, function):
+        import mlx.core as mx
+
+        return mx.vmap(function)
 
     def settings(self):
         import mlx.core as mx

@@ -35,6 +35,7 @@ class TensorFlow(Backend):
     namespace = "arrayshim.tensorflow"
     flushes_subnormals = True
     transforms: ClassVar = {"function": traced, "batch": with_unknown_batch, "xla": compiled}
+    compilers: ClassVar = {"function": traced, "xla": compiled}
 
     def sweeps(self, transform, case):
         if transform == "batch":

@@ -3,26 +3,30 @@ from typing import ClassVar
 
 import numpy as np
 
-from . import Backend
+from . import Backend, amid_other_rows
 
 
-def compiled(function):
+def with_inductor(function, compiler="inductor"):
     import torch
 
     torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
+    return torch.compile(function, fullgraph=True, backend=compiler)
+
+
+def compiled(function):
     # Inductor takes minutes over the sweeps. `test_torch_compile.py` has what they have found.
     compiler = "inductor" if os.environ.get("ARRAYSHIM_TORCH_INDUCTOR") else "eager"
-    return torch.compile(function, fullgraph=True, backend=compiler)
+    return with_inductor(function, compiler)
 
 
 def vmapped(function):
     import torch
 
-    def run(*arrays):
-        batches = [torch.stack([x, x]) for x in arrays]
-        return [result[1] for result in torch.vmap(function)(*batches)]
+    def reverse(x):  # `flip` has no kernels for the wider unsigned dtypes
+        signed = x if x.dtype.is_signed else x.to(torch.int64)
+        return signed.flip(tuple(range(x.ndim))).to(x.dtype)
 
-    return run
+    return amid_other_rows(torch.vmap, torch.stack, reverse)(function)
 
 
 def on_meta(function):
@@ -41,6 +45,13 @@ class Torch(Backend):
     device = "cpu"
     transforms: ClassVar = {"compile": compiled, "vmap": vmapped, "meta": on_meta}
     shape_only_transforms = ("meta",)
+    compilers: ClassVar = {"inductor": with_inductor}
+    costly_compilers = ("inductor",)
+
+    def vmap(self, function):
+        import torch
+
+        return torch.vmap(function)
 
     def array(self, values, data=None):
         import torch
