@@ -1,0 +1,72 @@
+"""Run probes that may kill, hang or swell a process, in a child with caps on memory and time.
+
+A child takes probe after probe. When one ends it, another child starts at the next.
+"""
+
+import importlib
+import json
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from . import ROOT
+from .backends import discover
+
+SPARE_MEMORY = 2 * 2**30  # beyond what the loaded backend holds
+BUSY_SECONDS = 15  # of processor time for each probe, which a loaded machine does not use up
+IDLE_SECONDS = 60
+_MARK = "verdict: "
+_ENDINGS = {-signal.SIGPROF: "ran out of time", -signal.SIGALRM: "hung"}
+
+
+def memory(field):
+    """A figure of this process, such as "VmData", in bytes."""
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+
+
+def _serve():
+    backend_id, module, name, probes = json.load(sys.stdin)
+    backend, attempt = discover()[backend_id], getattr(importlib.import_module(module), name)
+    with backend.settings(), np.errstate(all="ignore"):
+        backend.to_numpy(backend.xp.sum(backend.xp.ones(2)))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if not backend.gpu:  # a driver maps far more than it uses
+            resource.setrlimit(resource.RLIMIT_DATA, (memory("VmData") + SPARE_MEMORY,) * 2)
+        print(f"\n{_MARK}null", flush=True)
+        for probe in probes:
+            signal.setitimer(signal.ITIMER_PROF, BUSY_SECONDS)
+            signal.alarm(IDLE_SECONDS)
+            print(f"\n{_MARK}{json.dumps(attempt(backend, probe))}", flush=True)
+
+
+def isolated_verdicts(backend, attempt, probes):
+    """`attempt(backend, probe)` for each probe, a string. `attempt` is a module's function."""
+    if sys.platform != "linux":
+        pytest.skip("the caps need Linux")
+    verdicts = []
+    while remaining := probes[len(verdicts) :]:
+        done = subprocess.run(
+            [sys.executable, "-W", "ignore", "-m", __name__],
+            input=json.dumps([backend.id, attempt.__module__, attempt.__name__, remaining]),
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        lines = [line for line in done.stdout.splitlines() if line.startswith(_MARK)]
+        assert lines, f"the child did not start: {done.stderr[-2000:]}"
+        verdicts += [json.loads(line.removeprefix(_MARK)) for line in lines[1:]]
+        if len(verdicts) < len(probes):
+            ending = _ENDINGS.get(done.returncode, f"ended the process ({done.returncode})")
+            last_words = "".join(done.stderr.strip().splitlines()[-1:])[-100:]
+            verdicts.append(f"{probes[len(verdicts)]} {ending} {last_words}".strip())
+    return verdicts
+
+
+if __name__ == "__main__":
+    _serve()
