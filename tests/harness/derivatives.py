@@ -180,4 +180,4 @@ def conversion_verdicts(backend, texts, **names):
         elif not isinstance(value, Exception):  # otherwise this backend has no such conversion
             found, is_loud = warned(text, differentiate=True)
             is_fine = is_loud or isinstance(found, Exception) or np.isclose(found, 6)
-            yield None if is_fine else f"{text} cut the gradient in silence: {found}, not 6"
+            yield None if is_fine else f"{text} gave the gradient {found}, not 6, in silence"

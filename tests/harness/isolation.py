@@ -3,8 +3,8 @@
 A child takes probe after probe. When one ends it, another child starts at the next.
 """
 
-import importlib
 import json
+import pickle
 import resource
 import signal
 import subprocess
@@ -30,41 +30,40 @@ def memory(field):
 
 
 def _serve():
-    backend_id, module, name, probes = json.load(sys.stdin)
-    backend, attempt = discover()[backend_id], getattr(importlib.import_module(module), name)
+    backend_id, trials = pickle.load(sys.stdin.buffer)
+    backend = discover()[backend_id]
     with backend.settings(), np.errstate(all="ignore"):
         backend.to_numpy(backend.xp.sum(backend.xp.ones(2)))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if not backend.gpu:  # a driver maps far more than it uses
             resource.setrlimit(resource.RLIMIT_DATA, (memory("VmData") + SPARE_MEMORY,) * 2)
         print(f"\n{_MARK}null", flush=True)
-        for probe in probes:
+        for attempt, probe in trials:
             signal.setitimer(signal.ITIMER_PROF, BUSY_SECONDS)
             signal.alarm(IDLE_SECONDS)
             print(f"\n{_MARK}{json.dumps(attempt(backend, probe))}", flush=True)
 
 
-def isolated_verdicts(backend, attempt, probes):
-    """`attempt(backend, probe)` for each probe, a string. `attempt` is a module's function."""
+def isolated_verdicts(backend, trials):
+    """`attempt(backend, probe)` for each pair of a module's function and a string."""
     if sys.platform != "linux":
         pytest.skip("the caps need Linux")
     verdicts = []
-    while remaining := probes[len(verdicts) :]:
+    while remaining := trials[len(verdicts) :]:
         done = subprocess.run(
             [sys.executable, "-W", "ignore", "-m", __name__],
-            input=json.dumps([backend.id, attempt.__module__, attempt.__name__, remaining]),
+            input=pickle.dumps((backend.id, remaining)),
             cwd=ROOT,
             capture_output=True,
-            text=True,
-            errors="replace",
         )
-        lines = [line for line in done.stdout.splitlines() if line.startswith(_MARK)]
-        assert lines, f"the child did not start: {done.stderr[-2000:]}"
+        stdout, stderr = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
+        lines = [line for line in stdout.splitlines() if line.startswith(_MARK)]
+        assert lines, f"the child did not start: {stderr[-2000:]}"
         verdicts += [json.loads(line.removeprefix(_MARK)) for line in lines[1:]]
-        if len(verdicts) < len(probes):
+        if len(verdicts) < len(trials):
             ending = _ENDINGS.get(done.returncode, f"ended the process ({done.returncode})")
-            last_words = "".join(done.stderr.strip().splitlines()[-1:])[-100:]
-            verdicts.append(f"{probes[len(verdicts)]} {ending} {last_words}".strip())
+            last_words = "".join(stderr.strip().splitlines()[-1:])[-100:]
+            verdicts.append(f"{trials[len(verdicts)][1]} {ending} {last_words}".strip())
     return verdicts
 
 

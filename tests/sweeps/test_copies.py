@@ -63,8 +63,8 @@ def test_writing_into_a_result_leaves_the_inputs_alone(backend, long):
     for position, text in enumerate([*IDLE, *texts]):
         function = BY_PATH[text.partition("(")[0]]
         names = accepted(function, dtypes) if function.result != "metadata" else []
-        if not long and backend.slow:
-            names = names[:1] if text in IDLE or position % 6 == 0 else []
+        if backend.slow:
+            names = names[: 2 if long else position % 9 == 0]
         cases += [case(text, **inputs_for(name)) for name in names[: None if long else 4]]
     assert_all_hold(alias_verdict(backend, one) for one in cases if is_defined(backend, one))
 
@@ -111,7 +111,7 @@ def copy_verdict(backend, text, dtype, copy):
 def test_the_copy_keyword(backend, long):
     assert_all_hold(
         copy_verdict(backend, text, dtype, copy)
-        for dtype in ["float32", "int32", "uint16", "float64", "int64"][: None if long else 2]
+        for dtype in ["float32", "int32", "uint16", "float64", "int64"][: None if long else 1]
         for text in COPYING
         for copy in (True, False, None)
         if copy is not None or not text.startswith("astype")

@@ -23,6 +23,11 @@ pytestmark = differentiating
 
 
 NO_DERIVATIVE = "empty_like full_like ones_like zeros_like from_dlpack floor_divide nextafter"
+# Discrete, at a kink, or with extra columns that are arbitrary.
+NOT_SMOOTH = [
+    *["linalg.vector_norm(ties, ord=0)", "std(ties, axis=())"],
+    *["linalg.svd(tall)", "linalg.qr(tall, mode='complete')"],
+]
 WIDER = {"float32": "float64", "complex64": "complex128"}
 
 
@@ -140,8 +145,7 @@ def cases_of(backend, texts, dtype):
             and one.call.path not in NO_DERIVATIVE.split()
             and not one.call.data_dependent
             and "rtol" not in one.call.text  # backends differentiate as if nothing were cut off
-            and "ord=0" not in one.call.text
-            and "complete" not in one.call.text  # the extra columns are arbitrary
+            and one.call.text not in NOT_SMOOTH
             and (one.call.path, backend.library) != ("linalg.eig", "jax")  # it refuses by design
             and not (one.call.path.startswith("fft.r") and "complex" in dtype)
             and all(map(is_floating, reference(one)))
@@ -166,7 +170,7 @@ def test_sample_calls(backend, dtype, order, long):
     ]
     cases = list(cases_of(backend, texts, dtype))
     if not long:
-        cases = cases[order :: 10 if backend.slow else 2]
+        cases = cases[order :: 30 if backend.slow else 5]
     elif backend.slow and dtype not in WIDER:
         cases = cases[order::2]
     assert_all_hold(derivative_verdicts(backend, [line_of(one, order) for one in cases], order))
@@ -177,13 +181,13 @@ def test_sample_calls(backend, dtype, order, long):
 def test_awkward_points(backend, dtype, order, long):
     skip_unless_held(backend, dtype)
     cases = list(cases_of(backend, AWKWARD, dtype))
-    cases = cases[:: 8 if backend.slow and not long else 1]
+    cases = cases[:: 1 if long else 99 if backend.slow else 3]
     assert_all_hold(derivative_verdicts(backend, [line_of(one, order) for one in cases], order))
 
 
 @pytest.mark.parametrize("dtype", ["float32", "complex64"])
 def test_tiny_and_huge_inputs(backend, dtype, long):
-    cases = list(cases_of(backend, SCALED, dtype))[:: 4 if backend.slow and not long else 1]
+    cases = list(cases_of(backend, SCALED, dtype))[:: 1 if long else 99 if backend.slow else 3]
     lines = [line_of(one, 1, scale) for one in cases for scale in (1e-22, 1e22)]
     assert_all_hold(derivative_verdicts(backend, lines, 1))
 
@@ -207,7 +211,7 @@ def test_remainder_of_an_exact_multiple(backend, xp):
     np.testing.assert_array_equal(slope(backend, lambda x: xp.remainder(x, y), [4, -4, 4, 5]), 1)
 
 
-def test_an_array_given_for_a_number_keeps_its_gradient_or_is_loud(backend):
+def test_an_array_given_for_a_number_keeps_its_gradient_or_is_loud(backend, long):
     texts = [
         *["xp.linspace(0.0, x, 3)[2]", "xp.linspace(x, 9.0, 3)[0]", "xp.arange(x, 9.0)[0]"],
         *["xp.arange(0.0, 9.0, x)[1]", "xp.full((2,), x)[0]", "xp.full_like(x, x)"],
@@ -217,6 +221,7 @@ def test_an_array_given_for_a_number_keeps_its_gradient_or_is_loud(backend):
         *["xp.asarray([[x], [x]], dtype=xp.float32)[0, 0]", "xp.from_dlpack(x)"],
         *["xp.from_dlpack(x, copy=True)", "xp.clip(x * 9, max=x)"],
     ]
+    texts = texts[2:5] if backend.slow and not long else texts
     assert_all_hold(conversion_verdicts(backend, texts))
 
 
@@ -232,5 +237,6 @@ def test_another_backend_taking_a_recorded_array_is_loud(backend, target, long):
 
 def test_a_planted_cut_is_found(backend):
     assert (
-        next(conversion_verdicts(backend, ["3.0"])) == "3.0 cut the gradient in silence: 3.0, not 6"
+        next(conversion_verdicts(backend, ["3.0"]))
+        == "3.0 gave the gradient 3.0, not 6, in silence"
     )

@@ -30,12 +30,13 @@ SMOOTH_AT_ZERO |= {"negative", "positive", "real", "square"}
 ORDINARY = [0.3, 0.8, 1.3, 2.2, 7.1]
 
 
-def functions(dtype):
+def functions(backend, dtype, long):
     return [
         f
         for f in BY_PATH.values()
         if f.chapter == "elementwise" and f.result != "bool" and f.path not in NO_DERIVATIVE
-        if accepted(f, [dtype])
+        if accepted(f, [dtype]) and not backend.in_gap(f.path, dtype)
+        if long or not backend.slow or f.name in ("acosh", "divide", "hypot")
     ]
 
 
@@ -146,10 +147,9 @@ def test_elementwise(backend, dtype, order, long):
     if dtype not in backend.dtypes:
         pytest.skip(f"{backend.library} has no {dtype}")
 
-    chosen = [f for f in functions(dtype) if not backend.in_gap(f.path, dtype)]
-    if backend.slow and not long and order == 2:
-        chosen = [f for i, f in enumerate(chosen) if i % 3 == 0 or f.name == "hypot"]
-    lines = [line for f in chosen for line in lines_of(f, dtype, order, long)]
+    lines = [
+        line for f in functions(backend, dtype, long) for line in lines_of(f, dtype, order, long)
+    ]
     assert_all_hold(derivative_verdicts(backend, lines, order))
 
 
@@ -159,7 +159,7 @@ def test_elementwise(backend, dtype, order, long):
         (lambda xp, x: xp.sin(x) * 1.01, 1),
         (lambda xp, x: xp.sin(x) + x * x * 0.01, 2),
         (lambda xp, x: xp.where(x == 0, 0.0, xp.sin(x)), 1),  # cuts the gradient at zero
-        (lambda xp, x: xp.where(x > 1e9, xp.sqrt(x), xp.sin(x)), 1),  # NaN from the other branch
+        (lambda xp, x: xp.where(x > 1e9, x * xp.nan, xp.sin(x)), 1),  # NaN from the other branch
     ],
 )
 def test_a_planted_fault_is_found(backend, planted, order):
@@ -206,7 +206,7 @@ def test_what_where_discards_stays_out_of_the_gradient(backend, xp, dtype, long)
 
     calls = [
         (f.name, form)
-        for f in functions(dtype)
+        for f in functions(backend, dtype, long)
         if f.name != "clip" and own_function(backend, f.name) not in (None, getattr(xp, f.name))
         for form in (["x"] if len(f.operands) == 1 else list(forms)[1:])
     ]

@@ -45,15 +45,16 @@ def cases_at(text, dtype, *sizes):
     return [case(text, **resized_inputs(dtype, each)) for each in sizes]
 
 
-def resizable(backend, dtypes):
+def resizable(backend, stride, dtype_count):
     """The (text, dtype) of each traceable call that is defined at both sizes."""
-    for call in (call for calls in CALLS.values() for call in calls):
+    dtypes = [name for name in ("float32", "uint32", "complex64", "bool") if name in backend.dtypes]
+    for call in [call for calls in CALLS.values() for call in calls][::stride]:
         if (
             call.traceable
             and call.function.result != "metadata"
             and not call.text.startswith(FIXED)
         ):
-            for dtype in accepted(call.function, [d for d in dtypes if d in backend.dtypes])[:2]:
+            for dtype in accepted(call.function, dtypes)[:dtype_count]:
                 pair = cases_at(call.text, dtype, SMALL, LARGER)
                 try:
                     expected = [reference(one) for one in pair]
@@ -95,10 +96,9 @@ def verdicts(backend, tracer, pairs):
 
 
 def sweep(backend, tracer, long):
-    calls = list(resizable(backend, ["float32", "uint32", "complex64", "bool"]))
-    # Variants come one after another, so a stride that is odd takes in all of their dtypes.
-    stride = {dynamic.tensorflow_function: (7, 1), dynamic.jax_export: (23, 1)}.get(tracer, (41, 3))
-    pairs = [cases_at(text, dtype, SMALL, LARGER) for text, dtype in calls[:: stride[long]]]
+    is_cheap = backend.library == "tensorflow"
+    calls = resizable(backend, 1 if long else 16 if is_cheap else 48, 2 if is_cheap else 1)
+    pairs = [cases_at(text, dtype, SMALL, LARGER) for text, dtype in calls]
     assert_all_hold(verdicts(backend, tracer, pairs))
 
 
@@ -132,7 +132,7 @@ def shapeless_verdict(backend, probe):
 
 @pytest.mark.library("mlx")
 def test_shapeless_tracing_is_right_or_refuses(backend, long):
-    calls = list(resizable(backend, ["float32", "uint32", "complex64", "bool"]))
+    calls = list(resizable(backend, 1, 2 if long else 1))
     probes = [f"mlx_export small {dtype} {text}" for text, dtype in calls[:: 1 if long else 3]]
     for text, dtype in calls:
         path = text.partition("(")[0]
@@ -142,7 +142,10 @@ def test_shapeless_tracing_is_right_or_refuses(backend, long):
             probes += [f"mlx_compile small {dtype} {text}"] * (
                 long or text in ("mean(x)", "sum(x)")
             )
-    assert_all_hold(isolated_verdicts(backend, shapeless_verdict, probes))
+    # Not everything is refused.
+    pairs = [cases_at("add(x, y)", "float32", SMALL, LARGER)]
+    assert verdicts(backend, dynamic.mlx_export, pairs) == [None]
+    assert_all_hold(isolated_verdicts(backend, [(shapeless_verdict, probe) for probe in probes]))
 
 
 @pytest.mark.library("jax", "tensorflow", "torch")

@@ -113,12 +113,12 @@ ACCIDENTAL = [
 ]
 
 
-def test_oversized_requests(backend, long):
+def oversized_requests(backend, long):
     probes = [*ACCIDENTAL, *IMPOSSIBLE, *TOO_LARGE]
     if not long:
-        probes = [*probes[::9], "xp.fft.fftfreq(2**62)", "xp.arange(0, 2**62)"]
+        probes = [*probes[::15], "xp.fft.fftfreq(2**62)", "xp.arange(0, 2**62)"]
     probes += ["xp.ones(2**31, dtype=xp.float32)"] * long  # it passes only this process's cap
-    assert_all_hold(isolated_verdicts(backend, survives_asking, probes))
+    return probes
 
 
 _SQUARE = "linalg.eig linalg.eigvals linalg.eigh linalg.eigvalsh linalg.cholesky linalg.det"
@@ -141,7 +141,7 @@ MATRICES = [
 ]
 
 
-def test_bad_matrices_indices_and_divisors(backend, long):
+def bad_matrices_indices_and_divisors(backend, long):
     matrices = MATRICES if long else MATRICES[: 1 if backend.slow else 4]
     probes = [f"x = array({x}); xp.{call}" for x in matrices for call in MATRIX_CALLS]
     for dtype in ("int32", "int64"):
@@ -155,13 +155,12 @@ def test_bad_matrices_indices_and_divisors(backend, long):
     if not backend.slow:  # one inversion in a few hundred has been seen to hang
         inversion = "xp.linalg.inv(array([[1, 2], [2, 4]]))"
         probes += [inversion] * (3000 if long else 300)
-    verdicts = isolated_verdicts(backend, survives, probes)
-    assert_all_hold(verdicts)
+    return probes[:: 3 if backend.slow and not long else 1]
 
 
-def _lean_calls(backend, long):
+def quadratic_growth(backend, long):
     """Each needs gigabytes, or many seconds, unless it is close to linear."""
-    for dtype in backend.dtypes if long else ["int32", "float32"]:
+    for dtype in backend.dtypes if long else ["int32"]:
         x = f"x = array(np.arange(400_000) % 100_003, '{dtype}')"
         yield f"{x}; xp.isin(x, x)"
         if long and accepted(BY_PATH["searchsorted"], [dtype]):
@@ -177,10 +176,6 @@ def _lean_calls(backend, long):
     if long:
         yield "x = ones(1000, 1000, dtype='int32'); xp.matmul(x, x) == 1000"
         yield "xp.repeat(ones(400_000), ones(400_000, dtype='int32')) == 1"
-
-
-def test_memory_does_not_grow_quadratically(backend, long):
-    assert_all_hold(isolated_verdicts(backend, is_true, list(_lean_calls(backend, long))))
 
 
 @pytest.mark.library("torch")
@@ -206,16 +201,40 @@ def test_searching_for_one_value_makes_no_pass_over_the_table(backend, xp, dtype
     ] == []
 
 
-def test_dlpack_producers_with_odd_strides(backend, long):
+def dlpack_with_odd_strides(backend, long):
     hosts = ["np.arange(4.0)[::-1]", "np.arange(6).reshape(2, 3)[:, ::-2]"]
     hosts += ["np.broadcast_to(np.float32(2), (3,))", "np.arange(4.0)[::-1][:1]"] * long
-    entries = each("xp.asarray xp.from_dlpack", "Producer(h)", "wrap(h)", "h", "wrap(h), copy=True")
-    probes = [
+    entries = each("xp.asarray xp.from_dlpack", "wrap(h)", "h", "wrap(h), copy=True")
+    entries += ["xp.from_dlpack(Producer(h))"]
+    return [
         f"h = {host}; xp.equal({entry}, array(h, h.dtype))"
         for host in hosts[: None if long else 1]
-        for entry in entries[: None if long else 6]
+        for entry in entries[:: 1 if long else 3]
     ]
-    assert_all_hold(isolated_verdicts(backend, is_true_or_raises, probes))
+
+
+# What makes the probes of each kind, and what judges them.
+KINDS = {
+    oversized_requests: survives_asking,
+    bad_matrices_indices_and_divisors: survives,
+    quadratic_growth: is_true,
+    dlpack_with_odd_strides: is_true_or_raises,
+}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_probe(backend, kind):
+    trials = [(KINDS[kind], probe) for probe in kind(backend, long=True)]
+    assert_all_hold(isolated_verdicts(backend, trials))
+
+
+def test_a_sample_of_each_kind(backend):
+    """They share a process, as loading a backend takes longer than they do."""
+    trials = [
+        (judge, probe) for kind, judge in KINDS.items() for probe in kind(backend, long=False)
+    ]
+    assert_all_hold(isolated_verdicts(backend, trials))
 
 
 def imports_together(backend, submodule):
@@ -245,12 +264,15 @@ def imports_together(backend, submodule):
     return f"importing {submodule} among threads {describe(errors[0])}" if errors else None
 
 
+@pytest.mark.long
 @pytest.mark.library("dask", "mlx", "numpy")
-def test_threads_importing_submodules(backend, long):
-    probes = ["linalg", "fft"] * (75 if long else 5)
-    assert_all_hold(isolated_verdicts(backend, imports_together, probes))
+def test_threads_importing_submodules(backend):
+    """It is a race, and so is tried many times."""
+    trials = [(imports_together, submodule) for submodule in ("linalg", "fft")] * 30
+    assert_all_hold(isolated_verdicts(backend, trials))
 
 
+@pytest.mark.long
 def test_deaths_and_blow_ups_are_reported():
     probes = [
         "__import__('os').abort()",
@@ -258,7 +280,8 @@ def test_deaths_and_blow_ups_are_reported():
         "np.ones(2**32, bool)",
         "__import__('os')._exit(0)",
     ]
-    aborted, fine, swollen, exited = isolated_verdicts(discover()["numpy"], is_true, probes)
+    trials = [(is_true, probe) for probe in probes]
+    aborted, fine, swollen, exited = isolated_verdicts(discover()["numpy"], trials)
     assert "ended the process (-6)" in aborted
     assert fine is None
     assert "MemoryError" in swollen

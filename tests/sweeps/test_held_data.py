@@ -27,7 +27,7 @@ def held_verdict(backend, one, form):
         result = one.call.run(backend.xp, *arguments(backend, one, hold))
         if one.call.function.result == "metadata":
             right = one.call.run(backend.xp, *arguments(backend, one))
-            result, right = (getattr(x, "max", x) for x in (result, right))
+            result, right = (x.max if hasattr(x, "bits") else x for x in (result, right))
             return None if result == right else f"{one} gave {result}, not {right}"
         return compare(one, list(map(read, outputs(result))), reference(one))
     except Exception as error:
@@ -94,7 +94,9 @@ def x32(backend):
 
 
 @pytest.mark.library("jax")
-@pytest.mark.parametrize("big", [2**32 + 1, -(2**31) - 1, 2**31])
+@pytest.mark.parametrize(
+    "big", [2**32 + 1, *(pytest.param(n, marks=pytest.mark.long) for n in (-(2**31) - 1, 2**31))]
+)
 def test_without_x64_no_large_integer_wraps(x32, xp, big):
     holders = ["big", "[big]", "[[1], [big]]", "np.int64(big)", "[np.int64(big)]", "host"]
     holders += ["range(big, big + 2)", "[host, host]", "(True, big)"]
@@ -104,7 +106,7 @@ def test_without_x64_no_large_integer_wraps(x32, xp, big):
         *each("full_like", "x, big", "x, big, dtype=xp.int64"),
         *each("arange", "big, big + 2", "big, big + 2, dtype=xp.int64", "0, 2 * big, big"),
         *each("add maximum minimum less equal floor_divide remainder isin", "x, big", "x, host"),
-        *["from_dlpack(host)", "where(x > 0, big, x)", "searchsorted(x, big)", "clip(x, big)"],
+        *["from_dlpack(host)", "where(x > 0, big, x)", "searchsorted(x, big)", "clip(x, min=big)"],
         *["asarray(np.uint64([abs(big)]))", "asarray(abs(big), dtype=xp.uint64)"],
     ]
     x, host = np.asarray([1, 5]), np.asarray([big])
@@ -127,7 +129,7 @@ def test_without_x64_uint32_is_not_read_as_negative(x32, xp, long):
     texts = [
         *each(f"{binary} searchsorted divide hypot atan2 copysign logaddexp", "u, s", "s, u"),
         *each("floor_divide remainder", "u, s + 2", "s, u"),
-        *["bitwise_right_shift(u, s + 2)", "concat([u, s])", "stack([u, s])", "clip(u, s)"],
+        *["bitwise_right_shift(u, s + 2)", "concat([u, s])", "stack([u, s])", "clip(u, min=s)"],
         "where(s > 0, u, s)",
     ]
 

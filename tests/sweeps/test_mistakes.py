@@ -43,9 +43,11 @@ def test_an_axis_given_twice(backend):
     assert_refused(backend, calls)
 
 
-def test_arange_past_its_dtype(backend, xp):
+def test_arange_past_its_dtype(backend, xp, long):
     calls, verdicts = [], []
-    for dtype in accepted(BY_PATH["iinfo"], backend.dtypes):
+    for dtype in accepted(
+        BY_PATH["iinfo"], backend.dtypes if long or not backend.slow else ["uint8"]
+    ):
         low, high = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
         past = [(high - 2, high + 2, 1), (low + 2, low - 2, -1), (0, 2 * high, high // 2)]
         calls += [f"xp.arange(*{bounds}, dtype=xp.{dtype})" for bounds in past]

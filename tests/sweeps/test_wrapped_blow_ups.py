@@ -39,7 +39,7 @@ def test_process_survives(backend):
         "narrow(xp).from_dlpack(np.arange(4.0)[::-1])",
         *["(i + -(2**31)) // -1", "(i + -(2**31)) % -1"],
     ]
-    assert_all_hold(isolated_verdicts(backend, survives, probes))
+    assert_all_hold(isolated_verdicts(backend, [(survives, probe) for probe in probes]))
 
 
 def calls_into(library, function):

@@ -94,7 +94,7 @@ def test_overlapping_assignment_reads_before_it_writes(backend, long):
 
     gap = NotImplementedError
     dtypes = ["float32", "int64", "uint16"] if long else ["float32"]
-    texts = OVERLAPPING[:: 3 if backend.slow and not long else 1]
+    texts = OVERLAPPING[:: 5 if backend.slow and not long else 1]
     assert_all_hold(verdict(text, dtype) for dtype in dtypes for text in texts)
 
 
@@ -162,5 +162,5 @@ def test_an_indexed_update_of_a_variable_keeps_the_stored_precision(backend, lon
 
     updates = ["+= 1e-4", "= 1.0002", "-= 1e-4", "*= 1.0001", "/= 1.0001"][: None if long else 2]
     halves = ["float16", "bfloat16"][: 2 if long and backend.library != "ndonnx" else 1]
-    keys = [":", "0", "...", "::-1", "mask", "i"]
+    keys = [":", "0", "mask", "i", "...", "::-1"][: 2 if backend.slow and not long else None]
     assert_all_hold(verdict(k, update, h) for k in keys for update in updates for h in halves)

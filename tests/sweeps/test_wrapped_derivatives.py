@@ -55,7 +55,7 @@ def test_reading_what_has_no_gradient_does_not_warn(backend, xp):
 
 
 def test_operators_between_native_and_wrapped_arrays(backend, xp):
-    start = np.asarray([1.5, 2.5])
+    start = np.asarray([1.3, 2.6])
     operations = [f"a {operator} b" for operator in ("+", "-", "*", "/", "**", "%", "@")]
     operations += [f"a {operator}= b; a" for operator in ("+", "-", "*", "/")]
     verdicts = []

@@ -73,7 +73,7 @@ def test_indexing_mistakes_raise_when_sizes_are_unknown(backend):
 
 # An expression in vectors of unknown size, and sizes at which it is defined.
 TIED_SIZES = [
-    ("(x[4:] @ y) * y", [(5, 1), (6, 2), (9, 5)]),
+    ("xp.matmul(x[4:], y) * y", [(5, 1), (6, 2), (9, 5)]),
     ("xp.reshape(x, (-1, 28, 28))", [(784, 1), (1568, 1)]),
     ("xp.stack([x[::2], y])", [(1, 1), (4, 2), (9, 5)]),
     ("x[100:]", [(1, 1), (101, 1), (102, 1)]),

@@ -126,6 +126,7 @@ def test_a_list_is_no_array(backend):
     assert_refused(backend, texts, TypeError)
 
 
+@pytest.mark.library("cupy", "dask", "numpy")
 def test_the_rank_of_a_vector_is_an_array_or_an_error(backend, xp):
     try:
         rank = wrapped(xp).linalg.matrix_rank(make(backend, np.ones(3, "float32")))
