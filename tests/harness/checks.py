@@ -139,7 +139,7 @@ def difference(call, got, expected, *, ulps=None, normwise=ULPS, values=True):
     """How two lists of NumPy arrays differ in dtype, shape or value.
 
     If `ulps` is given, it is relative to each element. So is the default for an elementwise
-    function. Other results get `normwise` ulps of their largest element, or of 1, since they cancel.
+    function. Other results get `normwise` ulps of their largest element, or of 1, as they cancel.
     """
     got_types, expected_types = ([f"{x.dtype}{x.shape}" for x in xs] for xs in (got, expected))
     if got_types != expected_types:

@@ -35,7 +35,7 @@ def norms(orders, layouts):
     return [pair for order in orders.split() for pair in along(template.format(order), layouts)]
 
 
-# (call, shape) pairs. A quick run takes only a few from each group, starting with the first.
+# (call, shape) pairs. A quick run takes the first of each group.
 GROUPS = {
     "sum": along("sum(x, axis=AXIS)", ALONG_ANY),
     "mean": along("mean(x, axis=AXIS)", ALONG_ANY),
@@ -125,9 +125,12 @@ def skip_gaps(backend, group):
 @pytest.mark.parametrize("group", GROUPS)
 def test_eager(backend, group, long):
     skip_gaps(backend, group)
-    pairs = GROUPS[group] if long else GROUPS[group][:1]
+    if backend.slow_at_size and not long:
+        pytest.skip("it runs under --long")
+    is_whole_sweep = long and not backend.slow_at_size
+    pairs = GROUPS[group] if is_whole_sweep else GROUPS[group][:1]
     keys = [(*pair, *DATA[0]) for pair in pairs]
-    if long:
+    if is_whole_sweep:
         others = DATA[2:3] if group in ("var", "std") else DATA[1:]
         keys += [(*pair, *data) for pair, data in zip(pairs, itertools.cycle(others))]
     execution = "whole" if backend.whole else "eager"  # chunks would shorten the accumulations

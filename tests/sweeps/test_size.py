@@ -310,7 +310,9 @@ def test_sizes(backend, execution, group, long):
     chosen = expectations(group, backend.dtypes, *effort(backend, execution, group, long))
     ulps = DECOMPOSITION_ULPS if group == "decompositions" else SUMS_ULPS
     verdict = functools.partial(judge, ulps=ulps)
-    assert_swept(backend, execution_faults(backend, execution, chosen, verdict))
+    # JAX's CPU threads can deadlock over several large stacks of matrices in one compiled function.
+    together = 1 if group == "decompositions" else 48
+    assert_swept(backend, execution_faults(backend, execution, chosen, verdict, together=together))
 
 
 def test_every_function_that_gives_arrays_is_swept():

@@ -26,6 +26,7 @@ class Backend:
     sees_sign_of_nan = True
     # A backend that takes milliseconds over each new call gets fewer dtypes for each variant.
     slow = False
+    slow_at_size = False  # it takes seconds over each call on millions of elements
 
     # Name -> decorator for a function from native arrays to a list of native arrays. The result
     # takes and returns the same, having gone through a compiler or the like.

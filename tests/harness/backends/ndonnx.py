@@ -29,6 +29,7 @@ class Ndonnx(Backend):
     namespace = "arrayshim.ndonnx"
     dtypes = tuple(name for name in STANDARD if name not in COMPLEX)
     slow = True
+    slow_at_size = True  # each operation copies its constants into a model
     sees_sign_of_nan = False
     transforms: ClassVar = {"export": exported}
 
