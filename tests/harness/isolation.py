@@ -19,7 +19,7 @@ from .backends import discover
 
 SPARE_MEMORY = 2 * 2**30  # beyond what the loaded backend holds
 BUSY_SECONDS = 15  # of processor time for each probe, which a loaded machine does not use up
-IDLE_SECONDS = 60
+IDLE_SECONDS = 40
 _MARK = "verdict: "
 _ENDINGS = {-signal.SIGPROF: "ran out of time", -signal.SIGALRM: "hung"}
 
@@ -64,6 +64,8 @@ def isolated_verdicts(backend, trials):
             ending = _ENDINGS.get(done.returncode, f"ended the process ({done.returncode})")
             last_words = "".join(stderr.strip().splitlines()[-1:])[-100:]
             verdicts.append(f"{trials[len(verdicts)][1]} {ending} {last_words}".strip())
+            done_with, fatal = trials[: len(verdicts)], trials[len(verdicts) - 1]
+            trials = done_with + [trial for trial in trials[len(verdicts) :] if trial != fatal]
     return verdicts
 
 

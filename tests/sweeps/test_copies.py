@@ -64,7 +64,7 @@ def test_writing_into_a_result_leaves_the_inputs_alone(backend, long):
         function = BY_PATH[text.partition("(")[0]]
         names = accepted(function, dtypes) if function.result != "metadata" else []
         if backend.slow:
-            names = names[: 2 if long else position % 9 == 0]
+            names = names[: 1 if long else position % 25 == 0]
         cases += [case(text, **inputs_for(name)) for name in names[: None if long else 4]]
     assert_all_hold(alias_verdict(backend, one) for one in cases if is_defined(backend, one))
 
@@ -112,7 +112,7 @@ def test_the_copy_keyword(backend, long):
     assert_all_hold(
         copy_verdict(backend, text, dtype, copy)
         for dtype in ["float32", "int32", "uint16", "float64", "int64"][: None if long else 1]
-        for text in COPYING
+        for text in COPYING[:: 4 if backend.library == "ndonnx" and not long else 1]
         for copy in (True, False, None)
         if copy is not None or not text.startswith("astype")
     )

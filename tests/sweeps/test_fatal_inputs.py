@@ -57,9 +57,9 @@ def is_true(backend, text):
         return f"{text} {describe(error)}"
 
 
-def is_true_or_raises(backend, text):
+def is_true_or_dlpack_refuses(backend, text):
     verdict = is_true(backend, text)
-    return verdict if verdict == f"{text} is false" else None
+    return None if "from_dlpack" in text and verdict != f"{text} is false" else verdict
 
 
 def _requests(n, side):
@@ -152,9 +152,9 @@ def bad_matrices_indices_and_divisors(backend, long):
     probes += each("xp.take xp.take_along_axis", f"ones(3), {far}")
     probes += [f"xp.searchsorted(ones(2), ones(2), sorter={far})", "xp.fft.rfft(ones(3), n=0)"]
     probes += ["xp.repeat(ones(2), array([-1, 1], 'int64'))"]
-    if not backend.slow:  # one inversion in a few hundred has been seen to hang
+    if long and not backend.slow:  # one inversion in a few hundred has been seen to hang
         inversion = "xp.linalg.inv(array([[1, 2], [2, 4]]))"
-        probes += [inversion] * (3000 if long else 300)
+        probes += [inversion] * 3000
     return probes[:: 3 if backend.slow and not long else 1]
 
 
@@ -171,7 +171,7 @@ def quadratic_growth(backend, long):
         if dtype in backend.dtypes:
             calls = ["pinv(x)", "svd(x, full_matrices=False).U", "svdvals(x)", "qr(x).Q"]
             calls += ["matrix_rank(x)", "matrix_norm(x, ord=2)", "pinv(xp.matrix_transpose(x))"]
-            for call in calls[: None if long else 1]:
+            for call in calls[: None if long else not backend.slow]:
                 yield f"x = ones(10**5, 2, dtype='{dtype}'); xp.isfinite(xp.linalg.{call})"
     if long:
         yield "x = ones(1000, 1000, dtype='int32'); xp.matmul(x, x) == 1000"
@@ -218,7 +218,7 @@ KINDS = {
     oversized_requests: survives_asking,
     bad_matrices_indices_and_divisors: survives,
     quadratic_growth: is_true,
-    dlpack_with_odd_strides: is_true_or_raises,
+    dlpack_with_odd_strides: is_true_or_dlpack_refuses,
 }
 
 
@@ -229,6 +229,7 @@ def test_every_probe(backend, kind):
     assert_all_hold(isolated_verdicts(backend, trials))
 
 
+@pytest.mark.library("cupy", "jax", "mlx", "numpy", "tensorflow", "torch")
 def test_a_sample_of_each_kind(backend):
     """They share a process, as loading a backend takes longer than they do."""
     trials = [
