@@ -27,13 +27,15 @@ class Known:
     tests: Sequence[str]  # patterns, as `matches` reads them
     kind: str
     reason: str
+    error: str | list[str]  # a failure's message must contain this, or one of these
     citation: str = ""  # what the standard says; required of the kind "suite"
     modes: Sequence[str] = MODES
-    error: str = ""  # if given, only failures whose message contains this
 
     def __post_init__(self) -> None:
         if not isinstance(self.tests, list) or not self.tests or not self.reason:
             raise ValueError("a known failure needs a list of tests and a reason")
+        if not self.errors or not all(isinstance(e, str) and e.strip() for e in self.errors):
+            raise ValueError(f"a known failure needs the text of its error: {self.tests[0]}")
         if self.kind not in KINDS:
             raise ValueError(f"kind must be one of {KINDS}, not {self.kind!r}")
         if not set(self.modes) <= set(MODES):
@@ -41,8 +43,13 @@ class Known:
         if self.kind == "suite" and not self.citation:
             raise ValueError(f"a fault of the suite needs a citation: {self.tests[0]}")
 
+    @property
+    def errors(self) -> list[str]:
+        return self.error if isinstance(self.error, list) else [self.error]
+
     def excuses(self, test: str, message: str) -> bool:
-        return self.error in message and any(matches(pattern, test) for pattern in self.tests)
+        has_error = any(error in message for error in self.errors)
+        return has_error and any(matches(pattern, test) for pattern in self.tests)
 
     def applies(self, mode: str) -> bool:
         # Wrapping replaces the array object, so that excuse holds for native arrays only.

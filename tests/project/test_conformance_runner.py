@@ -63,6 +63,7 @@ environment = { FLAVOUR = "plain" }
 
 [[known]]
 tests = ["test_a.py::test_listed[b*]", "test_a.py::test_last"]
+error = "AssertionError"
 kind = "array object"
 reason = "A stand-in."
 """
@@ -171,7 +172,13 @@ def test_wrong_checkout_is_refused(suite, capsys, part, file):
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
-    [("array object", "suite", "citation"), ("array object", "bug", "kind"), ("env", "v", "viron")],
+    [
+        ("array object", "suite", "citation"),
+        ("array object", "bug", "kind"),
+        ("env", "v", "viron"),
+        ('error = "AssertionError"', "", "'error'"),
+        *[('"AssertionError"', blank, "text of its error") for blank in ('""', "[]", '["a", " "]')],
+    ],
 )
 def test_malformed_data_file_is_refused(suite, capsys, old, new, complaint):
     (backend.DIRECTORY / "fake.toml").write_text(SETTINGS.replace(old, new))
@@ -180,7 +187,7 @@ def test_malformed_data_file_is_refused(suite, capsys, old, new, complaint):
 
 
 def test_array_object_excuses_native_runs_only():
-    entry = backend.Known(["test"], "array object", "A reason.")
+    entry = backend.Known(["test"], "array object", "A reason.", "An error.")
     assert [mode for mode in (*backend.MODES, "foreign") if entry.applies(mode)] == ["native"]
 
 
@@ -200,8 +207,15 @@ def test_targets_resolve_with_their_backends_settings():
     assert settings.environment["JAX_ENABLE_X64"] == "1"
 
 
-def test_a_known_failure_can_be_tied_to_its_error():
-    entry = backend.Known(["test_a.py::*"], "array object", "why", error="is immutable")
+def test_a_listed_test_that_fails_another_way_is_unexpected(suite):
+    (backend.DIRECTORY / "fake.toml").write_text(SETTINGS.replace("AssertionError", "TypeError"))
+    status, [result] = run(suite, "-k", "test_listed", "fake")
+    assert (status, result["unexpected"], result["array object"]) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("error", ["is immutable", ["is frozen", "is immutable"]])
+def test_a_known_failure_is_tied_to_its_error(error):
+    entry = backend.Known(["test_a.py::*"], "array object", "why", error)
     assert entry.excuses("test_a.py::test_x", "TypeError: it is immutable")
     assert not entry.excuses("test_a.py::test_x", "AssertionError: wrong value")
     assert not entry.excuses("test_b.py::test_x", "TypeError: it is immutable")
