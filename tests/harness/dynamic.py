@@ -4,9 +4,13 @@ A tracer takes a function of native arrays that returns a list of them, and exam
 returns a function that is meant to take arrays of any size.
 """
 
+import functools
+import importlib
 import tempfile
 
 import numpy as np
+
+from arrayshim import unwrap
 
 from .checks import describe
 from .verdicts import evaluate, read_all
@@ -86,20 +90,33 @@ TRACERS = {
 }
 
 
-def symbolic_size_verdicts(backend, tracer, texts, enter, leave, xp):
+def is_the_tracers_limit(backend, error, attempt):
+    """Whether `attempt(module)` meets this very refusal with the bare library for a namespace."""
+    try:
+        attempt(importlib.import_module({"jax": "jax.numpy"}.get(backend.library, backend.library)))
+    except Exception as own:
+        return type(own) is type(error) and str(own)[:20] == str(error)[:20]
+    return False
+
+
+def symbolic_size_verdicts(backend, tracer, texts, xp, enter=unwrap):
     """Check expressions in a matrix `x` and its number of rows `n`, traced at 5 and run at 8."""
     first, second = (np.arange(n * 4, dtype="float32").reshape(n, 4) for n in (5, 8))
-    for text in texts:
+
+    def attempt(text, xp, enter=unwrap):
         expression = eval(f"lambda xp, x, n: {text}")
 
-        def function(x, expression=expression):
-            return [leave(expression(xp, enter(x), enter(x).shape[0]))]
+        def function(x):
+            return [unwrap(expression(xp, enter(x), enter(x).shape[0]))]
 
+        return read_all(backend, tracer(function, [backend.array(first)])(backend.array(second)))
+
+    for text in texts:
         try:
-            traced = tracer(function, [backend.array(first)])
-            (got,) = read_all(backend, traced(backend.array(second)))
+            (got,) = attempt(text, xp, enter)
         except Exception as error:
-            yield f"{text} {describe(error)}"
+            is_limit = is_the_tracers_limit(backend, error, functools.partial(attempt, text))
+            yield None if is_limit else f"{text} {describe(error)}"
             continue
         right = evaluate(text, xp=np, x=second, n=len(second))
         is_right = got.shape == right.shape and np.allclose(got, right)

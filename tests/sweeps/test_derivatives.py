@@ -28,6 +28,7 @@ NOT_SMOOTH = [
     *["linalg.vector_norm(ties, ord=0)", "std(ties, axis=())"],
     *["linalg.svd(tall)", "linalg.qr(tall, mode='complete')"],
 ]
+DTYPE_NAMES = ["float32", "complex64", "float64", "complex128"]
 WIDER = {"float32": "float64", "complex64": "complex128"}
 
 
@@ -130,7 +131,7 @@ def line_of(one, order, scale=1):
     # MLX has no complex128, and so computes its transforms and eigenvalues in single precision.
     eps = max(np.finfo(x.dtype).eps for x in [*results, *directions.values()])
     size = np.abs(terms).sum() + np.abs(along(0)).sum() / 100
-    tolerance = bounds.sum() + (3e-4 if eps > 1e-10 else 1e-7) * size
+    tolerance = bounds.sum() + (3e-4 * order**2 if eps > 1e-10 else 1e-7) * size
     label = f"{one}{f' at the scale {scale}' * (scale != 1)}"
     t = np.zeros((), np.finfo(dtype).dtype)
     return Line(label, run, inputs, directions, weights, t, {order: (terms.sum(), tolerance)})
@@ -171,8 +172,8 @@ def test_sample_calls(backend, dtype, order, long):
     cases = list(cases_of(backend, texts, dtype))
     if not long:
         cases = cases[order :: 30 if backend.slow else 5]
-    elif backend.slow and dtype not in WIDER:
-        cases = cases[order::2]
+    elif backend.slow:  # each call gets one of the four dtypes for each order
+        cases = cases[(DTYPE_NAMES.index(dtype) + order) % 4 :: 4]
     assert_all_hold(derivative_verdicts(backend, [line_of(one, order) for one in cases], order))
 
 

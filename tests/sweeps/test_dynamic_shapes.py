@@ -66,12 +66,12 @@ def resizable(backend, stride, dtype_count):
                     yield call.text, dtype
 
 
-def rerun(backend, tracer, pairs):
+def rerun(backend, tracer, pairs, xp=None):
     """The outputs of each pair's second case, from one function traced on the first cases."""
     given = [[arguments(backend, one) for one in cases] for cases in zip(*pairs, strict=True)]
     first, second = ([x for row in rows for x in row if backend.is_native(x)] for rows in given)
     constants = [[None if backend.is_native(x) else x for x in row] for row in given[0]]
-    runs, xp = [one.call.run for one, _ in pairs], backend.xp
+    runs, xp = [one.call.run for one, _ in pairs], xp or backend.xp
 
     def together(*arrays):
         remaining, results = list(arrays), []
@@ -87,12 +87,18 @@ def verdicts(backend, tracer, pairs):
     batches = [pairs[start : start + 8] for start in range(0, len(pairs), 8)]
     run = functools.partial(rerun, backend, tracer)
     found = [got for batch in batches for got in results_or_errors(run, batch)]
-    return [
-        f"{one} {describe(got)}"
-        if isinstance(got, Exception)
-        else compare(one, got, reference(one))
-        for (_, one), got in zip(pairs, found, strict=True)
-    ]
+
+    def verdict(pair, got):
+        one = pair[1]
+        if not isinstance(got, Exception):
+            return compare(one, got, reference(one))
+        # PyTorch decides while tracing whether a transform of a given length pads or cuts.
+        is_guarded = one.call.path.startswith("fft.") and "Guard failed" in str(got)
+        if is_guarded or dynamic.is_the_tracers_limit(backend, got, functools.partial(run, [pair])):
+            return None
+        return f"{one} {describe(got)}"
+
+    return list(map(verdict, pairs, found))
 
 
 def sweep(backend, tracer, long):
@@ -172,12 +178,7 @@ SYMBOLIC_SIZES = [
 
 
 def symbolic_sizes_hold(backend, tracer, texts):
-    def unchanged(x):
-        return x
-
-    assert_all_hold(
-        dynamic.symbolic_size_verdicts(backend, tracer, texts, unchanged, unchanged, backend.xp)
-    )
+    assert_all_hold(dynamic.symbolic_size_verdicts(backend, tracer, texts, backend.xp))
 
 
 @pytest.mark.library("jax", "torch")

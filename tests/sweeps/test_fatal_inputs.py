@@ -8,8 +8,9 @@ import threading
 import numpy as np
 import pytest
 
+from arrayshim import to_numpy, wrap
 from tests.harness.backends import discover
-from tests.harness.checks import describe
+from tests.harness.checks import describe, outputs
 from tests.harness.isolation import isolated_verdicts
 from tests.harness.samples import BY_PATH, accepted, each
 from tests.harness.verdicts import assert_all_hold, evaluate, read_all
@@ -23,21 +24,20 @@ class Producer:
 
 
 def run(backend, text):
-    import arrayshim
-
     def array(values, dtype="float32"):
         return backend.array(np.asarray(values, dtype))
 
     def ones(*shape, dtype="float32"):
         return backend.xp.ones(shape, dtype=getattr(backend.xp, dtype))
 
-    names = {"array": array, "ones": ones, "Producer": Producer, "wrap": arrayshim.wrap}
+    names = {"array": array, "ones": ones, "Producer": Producer, "wrap": wrap}
     return evaluate(text, xp=backend.xp, **names)
 
 
 def survives(backend, text):
     with contextlib.suppress(Exception):
-        read_all(backend, run(backend, text))
+        for x in outputs(run(backend, text)):
+            to_numpy(x)
 
 
 def survives_asking(backend, text):

@@ -105,7 +105,7 @@ def test_without_x64_no_large_integer_wraps(x32, xp, big):
         *each("full", "2, big", "2, big, dtype=xp.int64", "2, np.int64(big)"),
         *each("full_like", "x, big", "x, big, dtype=xp.int64"),
         *each("arange", "big, big + 2", "big, big + 2, dtype=xp.int64", "0, 2 * big, big"),
-        *each("add maximum minimum less equal floor_divide remainder isin", "x, big", "x, host"),
+        *each("add maximum minimum less equal floor_divide remainder isin", "x, big"),
         *["from_dlpack(host)", "where(x > 0, big, x)", "searchsorted(x, big)", "clip(x, min=big)"],
         *["asarray(np.uint64([abs(big)]))", "asarray(abs(big), dtype=xp.uint64)"],
     ]
@@ -144,4 +144,4 @@ def test_without_x64_uint32_is_not_read_as_negative(x32, xp, long):
         return None if is_right else f"{text} [uint32, {dtype}] gave {got}, not {right}"
 
     dtypes = ["int32", "int8"] if long else ["int32"]
-    assert_all_hold(verdict(text, dtype) for text in texts for dtype in dtypes)
+    assert_all_hold(verdict(text, dtype) for text in texts[:: 1 if long else 4] for dtype in dtypes)

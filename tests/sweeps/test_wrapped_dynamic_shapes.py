@@ -26,9 +26,7 @@ SYMBOLIC_SIZES = [
 @pytest.mark.library("jax", "torch")
 def test_symbolic_sizes_as_operands_and_keys(backend, xp, long):
     tracer, texts = dynamic.TRACERS[backend.library][0], SYMBOLIC_SIZES[: None if long else 4]
-    assert_all_hold(
-        dynamic.symbolic_size_verdicts(backend, tracer, texts, wrap, unwrap, wrapped(xp))
-    )
+    assert_all_hold(dynamic.symbolic_size_verdicts(backend, tracer, texts, wrapped(xp), wrap))
 
 
 @pytest.mark.long
@@ -36,9 +34,7 @@ def test_symbolic_sizes_as_operands_and_keys(backend, xp, long):
 def test_symbolic_sizes_in_a_narrow_namespace(backend, xp):
     texts = ["xp.divide(x, n)", "xp.ones(n)", "xp.arange(n)", "xp.full((n,), n)", "xp.asarray(n)"]
     tracer = dynamic.TRACERS[backend.library][0]
-    assert_all_hold(
-        dynamic.symbolic_size_verdicts(backend, tracer, texts, unwrap, unwrap, narrow(xp))
-    )
+    assert_all_hold(dynamic.symbolic_size_verdicts(backend, tracer, texts, narrow(xp)))
 
 
 @pytest.mark.long
@@ -46,9 +42,7 @@ def test_symbolic_sizes_in_a_narrow_namespace(backend, xp):
 def test_symbolic_sizes_under_dynamic_compile(backend, xp):
     texts = [text for text in SYMBOLIC_SIZES if "@" not in text]  # Dynamo cannot trace it
     tracer = dynamic.torch_compile
-    assert_all_hold(
-        dynamic.symbolic_size_verdicts(backend, tracer, texts, wrap, unwrap, wrapped(xp))
-    )
+    assert_all_hold(dynamic.symbolic_size_verdicts(backend, tracer, texts, wrapped(xp), wrap))
 
 
 @pytest.mark.library("tensorflow")
