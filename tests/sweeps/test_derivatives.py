@@ -182,7 +182,10 @@ def test_sample_calls(backend, dtype, order, long):
 def test_awkward_points(backend, dtype, order, long):
     skip_unless_held(backend, dtype)
     cases = list(cases_of(backend, AWKWARD, dtype))
-    cases = cases[:: 1 if long else 99 if backend.slow else 3]
+    if backend.slow:  # each call gets one precision for each order
+        cases = cases[(order + (dtype in WIDER)) % 2 :: 2] if long else cases[:1]
+    elif not long:
+        cases = cases[::3]
     assert_all_hold(derivative_verdicts(backend, [line_of(one, order) for one in cases], order))
 
 

@@ -150,6 +150,8 @@ def test_elementwise(backend, dtype, order, long):
     lines = [
         line for f in functions(backend, dtype, long) for line in lines_of(f, dtype, order, long)
     ]
+    if backend.slow and np.finfo(dtype).bits == 64:  # the formulas are those of single precision
+        lines = lines[order::3]
     assert_all_hold(derivative_verdicts(backend, lines, order))
 
 
