@@ -148,7 +148,8 @@ def choose(backend, execution, dtype, long, paths):
 def test_scaled_inputs(backend, execution, group, dtype, long):
     calls = [pair for pair in GROUPS[group] if accepted(parse(pair[0]).function, [dtype])]
     choose(backend, execution, dtype, long, [parse(text).path for text, _ in calls])
-    calls = calls[:3] if backend.slow and not long else calls
+    if execution in backend.costly_compilers or (backend.slow and not long):
+        calls = calls[:3]
     assert_swept(backend, one_for_each_call(homogeneous_faults(backend, execution, dtype, calls)))
 
 

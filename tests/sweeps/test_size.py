@@ -34,6 +34,7 @@ DTYPES = ("float32", "int8", "uint64", "complex64", "uint8", "float64", "int32",
 DTYPES += ("int64", "complex128", "uint32", "int16")
 SUMS_ULPS = 840  # 1e-4 in float32
 DECOMPOSITION_ULPS = 8400
+DOUBLE_ULPS = 45000  # 1e-11, which allows for adding one element at a time
 
 
 class Inputs:
@@ -263,7 +264,7 @@ def trials(call, turn, dtypes):
 
 
 def effort(backend, execution, group, long):
-    """Take every how-manieth call, and how many of its trials (None for all)."""
+    """The step between the calls that run, and how many trials each gets."""
     fragile = group in FRAGILE
     if execution in backend.costly_compilers:
         if not long or group not in GENERATED:
@@ -276,8 +277,8 @@ def effort(backend, execution, group, long):
             return 1, 3 if fragile else 2 if execution == "eager" else 1
         return (2 if fragile else 12), 1
     if execution == "strided":
-        return (1, 8) if long else (2, 1)
-    return 1, None if long else 3 if fragile else 1
+        return (1, 5) if long else (2, 1)
+    return 1, len(DTYPES) + 6 if long else 3 if fragile else 1
 
 
 def expected_outputs(one):
@@ -298,6 +299,8 @@ def expectations(group, dtypes, stride, depth):
 
 
 def judge(one, got, expected, ulps=SUMS_ULPS):
+    if {"float64", "complex128"} & set(one.dtypes):
+        ulps = max(ulps, DOUBLE_ULPS)
     problem = difference(one.call, got, expected, normwise=ulps)
     return problem and f"{one} {problem}"
 

@@ -1,3 +1,4 @@
+import logging
 import os
 from typing import ClassVar
 
@@ -9,6 +10,7 @@ from . import Backend, amid_other_rows
 def with_inductor(function, compiler="inductor"):
     import torch
 
+    logging.getLogger("torch.__trace").setLevel(logging.INFO)  # or it floods a failure's report
     torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
     return torch.compile(function, fullgraph=True, backend=compiler)
 
