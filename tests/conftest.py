@@ -1,8 +1,11 @@
 """The `backend` fixture, which runs a test once on each backend in `tests/harness/backends`.
 
-A test that also takes `transform` runs once for each of the backend's transforms.
+A test that also takes `transform` runs once for each of the backend's transforms, and one that
+takes `execution` once for each of its ways to run a call: eagerly in each layout, and compiled.
+`--long` adds the tests marked `long`, and makes the `long` fixture true.
 """
 
+import itertools
 import os
 
 import numpy as np
@@ -27,12 +30,20 @@ settings.load_profile("arrayshim")
 
 def pytest_addoption(parser):
     parser.addoption("--backend", help="test only these backends, such as torch,jax")
+    parser.addoption("--long", action="store_true", help="run the sweeps whole, not a sample")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "library(name): run only on this library's backends")
+    config.addinivalue_line("markers", "long: run only under --long")
     if unknown := set(selected_ids(config)) - set(discover()):
         raise pytest.UsageError(f"No backend {min(unknown)!r}. Choose from {list(discover())}.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long", False):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
 
 
 def selected_ids(config):
@@ -45,15 +56,14 @@ def pytest_generate_tests(metafunc):
     if "backend" not in metafunc.fixturenames:
         return
     only = metafunc.definition.get_closest_marker("library")
-    with_transform = "transform" in metafunc.fixturenames
+    varied = [name for name in ("transform", "execution") if name in metafunc.fixturenames]
     parameters = []
     for backend in map(discover().get, selected_ids(metafunc.config)):
         if only is None or backend.library in only.args:
             marks = [pytest.mark.gpu] if backend.gpu else []
-            rows = [(backend, t) for t in backend.transforms] if with_transform else [(backend,)]
+            rows = itertools.product([backend], *[getattr(backend, f"{name}s") for name in varied])
             parameters += [pytest.param(*r, id="-".join(map(str, r)), marks=marks) for r in rows]
-    names = ["backend", "transform"] if with_transform else ["backend"]
-    metafunc.parametrize(names, parameters, indirect=["backend"])
+    metafunc.parametrize(["backend", *varied], parameters, indirect=["backend"])
 
 
 @pytest.fixture
@@ -67,3 +77,9 @@ def backend(request):
 @pytest.fixture
 def xp(backend):
     return backend.xp
+
+
+@pytest.fixture
+def long(request):
+    """Whether to run a sweep whole, as `--long` asks, or only a quick sample of it."""
+    return request.config.getoption("--long", False)

@@ -1,28 +1,34 @@
+import logging
 import os
 from typing import ClassVar
 
 import numpy as np
 
-from . import Backend
+from . import Backend, amid_other_rows
+
+
+def with_inductor(function, compiler="inductor"):
+    import torch
+
+    logging.getLogger("torch.__trace").setLevel(logging.INFO)  # or it floods a failure's report
+    torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
+    return torch.compile(function, fullgraph=True, backend=compiler)
 
 
 def compiled(function):
-    import torch
-
-    torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
     # Inductor takes minutes over the sweeps. `test_torch_compile.py` has what they have found.
     compiler = "inductor" if os.environ.get("ARRAYSHIM_TORCH_INDUCTOR") else "eager"
-    return torch.compile(function, fullgraph=True, backend=compiler)
+    return with_inductor(function, compiler)
 
 
 def vmapped(function):
     import torch
 
-    def run(*arrays):
-        batches = [torch.stack([x, x]) for x in arrays]
-        return [result[1] for result in torch.vmap(function)(*batches)]
+    def reverse(x):  # `flip` has no kernels for the wider unsigned dtypes
+        signed = x if x.dtype.is_signed else x.to(torch.int64)
+        return signed.flip(tuple(range(x.ndim))).to(x.dtype)
 
-    return run
+    return amid_other_rows(torch.vmap, torch.stack, reverse)(function)
 
 
 def on_meta(function):
@@ -41,6 +47,13 @@ class Torch(Backend):
     device = "cpu"
     transforms: ClassVar = {"compile": compiled, "vmap": vmapped, "meta": on_meta}
     shape_only_transforms = ("meta",)
+    compilers: ClassVar = {"inductor": with_inductor}
+    costly_compilers = ("inductor",)
+
+    def vmap(self, function):
+        import torch
+
+        return torch.vmap(function)
 
     def array(self, values, data=None):
         import torch
