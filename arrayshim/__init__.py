@@ -11,13 +11,15 @@ def _load() -> None:
     import importlib
 
     public = importlib.import_module("._public", __name__)
-    globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})
+    globals().update(
+        {name: getattr(public, name) for name in ["__all__", "__layers__", *public.__all__]}
+    )
     globals().update({cls.__name__: cls for cls in public.RESULT_TUPLES.values()})
     globals().pop("__getattr__", None)  # it slows every other attribute of a module
 
 
 def __getattr__(name: str) -> object:
-    if name == "__all__" or not name.startswith("_"):
+    if name in ("__all__", "__layers__") or not name.startswith("_"):
         _load()
     if name not in globals():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

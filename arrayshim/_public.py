@@ -3,16 +3,18 @@
 from types import FunctionType
 
 from ._core.dispatch import array_namespace, is_array_api_obj
+from ._core.errors import GradientWarning
 from ._core.libraries import PACKAGE, mark
 from ._core.namespace import Namespace
 from ._core.types import RESULT_TUPLES as RESULT_TUPLES
-from ._layers.api import narrow, unwrap, wrap, wrapped
+from ._layers.api import Path, narrow, unwrap, wrap, wrapped
 from ._layers.autocast.scope import autocast
 from ._layers.autocast.variable import AutoCastVariable
 from ._layers.wrapped.array import Array
 from ._tools.inference.api import infer
 from ._tools.inference.spec import Spec
 from ._tools.interchange import move_to, to_numpy
+from ._tools.portable import portable
 from ._tools.predicates import (
     device,
     is_array_api_strict_namespace,
@@ -45,10 +47,12 @@ from ._tools.predicates import (
 )
 
 get_namespace = array_namespace
+__layers__ = Path()
 
 __all__ = [
     "Array",
     "AutoCastVariable",
+    "GradientWarning",
     "Namespace",
     "Spec",
     "array_namespace",
@@ -84,6 +88,7 @@ __all__ = [
     "is_writeable_array",
     "move_to",
     "narrow",
+    "portable",
     "size",
     "to_device",
     "to_numpy",

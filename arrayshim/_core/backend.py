@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from .dtypes import DTypes
 from .lattice import STANDARD
 from .shapes import require_possible
+from .shortcuts import Shortcuts
 from .transforms import Transforms
 from .types import Device, DType, Key, Native, Scalar, Size
 
@@ -55,6 +56,8 @@ class Backend:
     max_dimensions: int | None = 64
     data_dependent_shapes = True
     transforms = Transforms()
+    shortcuts = Shortcuts()
+    writes_in_place = False  # whether an assignment changes only the memory that it names
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
     # A layer's namespace has a stand-in for this class, on which one of these is true.
     is_wrapped = is_narrow = False
@@ -225,6 +228,13 @@ class Backend:
     def item(self, x: Native) -> Scalar:
         """The value of a 0-d array."""
         return self.to_numpy(x).item()
+
+    def to_list(self, x: Native) -> Any:
+        return self.to_numpy(x).tolist()
+
+    def duplicate(self, x: Native, memo: dict[int, Any] | None) -> Native:
+        """For `copy.copy` or, with a memo, for `copy.deepcopy`: that one trains by itself."""
+        return self.xp.asarray(x, copy=True)
 
     def extremes(self, x: Native) -> list[Any]:
         """The least and greatest of the values that `x` has at hand. It must not be empty."""

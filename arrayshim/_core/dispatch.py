@@ -94,12 +94,15 @@ def _common_namespace(x1: Any, xp1: Any, x2: Any, xp2: Any) -> Any:
 
 _ABSENT = object()
 _namespace_by_type: dict[type, Any] = {}
+_wrapped_types: set[type] = set()
 _lender: Any = None  # the namespace of the library that `lends_array_type`
 
 
 def _remember(x: object) -> None:
     global _lender
-    if type(x) not in _IGNORED and not is_wrapped(x) and (library := library_of_type(x)):
+    if is_wrapped(x):
+        _wrapped_types.add(type(x))
+    elif type(x) not in _IGNORED and (library := library_of_type(x)):
         if library.lends_array_type:
             _lender = library.namespace()
         _namespace_by_type[type(x)] = library.namespace()
@@ -132,6 +135,12 @@ def array_namespace(
         xp = _namespace_by_type[first]
         if xp is not _lender or x1.itemsize:
             return xp
+    elif first in _wrapped_types and api_version is None and use_compat is None:
+        space = x1._space
+        for other in () if x2 is _ABSENT else (x2, *others):
+            if type(other) not in _IGNORED and not (type(other) is first and other._space is space):  # type: ignore[attr-defined]
+                return _resolve(x1, x2, *others)
+        return space.namespace
     xs = () if x1 is _ABSENT else (x1,) if x2 is _ABSENT else (x1, x2, *others)
     xp = _resolve(*xs, api_version=api_version, use_compat=use_compat)
     if use_compat is not False:

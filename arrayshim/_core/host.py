@@ -21,6 +21,11 @@ def is_numpy_scalar(x: object) -> bool:
     return numpy is not None and isinstance(x, numpy.generic)
 
 
+def is_numpy_array(x: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(x, (numpy.ndarray, numpy.generic))
+
+
 def bfloat16() -> DType:
     import numpy
 

@@ -2,25 +2,83 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
+Function = Callable[[Any], Any]
 _NUMBERS = frozenset([bool, int, float, complex])
 
 
-def map_structure(function: Callable[[Any], Any], x: Any) -> Any:
-    """Apply a function to each leaf of nested tuples, lists, dicts and named tuples."""
-    if isinstance(x, dict):
-        mapped = {key: map_structure(function, value) for key, value in x.items()}
-        if type(x) is dict:
-            return mapped
-        result = x.copy()  # keeps an OrderedDict or a defaultdict as it was
-        result.update(mapped)
+def map_structure(
+    function: Function, x: Any, *, records: bool = False, lazily: bool = False, above: Any = ()
+) -> Any:
+    """Apply a function to each leaf of nested tuples, lists and dicts, which keep their types.
+
+    With `records`, dataclasses count as containers too. One of those in which nothing changes is
+    returned as it is, and `lazily` so is any other container.
+    """
+    kind = type(x)
+    is_record = records and hasattr(kind, "__dataclass_fields__")
+    if not (is_record or isinstance(x, (dict, list, tuple))):
+        return function(x)
+    if any(x is outer for outer in above):  # it holds itself
+        return x
+
+    def each(items: Any) -> list[Any]:
+        path = (*above, x)
+        return [
+            map_structure(function, item, records=records, lazily=lazily, above=path)
+            for item in items
+        ]
+
+    items = (
+        list(x.values()) if isinstance(x, dict) else list(x) if isinstance(x, (list, tuple)) else []
+    )
+    attributes = {} if kind in (dict, list, tuple) else _attributes(x, is_record, records)
+    old = [*items, *attributes.values()]
+    new = each(old)
+    if (lazily or is_record) and all(a is b for a, b in zip(old, new, strict=True)):
+        return x
+    result = _rebuilt(x, new[: len(items)])
+    for name, value in zip(attributes, new[len(items) :], strict=True):
+        object.__setattr__(result, name, value)  # it may be frozen
+    return result
+
+
+def _attributes(x: Any, is_record: bool, records: bool) -> dict[str, Any]:
+    """A dataclass's, or those that a tuple has beside its items, as SciPy's results do."""
+    if not is_record and not (records and isinstance(x, tuple)):
+        return {}
+    names = [*getattr(x, "__dataclass_fields__", ()), *getattr(x, "__dict__", ())]
+    return {name: getattr(x, name) for name in names if hasattr(x, name)}
+
+
+def _rebuilt(x: Any, items: list[Any]) -> Any:
+    """Without calling a constructor of the user's, whose arguments are not known."""
+    kind = type(x)
+    if kind is dict:
+        return dict(zip(x, items, strict=True))
+    if kind is list or kind is tuple:
+        return kind(items)
+    if isinstance(x, tuple):
+        if not hasattr(x, "_fields"):  # such as a result type that is written in C
+            return kind(items)
+        if not hasattr(x, "__dict__"):
+            return kind._make(items)
+        result = tuple.__new__(kind, items)
+        vars(result).update(vars(x))
         return result
-    if isinstance(x, (list, tuple)):
-        items = [map_structure(function, item) for item in x]
-        return type(x)(*items) if hasattr(x, "_fields") else type(x)(items)
-    return function(x)
+    if isinstance(x, dict):
+        mapping = copy.copy(x)
+        for key, item in zip(x, items, strict=True):
+            mapping[key] = item
+        return mapping
+    if isinstance(x, list):
+        sequence = copy.copy(x)
+        sequence[:] = items
+        return sequence
+    return object.__new__(kind)
 
 
 def leaves_of(structure: Any) -> list[Any]:

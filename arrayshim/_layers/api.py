@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._core.backend import Backend
 from .._core.foreign import backend_of
+from .._core.libraries import LIBRARIES
 from .._core.structures import map_structure
 from .autocast.variable import register_variables
 from .narrow.namespace import narrowed
@@ -22,8 +23,11 @@ def _unwrap_leaf(x: Any) -> Any:
 
 
 def unwrap(x: Any, /) -> Any:
-    """The native array that `x` holds. The inverse of `wrap`, for containers too."""
-    return map_structure(_unwrap_leaf, x)
+    """The native array that `x` holds. The inverse of `wrap`.
+
+    It goes through tuples, lists, dicts, their subclasses and dataclasses, which keep their types.
+    """
+    return x._native if type(x) is Array else map_structure(_unwrap_leaf, x, records=True)
 
 
 def wrapped(xp: Any, /) -> Namespace:
@@ -40,6 +44,19 @@ def narrow(xp: Any, /) -> Namespace:
     backend = narrowed(backend_of(xp))
     is_wrapped = hasattr(xp, "__backend__") and xp.__backend__.is_wrapped
     return space_of(backend).namespace if is_wrapped else backend.xp
+
+
+class Path:
+    """Where pickles find a layer's functions, as in `torch.narrow.wrapped.linalg.det`."""
+
+    def __init__(self, xp: Any = None) -> None:
+        self._xp = xp
+
+    def __getattr__(self, name: str) -> Any:
+        if self._xp is None and name in LIBRARIES:
+            return Path(LIBRARIES[name].namespace())
+        layer = {"narrow": narrow, "wrapped": wrapped}.get(name)
+        return getattr(self._xp, name) if layer is None else Path(layer(self._xp))
 
 
 def build_layers(backend: Backend) -> None:

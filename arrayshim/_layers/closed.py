@@ -10,7 +10,7 @@ from typing import Any
 
 from .._core.backend import Backend, Rebuilt
 from .._core.lattice import NAMES
-from .._core.libraries import PACKAGE
+from .._core.libraries import PACKAGE, library_of_namespace
 from .._core.naming import named
 from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
 from .._functions import FUNCTIONS
@@ -26,6 +26,7 @@ class Layer(ModuleType):
     __backend__: Any
     __array_namespace_info__: Any
     _recipe: tuple[Any, ...]  # how to unpickle it
+    _path: str  # from the package to it, by which its functions pickle
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._recipe
@@ -39,6 +40,9 @@ def new_layer(maker: str, backend: Backend) -> Any:
     layer = Layer(f"{PACKAGE}.{maker}({backend.xp.__name__})")
     call = operator.methodcaller(maker, backend.picklable_namespace())
     layer._recipe = call, (Rebuilt(importlib.import_module, PACKAGE),)
+    library = library_of_namespace(backend.xp)
+    start = getattr(backend.xp, "_path", None) or f"__layers__.{library.name if library else None}"
+    layer._path = f"{start}.{maker}"
     return layer
 
 
@@ -69,6 +73,7 @@ def fill(
             continue
         adapted = named(function.name, adapt(function, getattr(source, function.name)))
         adapted.__doc__ = function.text
+        adapted.__module__, adapted.__qualname__ = PACKAGE, f"{layer._path}.{function.path}"
         vars(adapted)["__wrapped__"] = MethodType(function.body, layer)  # for its signature
         if in_extension:
             setattr(members[function.chapter], function.name, adapted)

@@ -21,6 +21,7 @@ class CuPyBackend(Backend):
     array_types = (cp.ndarray,)
     dtypes = NumPyDTypes(library)
     cuda_memory = "mutable"
+    writes_in_place = True
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list

@@ -7,11 +7,15 @@ from collections.abc import Iterator
 
 import dask
 
-from ..._core.transforms import Transforms
+from ..._core.transforms import Flatten, Transforms, Unflatten
+from .containers import register_container
 
 
 class DaskTransforms(Transforms):
     is_always_deferred = True
+
+    def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
+        register_container(cls, flatten, unflatten)
 
     @contextlib.contextmanager
     def computing_forbidden(self) -> Iterator[None]:

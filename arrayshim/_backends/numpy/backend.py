@@ -12,13 +12,15 @@ from ..._core.types import Native
 from ..._formulas.portable import Portable
 from . import LIBRARY
 from .dtypes import NumPyDTypes
+from .shortcuts import NumPyShortcuts, assign
 
 
 class NumPyBackend(HostBackend):
     library = LIBRARY.title
     array_types = (np.ndarray, np.generic)
     dtypes = NumPyDTypes(library)
-    holds_any_numpy_dtype = True
+    shortcuts = NumPyShortcuts(dtypes)
+    holds_any_numpy_dtype = writes_in_place = True
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         return (np.exceptions.AxisError,) if kind is AxisError else ()
@@ -41,7 +43,11 @@ class NumPyBackend(HostBackend):
         return x[key or ...]
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
-        return super().set_item(np.asanyarray(x), key, value)
+        assign(x := np.asanyarray(x), key, value)
+        return x
+
+    def duplicate(self, x: Native, memo: dict[int, Any] | None) -> Native:
+        return np.array(x, subok=True)  # with its mask, if it has one
 
     def to_numpy(self, x: Native) -> Any:
         return np.asanyarray(x)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 import operator
@@ -22,6 +23,7 @@ from ..._formulas.portable import Portable
 from . import LIBRARY
 from . import indexing as _indexing
 from . import unsigned as _unsigned
+from .shortcuts import TorchShortcuts
 from .transforms import TorchTransforms
 
 _OF_PYTHON_TYPES = {
@@ -84,6 +86,8 @@ class TorchBackend(Backend):
     array_types = (Tensor,)
     dtypes = TorchDTypes(library, {name: getattr(torch, name) for name in NAMES})
     transforms = TorchTransforms()
+    shortcuts = TorchShortcuts(dtypes)
+    writes_in_place = True
     cuda_memory = "mutable"
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
@@ -176,8 +180,18 @@ class TorchBackend(Backend):
     def item(self, x: Native) -> Scalar:
         return x.item()
 
+    def to_list(self, x: Native) -> Any:
+        return x.tolist()
+
+    def duplicate(self, x: Native, memo: dict[int, Any] | None) -> Native:
+        if memo is not None and x.is_leaf and x.requires_grad:
+            return copy.deepcopy(x, memo)  # a clone would send its gradient to `x`
+        return x.clone()
+
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
-        return _unsigned.on_bits(_indexing.get_item, x, key)
+        result = _unsigned.on_bits(_indexing.get_item, x, key)
+        # One element is a copy, as in NumPy, or `x[0], x[1] = x[1], x[0]` would lose one.
+        return result.clone() if x.ndim and not result.ndim else result
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
         _indexing.set_item(_unsigned.bits(x), key, _unsigned.bits(value))

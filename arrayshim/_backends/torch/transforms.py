@@ -54,6 +54,9 @@ class TorchTransforms(Transforms):
             cls, flatten_to_list, lambda children, context: unflatten(context, tuple(children))
         )
 
+    def is_recording(self, x: Any) -> bool:
+        return x.requires_grad and torch.is_grad_enabled()
+
     def compile(self, function: Function) -> Function:
         # The "eager" backend traces as the others do, but needs no C++ compiler.
         return torch.compile(function, fullgraph=True, dynamic=False, backend="eager")

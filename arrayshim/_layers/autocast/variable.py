@@ -8,10 +8,10 @@ from typing import Any, Self
 from ..._core.backend import Backend
 from ..._core.naming import named
 from ..._core.types import Device, DType, Native, Scalar
-from ..wrapped import indexing
+from ..wrapped import indexing, updates
 from ..wrapped.array import Array, hold
 from ..wrapped.display import describe
-from ..wrapped.space import Space, wrap
+from ..wrapped.space import Space, flatten, unflatten, wrap
 from .scatter import scatter
 from .scope import state, tell_compilers
 
@@ -20,13 +20,48 @@ def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], A
     def update(self: AutoCastVariable, indices: Any, updates: Any, /) -> AutoCastVariable:
         space, backend = self._space, self._space.backend
         indices = space.namespace.asarray(indices, device=self.device)._native
-        with backend.untracked():
+        with space.writing, backend.untracked():
             result = scatter(backend, name, self._stored, indices, self._value(updates))
-            self._stored = backend.overwrite(self._stored, result)
+            self._rebind(backend.overwrite(self._stored, result))
         return self
 
     update.__doc__ = f"Apply `{name}` to the stored rows `indices`. Repeated indices accumulate."
     return named(method, update)
+
+
+def _as_read(space: Space, stored: Native) -> Native:
+    if state.name is None:
+        return stored
+    backend = space.backend
+    if state.name not in backend.dtypes.by_name:
+        raise TypeError(f"{backend.library} has no {state.name} here to autocast to.")
+    dtype = backend.dtypes.by_name[backend.dtypes.held(state.name)]
+    return stored if dtype == stored.dtype else backend.xp.astype(stored, dtype)
+
+
+class _Part(Array):
+    """What indexing a variable gives in a scope: a cast copy that remembers its stored values.
+
+    Python runs `w[key] += step` as a read, an update and a write, which must not round `w`.
+    """
+
+    __slots__ = ("_stored",)
+
+    _stored: Native
+
+    def _changed(self, change: Callable[[Array], object]) -> None:
+        precise = hold(self._space, self._stored).__copy__()
+        change(precise)
+        self._stored = precise._native
+        self._native = self._space.backend.xp.astype(self._stored, self.dtype)
+
+    def _update(self, name: str, other: Any) -> None:
+        if isinstance(other, (AutoCastVariable, _Part)):
+            other = hold(other._space, other._stored)
+        self._changed(lambda precise: precise._update(name, other))
+
+    def __setitem__(self, key: Any, value: Any, /) -> None:
+        self._changed(lambda precise: precise.__setitem__(key, value))
 
 
 class AutoCastVariable(Array):
@@ -54,13 +89,7 @@ class AutoCastVariable(Array):
 
     @property
     def _native(self) -> Native:
-        if state.name is None:
-            return self._stored
-        backend = self._space.backend
-        if state.name not in backend.dtypes.by_name:
-            raise TypeError(f"{backend.library} has no {state.name} here to autocast to.")
-        dtype = backend.dtypes.by_name[backend.dtypes.held(state.name)]
-        return self._stored if dtype == self.dtype else backend.xp.astype(self._stored, dtype)
+        return _as_read(self._space, self._stored)
 
     @_native.setter
     def _native(self, value: Native) -> None:
@@ -80,11 +109,18 @@ class AutoCastVariable(Array):
     def shape(self) -> tuple[Any, ...]:
         return self._space.backend.shape(self._stored)
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
     def __repr__(self) -> str:
         return describe(type(self).__name__, self._space.backend, self._stored)
 
     def __copy__(self) -> AutoCastVariable:
         return AutoCastVariable(hold(self._space, self._stored).__copy__())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> AutoCastVariable:
+        return AutoCastVariable(hold(self._space, self._stored).__deepcopy__(memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AutoCastVariable, (hold(self._space, self._stored),)
@@ -92,8 +128,8 @@ class AutoCastVariable(Array):
     # Updates
 
     def _value(self, value: Any) -> Native:
-        """A value in the stored dtype. Another variable gives its stored value too."""
-        if isinstance(value, AutoCastVariable):
+        """A value in the stored dtype. A variable, or a part of one, gives what is stored."""
+        if isinstance(value, (AutoCastVariable, _Part)):
             value = hold(value._space, value._stored)
         return indexing.as_value(self._space, self._stored, value)
 
@@ -104,23 +140,36 @@ class AutoCastVariable(Array):
             raise ValueError(f"Cannot assign shape {shape} to a variable of shape {self.shape}.")
         return value
 
+    def _rebind(self, native: Native) -> None:
+        if native is not self._stored and updates.journal.entries is not None:
+            updates.journal.entries.append((self, self._stored))
+        self._stored = native
+
     def _update(self, name: str, other: Array | Native | Scalar) -> None:
-        stored = hold(self._space, self._stored)
-        with self._space.backend.untracked():
-            stored._update(name, self._value(other))
-        self._stored = stored._native
+        space = self._space
+        with space.writing, space.backend.untracked():
+            self._rebind(updates.updated(space, name, self._stored, self._value(other)))
+
+    def __getitem__(self, key: Any, /) -> Array:
+        stored = hold(self._space, self._stored)[key]
+        native = _as_read(self._space, stored._native)
+        if native is stored._native:
+            return stored
+        part = object.__new__(_Part)
+        part._space, part._native, part._stored = self._space, native, stored._native
+        return part
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        with self._space.backend.untracked():
-            self._stored = indexing.assign(self._space, self._stored, key, self._value(value))
+        space = self._space
+        with space.writing, space.backend.untracked():
+            self._rebind(indexing.assign(space, self._stored, key, self._value(value)))
 
     def assign(self, value: Any, /) -> Self:
         """Replace the stored value with one of the same shape."""
         backend = self._space.backend
-        with backend.untracked():
-            self._stored = backend.overwrite(
-                self._stored, self._shaped_value(value, may_be_0d=False)
-            )
+        with self._space.writing, backend.untracked():
+            value = self._shaped_value(value, may_be_0d=False)
+            self._rebind(backend.overwrite(self._stored, value))
         return self
 
     def assign_add(self, delta: Any, /) -> Self:
@@ -147,6 +196,7 @@ def register_variables(backend: Backend) -> None:
         claim = object()
         if backend.layers.setdefault("variable", claim) is claim:
             backend.transforms.register_container(AutoCastVariable, _flatten, _unflatten)
+            backend.transforms.register_container(_Part, flatten, unflatten)
 
 
 def _flatten(variable: AutoCastVariable) -> tuple[tuple[Native], Space]:

@@ -1,18 +1,25 @@
-"""The array object. Its operators call the namespace's functions and have no rules of their own."""
+"""The array object. Its operators call the namespace's functions and have no rules of their own.
+
+A frame costs as much as a small operation on NumPy, so the common cases are written out here.
+"""
 
 from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..._core.errors import GradientWarning
 from ..._core.libraries import PACKAGE
 from ..._core.naming import named
-from ..._core.standard import check_api_version
-from ..._core.types import Device, DType, Native, Scalar
-from . import indexing
+from ..._core.standard import check_api_version, warn
+from ..._core.types import Device, DType, Native
+from . import indexing, updates
 from .display import describe
+from .hints import add_hints
+from .rounding import to_digits
 
 if TYPE_CHECKING:
     from ..._core.namespace import Namespace
@@ -24,13 +31,21 @@ _new = object.__new__
 
 def hold(space: Space, native: Native) -> Array:
     result = _new(Array)
-    result._native, result._space = native, space
+    result._native = native
+    result._space = space
     return result
 
 
 def _unary(dunder: str, name: str) -> Callable[[Array], Array]:
     def method(self: Array, /) -> Array:
-        return self._apply(name, self._native)
+        result = _new(Array)
+        result._space = space = self._space
+        try:
+            result._native = space.functions[name](self._native)
+        except Exception as error:
+            space.explain(name, error, self._native)
+            raise
+        return result
 
     return named(dunder, method)
 
@@ -40,17 +55,17 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
         space = self._space
         if type(other) is Array and other._space is space:
             other = other._native
-        elif type(other) is not float:
+        elif type(other) is not float and type(other) is not int:
             space = space.shared_with(other)
             if (other := space.operand(other)) is NotImplemented:
                 return NotImplemented
-        result = _new(Array)  # `hold`, without its frame
+        result = _new(Array)
+        result._space = space
         try:
             result._native = space.functions[name](self._native, other)
         except Exception as error:
             space.explain(name, error, self._native, other)
             raise
-        result._space = space
         return result
 
     return named(dunder, method)
@@ -59,18 +74,36 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
 def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
         space = self._space
-        if (other := space.operand(other)) is NotImplemented:
-            return NotImplemented
-        return self._apply(name, other, self._native)
+        if type(other) is not float and type(other) is not int:
+            if space.is_writeable_native(other) and updates.is_updating_in_place(sys._getframe(1)):
+                target = hold(space, other)
+                target._update(name, self)
+                return target._native
+            if (other := space.operand(other)) is NotImplemented:
+                return NotImplemented
+        result = _new(Array)
+        result._space = space
+        try:
+            result._native = space.functions[name](other, self._native)
+        except Exception as error:
+            space.explain(name, error, other, self._native)
+            raise
+        return result
 
     return named(dunder, method)
 
 
 def _in_place(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
-        if self._space.operand(other) is NotImplemented:
+        space = self._space
+        if type(other) is Array and other._space is space:
+            operand = other._native
+        elif type(other) is float or type(other) is int:
+            operand = other
+        elif (operand := space.operand(other)) is NotImplemented:
             return NotImplemented
-        self._update(name, other)
+        if type(self) is not Array or not space.updates[name](self._native, operand):
+            self._update(name, other)
         return self
 
     return named(dunder, method)
@@ -102,12 +135,8 @@ class Array:
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("Make an Array with arrayshim.wrap(x).")
 
-    def _apply(self, name: str, *operands: Any) -> Array:
-        try:
-            return hold(self._space, self._space.functions[name](*operands))
-        except Exception as error:
-            self._space.explain(name, error, *operands)
-            raise
+    def __dir__(self) -> list[str]:
+        return [name for name in object.__dir__(self) if name not in _HINTED]
 
     # Attributes
 
@@ -117,34 +146,45 @@ class Array:
 
     @property
     def device(self) -> Device:
-        return self._space.backend.device(self._native)
+        return self._space.device(self._native)
 
     @property
     def shape(self) -> tuple[Any, ...]:
         """The size of each dimension, or None where that is unknown."""
+        if self._space.has_plain_shapes:
+            return tuple(self._native.shape)
         return self._space.backend.shape(self._native)
 
     @property
     def ndim(self) -> int:
-        return len(self.shape)
+        return self._native.ndim if self._space.has_plain_shapes else len(self.shape)
 
     @property
     def size(self) -> int | None:
+        if self._space.has_plain_shapes:
+            return math.prod(self._native.shape)
         shape = self.shape
-        return None if any(size is None for size in shape) else math.prod(shape)
+        return None if None in shape else math.prod(shape)
 
     @property
     def mT(self) -> Array:
-        return self._apply("matrix_transpose", self._native)
+        return hold(self._space, self._space.apply("matrix_transpose", self._native))
 
     @property
     def T(self) -> Array:
+        native, space = self._native, self._space
+        if type(native) is space.plain_type and native.ndim == 2:
+            result = _new(Array)
+            result._native = native.T
+            result._space = space
+            return result
         if self.ndim != 2:
             raise ValueError(f".T needs 2 dimensions, not {self.ndim}. Use .mT or permute_dims().")
         return self.mT
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Namespace:
-        check_api_version(api_version)
+        if api_version is not None:
+            check_api_version(api_version)
         return self._space.namespace
 
     def to_device(self, device: Device, /, *, stream: Any = None) -> Array:
@@ -187,32 +227,61 @@ class Array:
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("truediv", "divide")
     __xor__, __rxor__, __ixor__ = _arithmetic("xor", "bitwise_xor")
 
-    def _update(self, name: str, other: Array | Native | Scalar) -> None:
-        backend, native, other = self._space.backend, self._native, self._space.operand(other)
-        result = self._apply(name, backend.kept_for_gradient(native, other), other)._native
-        if result.dtype != native.dtype:
-            raise TypeError(
-                f"An in-place {name} cannot change the dtype from {native.dtype} to "
-                f"{result.dtype}. Cast the other operand, or do not operate in place."
-            )
-        before, after = self.shape, backend.shape(result)
-        if len(before) != len(after) or any(
-            old is not None and new is not None and old != new
-            for old, new in zip(before, after, strict=True)
-        ):
-            raise ValueError(f"An in-place {name} cannot change the shape {before} to {after}.")
-        self._native = backend.overwrite(native, result)
+    def __round__(self, ndigits: int | None = None, /) -> Any:
+        """A 0-d array gives an int, as a number does. Any other call gives an array."""
+        if ndigits is None and not self.ndim:
+            return round(self._item("int", "complex floating"))
+        return hold(self._space, to_digits(self._space.backend, self._native, ndigits or 0))
+
+    # Changes
+
+    def _update(self, name: str, other: Any) -> None:
+        space = self._space
+        with space.writing:
+            self._rebind(updates.updated(space, name, self._native, space.operand(other)))
+
+    def _rebind(self, native: Native) -> None:
+        if native is not self._native:
+            if updates.journal.entries is not None:
+                updates.journal.entries.append((self, self._native))
+            self._native = native
 
     # Indexing
 
     def __getitem__(self, key: Any, /) -> Array:
-        return hold(self._space, indexing.read(self._space, self._native, key))
+        result = _new(Array)
+        result._space = space = self._space
+        if type(key) in space.keys:
+            result._native = self._native[key]
+            return result
+        if type(key) is Array and key._space is space:
+            key = key._native
+        native = space.read(self._native, key)
+        result._native = (
+            indexing.read(space, self._native, key) if native is NotImplemented else native
+        )
+        return result
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self._native = indexing.assign(self._space, self._native, key, value)
+        space, native = self._space, self._native
+        if type(value) is Array:
+            if value._space is space:
+                value = value._native
+        elif (
+            type(key) in space.keys
+            and type(native) is space.plain_type
+            and native.dtype in space.assignable.get(type(value), ())
+        ):
+            native[key] = value
+            return
+        if type(key) is Array and key._space is space:
+            key = key._native
+        if not space.write(native, key, value):
+            with space.writing:
+                self._rebind(indexing.assign(space, self._native, key, value))
 
     def __len__(self) -> int:
-        shape = self.shape
+        shape = self._native.shape if self._space.has_plain_shapes else self.shape
         if not shape:
             raise TypeError("A 0-d array has no length.")
         if shape[0] is None:
@@ -220,7 +289,7 @@ class Array:
         return shape[0]
 
     def __iter__(self) -> Iterator[Array]:
-        return (self[i, ...] for i in range(len(self)))
+        return (self[i] for i in range(len(self)))
 
     # Conversion
 
@@ -232,30 +301,71 @@ class Array:
             raise TypeError(f"An array of {self.dtype} does not convert to {target}.")
         return backend.item(self._native)
 
+    def _leaving(self, converted: Any, way: str) -> Any:
+        """What has been read from this array, once the caller knows of any gradient that it cuts."""
+        if self._space.is_recording(self._native):
+            message = (
+                f"{way} cuts a gradient that is being recorded. Compute with the array instead or, "
+                "if that is meant, stop its gradient first."
+            )
+            warn(message, GradientWarning)
+        return converted
+
     def __bool__(self, /) -> bool:
+        native, space = self._native, self._space
+        if type(native) in space.scalar_types or (
+            type(native) is space.plain_type and not native.ndim
+        ):
+            return bool(native)
         if self.ndim and self.size != 1:
             raise ValueError(f"An array of shape {self.shape} has no truth value. Use any or all.")
         return bool((self[(0,) * self.ndim] if self.ndim else self)._item("bool"))
 
     def __int__(self, /) -> int:
+        native, space = self._native, self._space
+        if type(native) in space.scalar_types:
+            return int(native)
+        if type(native) is space.plain_type and not native.ndim:
+            return int(native.item())
         return int(self._item("int", "complex floating"))
 
     def __index__(self, /) -> int:
+        native, space = self._native, self._space
+        is_plain = type(native) is space.plain_type or type(native) in space.scalar_types
+        if is_plain and not native.ndim and native.dtype in space.backend.dtypes.integral:
+            return int(native)
         return operator.index(self._item("an index", "bool", "real floating", "complex floating"))
 
     def __float__(self, /) -> float:
-        return float(self._item("float", "complex floating"))
+        native = self._native
+        if type(native) in self._space.scalar_types:
+            return float(native)
+        space = self._space
+        if type(native) is space.plain_type and not native.ndim and not space.is_recording(native):
+            return float(native.item())
+        return self._leaving(float(self._item("float", "complex floating")), "float()")
 
     def __complex__(self, /) -> complex:
-        value = self._item("complex")
+        value = self._leaving(self._item("complex"), "complex()")
         is_real_nan = isinstance(value, float) and math.isnan(value)
         return complex(value, value) if is_real_nan else complex(value)
+
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        if self.ndim and self.size != 1:
+            raise ValueError(f"item() needs an array of one element, not shape {self.shape}.")
+        only = self[(0,) * self.ndim] if self.ndim else self
+        return self._leaving(only._item("a number"), "item()")
+
+    def tolist(self) -> Any:
+        """The elements, as nested lists of Python numbers."""
+        return self._leaving(self._space.backend.to_list(self._native), "tolist()")
 
     def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Any:
         import numpy
 
         to_numpy = self._space.backend.to_numpy
-        host = to_numpy(self._native)
+        host = self._leaving(to_numpy(self._native), "Converting to NumPy")
         if copy is False and host.size and not numpy.may_share_memory(host, to_numpy(self._native)):
             raise ValueError("This array cannot become a NumPy array without a copy.")
         return numpy.array(host, dtype=dtype, copy=copy)
@@ -271,13 +381,13 @@ class Array:
     ) -> Any:
         options = {"stream": stream, "max_version": max_version, "dl_device": dl_device}
         given = {k: v for k, v in {**options, "copy": copy}.items() if v is not None}
-        return self._space.backend.dlpack(self._native, **given)
+        return self._leaving(self._space.backend.dlpack(self._native, **given), "DLPack")
 
     def __dlpack_device__(self, /) -> tuple[Any, int]:
         return self._space.backend.dlpack_device(self._native)
 
     def __repr__(self) -> str:
-        return describe(type(self).__name__, self._space.backend, self._native)
+        return describe("Array", self._space.backend, self._native)
 
     def __format__(self, spec: str) -> str:
         return format(self._item("a formatted number"), spec) if spec else repr(self)
@@ -285,10 +395,10 @@ class Array:
     # Copying and pickling
 
     def __copy__(self) -> Array:
-        return hold(self._space, self._space.functions["asarray"](self._native, copy=True))
+        return hold(self._space, self._space.backend.duplicate(self._native, None))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Array:
-        return self.__copy__()
+        return hold(self._space, self._space.backend.duplicate(self._native, memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = {"format": PICKLE_FORMAT, "narrow": self._space.is_narrow}
@@ -299,3 +409,6 @@ class Array:
             raise ValueError("This array was pickled by a newer arrayshim. Upgrade to load it.")
         if state["narrow"]:
             self._space = self._space.narrowed()
+
+
+_HINTED = add_hints(Array)

@@ -5,9 +5,12 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any
 
+from ..._core.dispatch import is_wrapped
 from ..._core.errors import AxisError, error_of
+from ..._core.host import is_numpy_array
 from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.shapes import broadcast_shapes
+from ..._core.structures import elements
 from ..._core.types import Native
 
 if TYPE_CHECKING:
@@ -17,12 +20,30 @@ _WHOLE = slice(None)
 
 
 def read(space: Space, x: Native, key: Any) -> Native:
+    if type(key) is tuple:
+        key = tuple([_unwrapped(space, part) for part in key])
+        if (result := space.read(x, key)) is not NotImplemented:
+            return result
     key = normalize(space, x, key)
     try:
         return space.backend.get_item(x, key)
     except Exception as error:
         _explain(space, error)
         raise
+
+
+def _unwrapped(space: Space, part: Any) -> Any:
+    return part._native if is_wrapped(part) and part._space is space else part
+
+
+def from_host(space: Space, x: Native, part: Any) -> Any:
+    """A NumPy index, wrapped or not, as one of this backend. Anything else is unchanged."""
+    host = part._native if is_wrapped(part) else part
+    if not is_numpy_array(host) or space.backend.owns(host):
+        return part
+    if host.ndim == 0:
+        return host.item()
+    return space.namespace.asarray(host, device=space.backend.device(x))
 
 
 def _explain(space: Space, error: Exception) -> None:
@@ -33,11 +54,16 @@ def _explain(space: Space, error: Exception) -> None:
 
 def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
     """`x[key] = value`. Returns `x`, or its replacement if the backend's arrays are immutable."""
+    if type(key) is tuple:
+        key = tuple([_unwrapped(space, part) for part in key])
+        if space.write(x, key, value):
+            return x
     backend, key = space.backend, normalize(space, x, key)
     value = as_value(space, x, value)
     mask = key[0] if key and _is_mask(space, key[0]) else None
     is_only_mask = mask is not None and all(part is _WHOLE for part in key[1:])
-    if is_only_mask and len(value.shape) <= len(key) - 1:
+    has_own_way = backend.writes_in_place and backend.has_values(x)
+    if is_only_mask and len(value.shape) <= len(key) - 1 and not has_own_way:
         # No shape here depends on the data, so this also works under a compiler.
         for _ in key[1:]:
             mask = backend.xp.expand_dims(mask, axis=-1)
@@ -60,20 +86,23 @@ def as_value(space: Space, x: Native, value: Any) -> Native:
     """A value to store in `x`, as an array of its dtype. A higher kind would lose information."""
     backend = space.backend
     if isinstance(value, (list, tuple)):
+        items = elements(value)
+        for item in {type(one): one for one in items}.values():
+            as_value(space, x, type(item)() if type(item) in SCALAR_RANK else item)  # for its error
         value = space.namespace.asarray(value, dtype=x.dtype, device=backend.device(x))
     operand = space.operand(value)
     if operand is NotImplemented:
         raise TypeError(f"Cannot assign {type(value).__name__} to an array.")
-    is_scalar = type(operand) in SCALAR_RANK
-    source = type(operand).__name__ if is_scalar else backend.dtypes.name_of(operand)
+    number_type = type(operand) if type(operand) in SCALAR_RANK else backend.symbolic_type(operand)
+    source = number_type.__name__ if number_type else backend.dtypes.name_of(operand)
     target = backend.dtypes.name_of(x)
     if (
         source
         and target
-        and (SCALAR_RANK[type(operand)] if is_scalar else RANK[source]) > RANK[target]
+        and (SCALAR_RANK[number_type] if number_type else RANK[source]) > RANK[target]
     ):
         raise TypeError(f"Cannot assign {source} values to an array of {target}. Cast them first.")
-    if is_scalar:
+    if number_type:
         return backend.scalar(operand, x.dtype, x)
     return operand if operand.dtype == x.dtype else backend.xp.astype(operand, x.dtype)
 
@@ -83,16 +112,23 @@ def _is_mask(space: Space, part: Any) -> bool:
     return isinstance(part, backend.array_types) and backend.dtypes.name_of(part) == "bool"
 
 
+def _bound(space: Space, bound: Any) -> Any:
+    """None, an int, or a symbol for a size."""
+    if bound is None or type(bound) is int or space.backend.symbolic_type(bound) is int:
+        return bound
+    return operator.index(bound)
+
+
 def _convert(space: Space, x: Native, part: Any) -> Any:
     """One entry of a key as an int, a slice of ints, None, an ellipsis or a native array."""
     if type(part) is int or part is None or part is Ellipsis:
         return part
     if isinstance(part, slice):
-        bounds = [n if n is None else operator.index(n) for n in (part.start, part.stop, part.step)]
-        if bounds[2] == 0:
+        bounds = [_bound(space, n) for n in (part.start, part.stop, part.step)]
+        if type(bounds[2]) is int and bounds[2] == 0:
             raise ValueError("A slice's step cannot be zero.")
-        return _WHOLE if bounds == [None, None, None] else slice(*bounds)
-    backend = space.backend
+        return _WHOLE if all(n is None for n in bounds) else slice(*bounds)
+    backend, part = space.backend, from_host(space, x, part)
     if isinstance(part, (bool, list, tuple, range)):
         dtype = None if isinstance(part, bool) or len(part) else backend.dtypes.default(int)
         items = list(part) if isinstance(part, range) else part
@@ -100,6 +136,8 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
     index = space.operand(part)
     if type(index) is int:
         return index
+    if backend.symbolic_type(index) is int:
+        return backend.scalar(index, backend.dtypes.default(int), x)
     if isinstance(index, backend.array_types):
         if index.dtype in backend.dtypes.integral or _is_mask(space, index):
             return index
@@ -139,7 +177,7 @@ def normalize(space: Space, x: Native, key: Any) -> tuple[Any, ...]:
             if size is not None and not -size <= part < size:
                 raise IndexError(f"Index {part} is out of bounds for axis {axis} of size {size}.")
         elif _is_mask(space, part):
-            part = _fitted_mask(space, part, shape[axis : axis + width])
+            part = _fitted_mask(space, part, x, axis)
         result.append(part)
         axis += width
     _require_matching_arrays(space, result)
@@ -156,9 +194,10 @@ def _require_matching_arrays(space: Space, parts: list[Any]) -> None:
             raise AxisError(f"The index arrays do not match. {error}") from None
 
 
-def _fitted_mask(space: Space, mask: Native, covered: tuple[Any, ...]) -> Native:
+def _fitted_mask(space: Space, mask: Native, x: Native, first: int) -> Native:
     backend = space.backend
     shape = backend.shape(mask)
+    covered = backend.shape(x)[first : first + len(shape)]
     differing = [
         size
         for size, wanted in zip(shape, covered, strict=True)
@@ -168,4 +207,8 @@ def _fitted_mask(space: Space, mask: Native, covered: tuple[Any, ...]) -> Native
         raise IndexError(f"A mask of shape {shape} does not match the dimensions {covered}.")
     if differing:  # the standard lets a mask have size 0 along any axis, selecting nothing
         return backend.xp.zeros(covered, dtype=mask.dtype, device=backend.device(mask))
+    for axis, (size, wanted) in enumerate(zip(shape, covered, strict=True)):
+        if size is None or wanted is None:
+            error = IndexError("A mask turned out not to match the dimensions that it covers.")
+            mask = backend.require_same_size_later(mask, axis, x, first + axis, error)
     return mask

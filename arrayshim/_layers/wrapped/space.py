@@ -1,25 +1,26 @@
-"""The wrapped namespace of one backend, and the passage of arguments and results through it."""
+"""The wrapped namespace of one backend, and which operands its arrays take."""
 
 from __future__ import annotations
 
+import functools
+import threading
 from typing import Any
 
 from ..._assembly.diagnosis import explain
-from ..._core.backend import Backend
+from ..._core.backend import NO_CONTEXT, Backend
 from ..._core.dispatch import array_namespace, is_array_api_obj, type_name
 from ..._core.foreign import backend_of
 from ..._core.host import is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
-from ..._core.libraries import PACKAGE, library_of
+from ..._core.libraries import PACKAGE, is_interpreted, library_of
+from ..._core.shortcuts import Shortcuts
 from ..._core.structures import map_structure
 from ..._core.types import Native
 from ..._functions import DEFINITIONS, functions_in
-from ..._functions.definition import Definition
-from ..closed import Implementation, fill, new_layer, refuse_keywords
+from ..closed import fill, new_layer
 from ..narrow.namespace import narrowed
 from .array import Array, hold
-
-_CONVERSIONS = ("asarray", "from_dlpack")  # these take any library's arrays
+from .functions import adapt
 
 
 class _Export:
@@ -34,6 +35,10 @@ class _Export:
         return getattr(self._array, name)
 
 
+def _declined(x: Native, other: Any) -> bool:
+    return False
+
+
 class Space:
     """What all wrapped arrays of one backend share. It is their namespace's `__backend__`."""
 
@@ -41,16 +46,32 @@ class Space:
 
     def __init__(self, backend: Backend) -> None:
         self.backend, self.library, self.gaps = backend, backend.library, backend.gaps
-        self.is_narrow = backend.is_narrow
-        xp = backend.xp
+        self.is_narrow, xp = backend.is_narrow, backend.xp
         self.functions: dict[str, Any] = {
             f.name: getattr(xp, f.name, None) for f in functions_in(None)
         }
+        # An assignment that makes a new array would undo another thread's.
+        self.writing: Any = NO_CONTEXT if backend.writes_in_place else threading.RLock()
+
+        # What the array object uses in its common cases, each one look-up away.
+        self.shortcuts = shortcuts = Shortcuts() if backend.is_narrow else backend.shortcuts
+        self.plain_type, self.scalar_types = shortcuts.plain_type, shortcuts.scalar_types
+        self.keys, self.assignable = shortcuts.keys, shortcuts.assignable
+        self.read, self.write = shortcuts.read, shortcuts.write
+        self.updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
+        self.device, self.is_recording = backend.device, backend.transforms.is_recording
+        self.has_plain_shapes = type(backend.plain).shape is Backend.shape
+        self.plain_arguments = frozenset(
+            [*SCALAR_RANK, str, type(None), *map(type, backend.dtypes.names)]
+        )
 
         self.namespace: Any = new_layer("wrapped", backend)
         self.namespace.__backend__ = self
         self.namespace.__array_namespace_info__ = xp.__array_namespace_info__
-        fill(self.namespace, xp, self._adapt)
+        fill(self.namespace, xp, functools.partial(adapt, self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.namespace, "__backend__")
 
     def narrowed(self) -> Space:
         return space_of(narrowed(self.backend))
@@ -61,23 +82,35 @@ class Space:
     def explain(self, name: str, error: Exception, *args: Any) -> None:
         explain(self.backend.plain, DEFINITIONS[name], error, args, {})
 
+    def apply(self, name: str, *operands: Any) -> Native:
+        try:
+            return self.functions[name](*operands)
+        except Exception as error:
+            self.explain(name, error, *operands)
+            raise
+
     def shared_with(self, other: object) -> Space:
         """The space of a result: a narrowed operand on either side narrows it."""
         narrows = isinstance(other, Array) and other._space.is_narrow
         return other._space if narrows and other._space.library == self.library else self  # type: ignore[attr-defined]
 
+    def is_writeable_native(self, obj: Any) -> bool:
+        backend = self.backend
+        is_native = backend.writes_in_place and backend.owns(obj)
+        return is_native and not is_numpy_scalar(obj) and not is_interpreted()
+
     def operand(self, obj: Any) -> Any:
-        """A native array of this backend or a Python scalar, or else NotImplemented."""
+        """A native array of this backend, a Python scalar or a symbol, or else NotImplemented."""
         if type(obj) in SCALAR_RANK:
             return obj
         if isinstance(obj, Array):
             if obj._space.library == self.library:
                 return obj._native
+        elif self.backend.owns(obj) or self.backend.symbolic_type(obj):
+            return obj
         elif not hasattr(obj, "dtype") or isinstance(obj, type):
             is_number = isinstance(obj, (int, float, complex))  # of a subclass, such as an enum
             return obj + 0 if is_number else NotImplemented
-        elif self.backend.owns(obj):
-            return obj
         elif is_numpy_scalar(obj):
             return obj.item()
         elif library_of(obj) is None and not hasattr(obj, "__array_namespace__"):
@@ -87,59 +120,28 @@ class Space:
             "Bring them into one library with arrayshim.move_to()."
         )
 
-    def _argument(self, obj: Any) -> Any:
+    def argument(self, obj: Any) -> Any:
         if isinstance(obj, (list, tuple)):
-            items = [self._argument(item) for item in obj]
+            items = []
+            for item in obj:
+                if type(item) is Array and item._space is self:
+                    items.append(item._native)
+                else:
+                    items.append(item if type(item) is int else self.argument(item))
             return items if isinstance(obj, list) else tuple(items)
         operand = self.operand(obj)
         return obj if operand is NotImplemented else operand
 
-    def _source(self, obj: Any) -> Any:
+    def source(self, obj: Any) -> Any:
         """What `asarray` is to convert. Another library's array goes in the form it exports."""
-        if isinstance(obj, (list, tuple)) and not set(map(type, obj)) <= set(SCALAR_RANK):
-            return [self._source(item) for item in obj]
+        if isinstance(obj, (list, tuple)):
+            is_plain = set(map(type, obj)) <= SCALAR_RANK.keys()
+            return obj if is_plain else [self.source(item) for item in obj]
         if (library := library_of(obj)) and not library.exports_arrays:
             obj = wrap(obj)
         if isinstance(obj, Array):
             return obj._native if obj._space.library == self.library else _Export(obj)
         return obj
-
-    def _adapt(self, function: Definition, own: Implementation) -> Implementation:
-        allowed = frozenset(function.keywords)
-        convert = self._source if function.name in _CONVERSIONS else self._argument
-        gives_array = function.result != "metadata"
-        may_return_input = function.name in (*_CONVERSIONS, "astype")
-        copies_by_default = function.name == "astype"
-        fields = function.fields
-
-        def adapted(*args: Any, **kwargs: Any) -> Any:
-            natives = [
-                x._native if type(x) is Array and x._space is self else convert(x) for x in args
-            ]
-            if kwargs:
-                refuse_keywords(function, kwargs, allowed)
-                kwargs = {name: self._argument(value) for name, value in kwargs.items()}
-            try:
-                result = own(*natives, **kwargs)
-            except Exception as error:
-                explain(self.backend.plain, function, error, tuple(natives), kwargs)
-                raise
-            if not gives_array:
-                return result
-            if isinstance(result, (tuple, list)):
-                items = [hold(self, item) for item in result]
-                return fields(*items) if fields else tuple(items)
-            if (
-                may_return_input
-                and result is natives[0]
-                and not kwargs.get("copy", copies_by_default)
-                and type(args[0]) is Array
-                and args[0]._space is self
-            ):
-                return args[0]  # so that an assignment that rebinds shows through both names
-            return hold(self, result)
-
-        return adapted
 
 
 def space_of(backend: Backend) -> Space:
@@ -149,7 +151,7 @@ def space_of(backend: Backend) -> Space:
         if backend.is_narrow:
             space_of(backend.plain)  # which registers the class
         if backend.layers.setdefault("wrapped", space) is space and not backend.is_narrow:
-            backend.transforms.register_container(Array, _flatten, _unflatten)
+            backend.transforms.register_container(Array, flatten, unflatten)
     return backend.layers["wrapped"]
 
 
@@ -164,7 +166,7 @@ def _wrap_leaf(x: Any) -> Any:
 def wrap(x: Any, /) -> Any:
     """The conforming `Array` that holds `x`, without a copy.
 
-    Tuples, lists, dicts and named tuples are wrapped item by item. Wrapped arrays, Python
+    Tuples, lists, dicts and their subclasses are wrapped item by item. Wrapped arrays, Python
     scalars, strings and None stay as they are.
     """
     return map_structure(_wrap_leaf, x)
@@ -173,11 +175,11 @@ def wrap(x: Any, /) -> Any:
 wrap.__module__ = PACKAGE  # pickles name it
 
 
-def _flatten(x: Array) -> tuple[tuple[Native], Space]:
+def flatten(x: Array) -> tuple[tuple[Native], Space]:
     return (x._native,), x._space
 
 
-def _unflatten(space: Space, children: tuple[Native]) -> Array:
+def unflatten(space: Space, children: tuple[Native]) -> Array:
     (native,) = children
     # A transform may put a placeholder here, or turn a NumPy array into one of its own.
     if not isinstance(native, space.backend.array_types) and library_of(native):

@@ -14,6 +14,7 @@ from ..._core.structures import leaves_of, map_structure
 from ..._layers.api import unwrap
 from ..._layers.wrapped.array import hold
 from ..._layers.wrapped.space import Space
+from ..._layers.wrapped.updates import changes_undone
 from . import probing
 from .spec import Spec
 
@@ -78,7 +79,8 @@ class _Inference:
             results.append(map_structure(self._spec_of, result))
 
         try:
-            self.engine.trace_abstractly(record, described)
+            with changes_undone():
+                self.engine.trace_abstractly(record, described)
         except Exception as error:
             if self.engine.needs_values(error):
                 raise _DataDependentError(self.name) from error

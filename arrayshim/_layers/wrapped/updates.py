@@ -1,0 +1,115 @@
+"""In-place operators, for what a backend's shortcuts decline."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+import threading
+from collections.abc import Iterator
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+from ..._core.lattice import RANK, SIGNED, UNSIGNED
+from ..._core.shapes import differ
+from ..._core.types import Native
+
+if TYPE_CHECKING:
+    from .space import Space
+
+_PART = 2**16  # elements. With its temporaries, a part stays in the cache.
+
+
+class _Journal(threading.local):
+    """While `entries` is a list, it gets each array that is rebound, and what that held before."""
+
+    def __init__(self) -> None:
+        self.entries: list[tuple[Any, Native]] | None = None
+
+
+journal = _Journal()
+
+
+@contextlib.contextmanager
+def changes_undone() -> Iterator[None]:
+    """For a trace without values, which must not be left inside the caller's arrays."""
+    outer, entries = journal.entries, []  # type: ignore[var-annotated]
+    journal.entries = entries
+    try:
+        yield
+    finally:
+        journal.entries = outer
+        for array, native in reversed(entries):
+            array._native = native
+
+
+def updated(space: Space, name: str, x: Native, other: Any) -> Native:
+    """`x` after the in-place form of a function, or its replacement if it is immutable."""
+    backend = space.backend
+    if _is_worth_parts(space, name, x, other):
+        for key in _parts(x.shape):
+            part = x[key]
+            operand = other[key] if getattr(other, "ndim", 0) else other
+            backend.overwrite(part, _result(space, name, part, operand))
+        return x
+    return backend.overwrite(x, _result(space, name, x, other))
+
+
+def _result(space: Space, name: str, x: Native, other: Any) -> Native:
+    backend = space.backend
+    kept = backend.kept_for_gradient(x, other)
+    result = space.apply(name, kept, kept if other is x else other)
+    before, after = backend.shape(x), backend.shape(result)
+    if len(before) != len(after) or any(map(differ, before, after)):
+        raise ValueError(f"An in-place {name} cannot change the shape {before} to {after}.")
+    for axis, size in enumerate(before):
+        if size is None:
+            error = ValueError(f"An in-place {name} cannot change the shape.")
+            result = backend.require_same_size_later(result, axis, x, axis, error)
+    if result.dtype == x.dtype:
+        return result
+    source, target = backend.dtypes.name_of(result), backend.dtypes.name_of(x)
+    loses_sign = source in SIGNED and target in UNSIGNED
+    if source is None or target is None or RANK[source] != RANK[target] or loses_sign:
+        raise TypeError(
+            f"An in-place {name} cannot change the dtype from {target or x.dtype} to "
+            f"{source or result.dtype}. Cast the other operand, or do not operate in place."
+        )
+    return backend.xp.astype(result, x.dtype)
+
+
+def _is_worth_parts(space: Space, name: str, x: Native, other: Any) -> bool:
+    """Only floats, since an integer operation could raise with part of `x` written."""
+    return (
+        space.shortcuts.may_update_by_parts(x, other)
+        and name != "matmul"
+        and x.dtype in space.backend.dtypes.inexact
+        and math.prod(x.shape) > 4 * _PART
+        and getattr(other, "shape", ()) in ((), x.shape)
+    )
+
+
+def _parts(shape: tuple[int, ...]) -> Iterator[tuple[Any, ...]]:
+    if (row := math.prod(shape[1:])) > _PART:
+        return ((i, *rest) for i in range(shape[0]) for rest in _parts(shape[1:]))
+    return ((slice(start, start + _PART // row),) for start in range(0, shape[0], _PART // row))
+
+
+@functools.cache
+def _in_place_instructions() -> frozenset[bytes]:
+    import dis
+
+    symbols = "+ - * / // % ** @ & | ^ << >>"
+    source = "\n".join(f"a {symbol}= b" for symbol in symbols.split())
+    found = dis.get_instructions(compile(source, "", "exec"))
+    return frozenset(bytes([i.opcode, i.arg or 0]) for i in found if i.opname == "BINARY_OP")
+
+
+def is_updating_in_place(frame: FrameType) -> bool:
+    """Whether a frame is running `a += b` or its kin.
+
+    A library makes its arrays defer to a wrapped one in that case too, and Python then calls the
+    same reflected method as for `a + b`. Taking over NumPy's ufuncs instead would change what
+    `numpy.add(a, b)` returns.
+    """
+    return frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2] in _in_place_instructions()
