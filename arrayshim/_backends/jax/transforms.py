@@ -9,6 +9,7 @@ import jax
 from jax import errors, export
 
 from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+from ..._core.types import Native
 
 _NEEDS_VALUES = (
     errors.ConcretizationTypeError,
@@ -19,7 +20,7 @@ _NEEDS_VALUES = (
 
 
 class JaxTransforms(Transforms):
-    can_compile = can_infer = True
+    can_compile = can_differentiate = can_infer = True
     infers_symbolically = True
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
@@ -27,6 +28,14 @@ class JaxTransforms(Transforms):
 
     def compile(self, function: Function) -> Function:
         return jax.jit(function)
+
+    def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
+        found = jax.grad(lambda xs: function(*xs))(list(arrays))
+        return [gradient.conj() for gradient in found]  # JAX gives d/da - d/db * 1j
+
+    def is_recording(self, x: Native) -> bool:
+        # JAX exports only one of the classes that carry a tangent. Other tracers have no values.
+        return isinstance(x, jax.core.Tracer) and hasattr(x, "tangent")
 
     def trace_abstractly(self, function: Function, arguments: list[tuple[Any, Any]]) -> None:
         scope = export.SymbolicScope()
