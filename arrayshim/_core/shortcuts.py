@@ -9,7 +9,7 @@ from .types import DType, Native
 
 
 class Shortcuts:
-    """The defaults take none. A method that declines has changed nothing, and never raises for it."""
+    """The defaults take none. A method that declines has changed nothing, and does not raise."""
 
     plain_type: type | None = None  # the array type, without its subclasses, that these are for
     scalar_types: frozenset[type] = frozenset()  # real 0-d arrays, which `float` takes as they are

@@ -12,6 +12,7 @@ from .._core.lattice import SCALAR_RANK
 from .._core.shapes import broadcast_shapes, differ, normalize_axes
 from .._core.types import Axes, DType, EigResult, Native, QRResult, SlogdetResult, SVDResult
 from .._formulas.elimination import Elimination
+from .._formulas.scaling import Scaling
 from .definition import PAIR, Chapter, X, define, kernel, primitive, require_choice
 from .products import vectors_last
 
@@ -121,10 +122,12 @@ class Linalg(Chapter, name="linalg"):
 
     # Norms
 
-    def largest(self, sizes: Native, axes: tuple[int, ...], keepdims: bool) -> Native:
-        """The maximum of non-negative values, which is 0 if there are none."""
+    def extreme(
+        self, pick: Callable[..., Native], sizes: Native, axes: tuple[int, ...], keepdims: bool
+    ) -> Native:
+        """The `max` or `min` of non-negative values, or 0 if there are none."""
         is_empty = 0 in [self.shape(sizes)[axis] for axis in axes]
-        return (self.xp.sum if is_empty else self.xp.max)(sizes, axis=axes, keepdims=keepdims)
+        return (self.xp.sum if is_empty else pick)(sizes, axis=axes, keepdims=keepdims)
 
     @define(X, accepts="floating", result="real")
     def vector_norm(
@@ -148,16 +151,21 @@ class Linalg(Chapter, name="linalg"):
             count = xp.count_nonzero(x, axis=axes, keepdims=keepdims)
             return xp.astype(count, self.dtypes.real_of(x.dtype))
         if ord == 2:
-            squares = xp.square(xp.abs(x) if x.dtype in self.dtypes.complex else x)
-            return self.root(xp.sum(squares, axis=axes, keepdims=keepdims))
+            return Scaling(self.backend).length(x, axes, keepdims)
         sizes = xp.abs(x)
         if ord == 1:
             return xp.sum(sizes, axis=axes, keepdims=keepdims)
         if ord == math.inf:
-            return self.largest(sizes, axes, keepdims)
+            return self.extreme(xp.max, sizes, axes, keepdims)
         if ord == -math.inf:
             return xp.min(sizes, axis=axes, keepdims=keepdims)
-        return xp.pow(xp.sum(xp.pow(sizes, ord), axis=axes, keepdims=keepdims), 1 / ord)
+        if 0 < ord < 1:  # such a power only brings a number nearer to 1
+            return xp.pow(xp.sum(xp.pow(sizes, ord), axis=axes, keepdims=keepdims), 1 / ord)
+        # The term that counts for most becomes 1.
+        scaling = Scaling(self.backend)
+        unit = scaling.divisor(self.extreme(xp.max if ord > 0 else xp.min, sizes, axes, True))
+        total = xp.sum(xp.pow(xp.divide(sizes, unit), ord), axis=axes, keepdims=True)
+        return scaling.restored(xp.pow(total, 1 / ord), unit, axes, keepdims)
 
     @define(X, accepts="floating", result="real")
     def matrix_norm(
@@ -200,7 +208,7 @@ class Linalg(Chapter, name="linalg"):
 
     @kernel
     def _det(self, x: Native) -> Native:
-        return self.xp.prod(Elimination(self.backend).signed_pivots(x), axis=-1)
+        return Scaling(self.backend).product(Elimination(self.backend).signed_pivots(x))
 
     @define(X, accepts="floating", result="several", fields=SlogdetResult)
     def slogdet(self, x: Native, /) -> SlogdetResult:

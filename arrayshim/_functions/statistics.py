@@ -8,6 +8,7 @@ from typing import Any
 
 from .._core.shapes import normalize_axes, require_elements, required_axis
 from .._core.types import Axes, DType, Native
+from .._formulas.scaling import Scaling
 from .._formulas.scans import running
 from .definition import Chapter, X, define, kernel, primitive
 
@@ -176,11 +177,15 @@ class Statistics(Chapter, name="statistical"):
             return xp.add(*[self._var(part, axes, correction, keepdims) for part in parts])
         deviations = xp.subtract(x, self._mean(x, axes, True))
         total = xp.sum(xp.square(deviations), axis=axes, keepdims=keepdims)
-        count = self.count(x, axes, keepdims)
+        return xp.divide(total, self.freedom(x, axes, correction, keepdims))
+
+    def freedom(self, x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Any:
+        """What the summed squares are divided by: NaN, unless it is positive."""
+        xp, count = self.xp, self.count(x, axes, keepdims)
         if not self.backend.owns(count):
-            return xp.divide(total, count - correction if count > correction else math.nan)
+            return count - correction if count > correction else math.nan
         freedom = xp.subtract(count, correction)
-        return xp.divide(total, xp.where(xp.greater(freedom, 0), freedom, math.nan))
+        return xp.where(xp.greater(freedom, 0), freedom, math.nan)
 
     @define(X, accepts="real floating", result="real")
     def std(
@@ -191,4 +196,7 @@ class Statistics(Chapter, name="statistical"):
 
     @kernel
     def _std(self, x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Native:
-        return self.root(self._var(x, axes, correction, keepdims))
+        deviations = self.xp.subtract(x, self._mean(x, axes, True))
+        real = self.xp.real(x) if x.dtype in self.dtypes.complex else x
+        freedom = self.freedom(real, axes, correction, True)
+        return Scaling(self.backend).length(deviations, axes, keepdims, freedom)

@@ -133,7 +133,7 @@ def _takes_self(function: Callable[..., Any]) -> bool:
 
 
 def portable(function: F, /) -> F:
-    """Decorate a function whose callers pass and get native arrays, while its body sees wrapped ones.
+    """Let a function's callers pass and get native arrays, while its body sees wrapped ones.
 
     Arrays are wrapped also inside lists, tuples and dicts, and results unwrapped inside those and
     dataclasses. If any argument arrives wrapped the results stay so, and portable functions can

@@ -49,7 +49,7 @@ def _is_basic(key: Any) -> bool:
 
 
 def _is_gather(key: Any) -> bool:
-    """Index arrays and masks, among whole axes. PyTorch treats an integer beside them its own way."""
+    """Index arrays and masks, among whole axes. An integer beside them would differ."""
     for part in key if type(key) is tuple else (key,):
         if type(part) is Tensor:
             if part.dtype not in _INDEX_DTYPES or not part.ndim:

@@ -302,7 +302,7 @@ class Array:
         return backend.item(self._native)
 
     def _leaving(self, converted: Any, way: str) -> Any:
-        """What has been read from this array, once the caller knows of any gradient that it cuts."""
+        """What was read from this array, once the caller knows of any gradient that it cuts."""
         if self._space.is_recording(self._native):
             message = (
                 f"{way} cuts a gradient that is being recorded. Compute with the array instead or, "
