@@ -6,11 +6,25 @@ import re
 from typing import Any
 
 import torch
+from torch._C import _are_functorch_transforms_active, _functorch
+from torch.autograd import forward_ad
 from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree
 
 from ..._core.structures import map_structure
 from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+
+
+def is_recording(x: Any) -> bool:
+    if x.requires_grad and torch.is_grad_enabled():
+        return True
+    if _are_functorch_transforms_active() and not torch.compiler.is_compiling():
+        if _functorch.is_batchedtensor(x):  # which hides what it wraps
+            return is_recording(_functorch.get_unwrapped(x))
+        if _functorch.is_gradtrackingtensor(x) and is_recording(_functorch.get_unwrapped(x)):
+            return True
+    # Forward mode ignores `no_grad`. Its level is negative outside `jvp` and `dual_level`.
+    return forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None
 
 
 def _needs_values(error: Exception) -> bool:
@@ -43,7 +57,7 @@ class _AllOnMeta(TorchFunctionMode):
 
 
 class TorchTransforms(Transforms):
-    can_compile = can_infer = True
+    can_compile = can_differentiate = can_infer = True
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         def flatten_to_list(container: Any) -> tuple[list[Any], Any]:
@@ -54,8 +68,17 @@ class TorchTransforms(Transforms):
             cls, flatten_to_list, lambda children, context: unflatten(context, tuple(children))
         )
 
+    def gradients(self, function: Function, arrays: list[Any]) -> list[Any]:
+        leaves = [x.detach().requires_grad_() for x in arrays]
+        with torch.enable_grad():
+            result = function(*leaves)
+        if not result.requires_grad:
+            return [torch.zeros_like(x) for x in arrays]
+        found = torch.autograd.grad(result, leaves, materialize_grads=True)
+        return [gradient.resolve_conj() for gradient in found]
+
     def is_recording(self, x: Any) -> bool:
-        return x.requires_grad and torch.is_grad_enabled()
+        return is_recording(x)
 
     def compile(self, function: Function) -> Function:
         # The "eager" backend traces as the others do, but needs no C++ compiler.
