@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy as copying
 import functools
 import operator
 from typing import Any
@@ -141,6 +142,11 @@ class TensorFlowBackend(Backend):
     def is_writeable(self, x: Native) -> bool:
         return False
 
+    def duplicate(self, x: Native, memo: dict[int, Any] | None) -> Native:
+        if isinstance(x, tf.Variable) and tf.executing_eagerly():  # a trace may not make variables
+            return copying.deepcopy(x, memo)
+        return super().duplicate(x, memo)
+
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
         return self.indexing.get_item(tensor(x), key)
 
@@ -162,13 +168,16 @@ class TensorFlowBackend(Backend):
         return x
 
     def to_numpy(self, x: Native) -> Any:
-        host = np.asarray(self._with_values(x)).view()
+        x = self._with_values(x)
+        host = np.asarray(x if x.ndim else x.numpy()).view()  # a 0-d bfloat16 has no `__array__`
         host.flags.writeable = False  # TensorFlow hands out its own memory as writeable
         return host
 
     def from_numpy(self, host: Any) -> Native:
         if host.dtype.name not in NAMES:
             raise TypeError(f"TensorFlow's namespace has no dtype for {host.dtype}.")
+        if host.dtype == bool:  # NumPy takes any byte but 0 for True, and TensorFlow only 1
+            return tf.constant(np.asarray(host.view(np.uint8) != 0, order="C"))
         # TensorFlow adopts memory that happens to be aligned, and takes it never to change.
         return tf.constant(np.array(host, host.dtype.newbyteorder("="), order="C"))
 

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Size
 from .backend import backend, declare, dtypes, portable, xp
+from .gradients import copied
 from .shape import sizes_of, vector
 from .tensors import constant, ops
 
@@ -45,7 +46,7 @@ def _full_like(x: Native, value: Any, dtype: DType, device: Device | None) -> Na
 @declare.kernel
 def _astype(x: Native, dtype: DType) -> Native:
     if x.dtype == dtype:
-        return ops.Identity(input=x)  # nothing can write to a tensor, so its memory is shared
+        return copied(x)
     if x.dtype in dtypes.complex:
         if dtype == tf.bool:  # Cast looks at the real part only
             return ops.NotEqual(x=x, y=constant(0, x.dtype))
@@ -87,13 +88,16 @@ def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
 def _can_share(host: Any) -> bool:
     flags = host.flags
     is_plain = flags.c_contiguous and flags.writeable and host.dtype.isnative
-    return is_plain and host.size > 0 and host.ctypes.data % _ALIGNMENT == 0
+    if not (is_plain and host.size > 0 and host.ctypes.data % _ALIGNMENT == 0):
+        return False
+    return host.dtype != bool or host.view(np.uint8).max() <= 1
 
 
 def _shared(host: Any) -> Native:
     if not _can_share(host):
         raise ValueError(
-            f"A tensor can share only writeable, contiguous memory aligned to {_ALIGNMENT} bytes."
+            f"A tensor can share only writeable, contiguous memory aligned to {_ALIGNMENT} bytes, "
+            "in which True is 1."
         )
     return tf.experimental.dlpack.from_dlpack(host.__dlpack__())
 

@@ -1,4 +1,4 @@
-"""Manipulation and indexing functions. Nothing can write to a tensor, so none is copied."""
+"""Manipulation and indexing functions. Tensors are immutable, so a result may share memory."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from ..._core.types import Native, Size
 from .backend import backend, declare
+from .gradients import copied
 from .shape import (
     MAX_SLICE_RANK,
     broadcast,
@@ -28,7 +29,7 @@ declare.kernels(
     _concat=lambda arrays, axis: tf.concat(arrays, axis),
     _permute_dims=lambda x, axes: ops.Transpose(x=x, perm=tf.constant(axes, tf.int32)),
     _repeat=lambda x, count, axis: repeated(x, axis, count, each=True),
-    _reshape=lambda x, sizes, copy: reshaped(x, sizes),
+    _reshape=lambda x, sizes, copy: reshaped(copied(x) if copy else x, sizes),
     _stack=lambda arrays, axis: ops.Pack(values=arrays, axis=axis),
     _take_along_axis=backend.indexing.take_along_axis,
     _unstack=lambda x, axis, count: tuple(tf.unstack(x, axis=axis)) if count else (),

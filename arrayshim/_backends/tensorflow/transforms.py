@@ -11,10 +11,12 @@ import tensorflow as tf
 from ..._core.transforms import Flatten, Function, Transforms, Unflatten
 from ..._core.types import DType, Native
 from . import LIBRARY
+from .gradients import recorded_order
+from .tensors import tensor
 
 
 class TensorFlowTransforms(Transforms):
-    can_compile = can_infer = True
+    can_compile = can_differentiate = can_infer = True
     # TensorFlow's own None also stands for a size that depends on data, or that it lost track of.
     infers_symbolically = False
 
@@ -51,6 +53,17 @@ class TensorFlowTransforms(Transforms):
     def compile(self, function: Function) -> Function:
         # AutoGraph would rewrite the branches on values that no other compiler accepts.
         return tf.function(function, autograph=False)
+
+    def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
+        arrays = [tf.identity(tensor(x)) for x in arrays]  # one tensor may be given twice
+        with tf.GradientTape() as tape:
+            tape.watch(arrays)
+            result = function(*arrays)
+        found = tape.gradient(result, arrays, unconnected_gradients="zero")
+        return [tf.convert_to_tensor(gradient) for gradient in found]  # some are IndexedSlices
+
+    def is_recording(self, x: Native) -> bool:
+        return recorded_order(x) > 0
 
     def trace_abstractly(self, function: Function, arguments: list[tuple[Any, Any]]) -> None:
         traced = tf.function(function, autograph=False)
