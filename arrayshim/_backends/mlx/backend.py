@@ -18,7 +18,7 @@ from ..._formulas.portable import Portable
 from . import LIBRARY
 from .indexing import MlxIndexing
 from .rules import joined
-from .transforms import MlxTransforms
+from .transforms import MlxTransforms, is_called_by_operator
 
 _MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if os.name == "posix" else 2**48
 
@@ -218,12 +218,17 @@ class MlxBackend(Backend):
         if host.dtype.name not in NAMES:
             raise TypeError(f"MLX has no dtype for {host.dtype}.")
         dtype = self.dtypes.by_name[self.dtypes.held(host.dtype.name)]
+        if dtype == mx.bool_:  # MLX misreads a True that is stored as any byte but 1
+            return mx.array(host.view("uint8").copy(order="C")).astype(dtype)
         host = host.astype(host.dtype.newbyteorder("="), order="C", copy=False)
         if dtype == mx.bfloat16:
             return mx.array(host.view("int16")).view(dtype)
         return mx.array(host, dtype)  # without the dtype, float64 would become float32
 
     def dlpack(self, x: Native, **options: Any) -> Any:
+        if is_called_by_operator():
+            # MLX's operators try DLPack before `__mlx_array__`, and would lose the graph.
+            raise BufferError("An operator has to take a wrapped MLX array by `__mlx_array__`.")
         if options.get("copy"):  # MLX accepts the keyword, and shares its memory all the same
             x = mx.stack([x, x])[0]
         return x.astype(x.dtype).__dlpack__(**options)

@@ -1,0 +1,61 @@
+"""Whether a transform is tracing, which MLX shows only through how it behaves."""
+
+from __future__ import annotations
+
+import collections
+import io
+import itertools
+import re
+
+import mlx.core as mx
+
+from ..._core.types import Native
+
+_clock = itertools.count()
+_time_of_trace = mx.compile(lambda x: next(_clock), shapeless=True)
+_LONE = mx.array([0])
+
+
+def is_traced(x: Native) -> bool:
+    """Whether `x` derives from an argument of a running mx.grad, mx.jvp, mx.vmap or mx.compile.
+
+    A compiled function is run afresh for such an array, and otherwise only once. So after
+    mx.disable_compile() this holds for every array.
+    """
+    return next(_clock) < _time_of_trace(x) and next(_clock) < _time_of_trace(x)
+
+
+def is_shapeless() -> bool:
+    """Whether the graph being built is to be run at other sizes too."""
+    try:
+        mx.get_array_buffer_size(_LONE.max(0, True))  # any other graph leaves this step out
+    except ValueError:
+        return True
+    return False
+
+
+def pinned(x: Native) -> Native:
+    """`x`, such that a shapeless graph raises when it is run with another shape for it."""
+    shape = (1, *x.shape)
+    # The first refuses another size of an axis, unless that is 1, and the second another total.
+    return mx.where(True, mx.broadcast_to(x, shape), mx.reshape(x, shape)).squeeze(0)
+
+
+def is_cut_off(x: Native) -> bool:
+    """Whether every path from `x` to the start of its graph meets mx.stop_gradient."""
+    drawing = io.StringIO()
+    mx.export_to_dot(drawing, x)
+    text, sources = drawing.getvalue(), collections.defaultdict(list)
+    for source, target in re.findall(r'"?(\w+)"? -> "?(\w+)', text):
+        sources[target].append(source)
+    seen = set(re.findall(r'(\w+) \[label ="StopGradient"', text))
+    waiting = re.findall(r'rank=sink; "(\w+)"', text)
+    if not waiting:  # `x` is itself a start
+        return False
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            if node not in sources:
+                return False
+            seen.add(node)
+            waiting += sources[node]
+    return True
