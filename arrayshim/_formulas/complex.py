@@ -39,7 +39,8 @@ class _Limits:
         return (finite, real_scale * xp.cos(self.b)), (finite, imag_scale * xp.sin(self.b))
 
     def exp(self) -> Parts:
-        a, b, modulus = self.a, self.b, self.xp.exp(self.a)
+        a, b = self.a, self.b
+        modulus = self.xp.where(a < 0, 0.0, a)  # it is used only where `a` is not finite
         real, imag = self._cis(modulus, modulus)
         return (
             self.first(real, (self.xp.isinf(a), modulus)),
@@ -125,6 +126,13 @@ class ComplexFunctions(Portable):
     def parts(self, z: Native) -> Parts:
         return self.xp.real(z), self.xp.imag(z)
 
+    def times_i(self, z: Native) -> Native:
+        """Unlike a product with `1j`, this keeps infinities and signed zeros."""
+        return self.backend.complex(self.xp.negative(self.xp.imag(z)), self.xp.real(z))
+
+    def times_minus_i(self, z: Native) -> Native:
+        return self.backend.complex(self.xp.imag(z), self.xp.negative(self.xp.real(z)))
+
     def by_parts(self, function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Native:
         """Apply a real function to the real parts and to the imaginary parts."""
         return self.backend.complex(
@@ -146,6 +154,20 @@ class ComplexFunctions(Portable):
         real, imag = self._mend(_ROTATED[name], hyperbolic, negative(b), a)
         return join(real, imag) if name == "cos" else join(imag, negative(real))
 
+    def is_tabulated(self, name: str, z: Native) -> Native:
+        """Where the value of a function is looked up. Its derivative is 0 there."""
+        a, b = self.parts(self.times_i(z) if name in _ROTATED else z)
+        name = _ROTATED.get(name, name)
+        return self._is_tabulated(name, self.xp.abs(a) if name in _ODD else a, b)
+
+    def _is_tabulated(self, name: str, a: Native, b: Native) -> Native:
+        tabulated = ~(self.xp.isfinite(a) & self.xp.isfinite(b))
+        return tabulated | ((a == _POLE[name]) & (b == 0)) if name in _POLE else tabulated
+
+    def harmless(self, tabulated: Native, part: Native) -> Native:
+        """A stand-in for what is looked up, which keeps NaN out of the gradient."""
+        return self.xp.where(tabulated, 0.5, part)
+
     def _mend(
         self, name: str, own: Callable[[Native, Native], Parts], a: Native, b: Native
     ) -> Parts:
@@ -154,23 +176,21 @@ class ComplexFunctions(Portable):
         def reflect(flip: Native, part: Native) -> Native:
             return xp.where(flip, xp.negative(part), part)
 
-        tabulated = ~(xp.isfinite(a) & xp.isfinite(b))
-        special = tabulated | (a == 0) | (b == 0)
+        special = ~(xp.isfinite(a) & xp.isfinite(b)) | (a == 0) | (b == 0)
         flip_b = flip_imag = special & xp.signbit(b)
         b = reflect(flip_b, b)
         if name in _ODD or name == "cosh":
             flip_a = special & xp.signbit(a)
             a = reflect(flip_a, a)
-        if name in _POLE:
-            tabulated = tabulated | ((a == _POLE[name]) & (b == 0))
+        tabulated = self._is_tabulated(name, a, b)
 
-        # The harmless stand-in keeps NaN out of the gradient.
-        real, imag = own(xp.where(tabulated, 0.5, a), xp.where(tabulated, 0.5, b))
+        real, imag = own(self.harmless(tabulated, a), self.harmless(tabulated, b))
         if name == "acos":
             imag = self._replace_zero(imag, imag == 0, -0.0, special)
         elif name == "cosh":
             imag = self._replace_zero(imag, (imag == 0) & (b == 0), 0.0, special)
         elif name == "asinh":
+            real = reflect((a == 0) & (real < 0), real)  # XLA takes either zero for the same side
             real = self._replace_zero(real, real == 0, 0.0, special)
         elif name in ("expm1", "sinh"):
             real = self._replace_zero(real, (a == 0) & (b == 0), 0.0, special)
