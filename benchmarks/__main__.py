@@ -10,7 +10,8 @@ from pathlib import Path
 
 from . import chart
 from .backends import installed
-from .sections import SECTIONS, Row
+from .sections import SECTIONS
+from .timing import Row
 
 
 def _line(row: Row) -> str:
@@ -47,7 +48,7 @@ def main() -> None:
             for row in SECTIONS[name](backend, options.seconds):
                 rows.append(row)
                 print(_line(row), flush=True)
-            if rows and name in ("small", "large"):
+            if rows and name in ("small", "large", "wrapped"):
                 print(_line(_geometric_mean(rows)))
             if name in ("dispatch", "small"):
                 charted += rows

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .sections import Row
+from .timing import Row
 
 _COLOURS = {"numpy": "#1f77b4", "torch": "#d9541e"}
 

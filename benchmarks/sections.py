@@ -9,7 +9,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import array_api_compat
 import numpy as np
@@ -19,24 +18,11 @@ import arrayshim
 from . import programs
 from .backends import BACKENDS, inputs
 from .calls import EVERYDAY, MENDED, Call
-from .timing import Contender, compare
+from .timing import Contender, Row, row
+from .wrapping import portable_programs, wrapped, wrapped_writes
 
 SMALL, LARGE = 8, 1_000_000
 WITH_COMPAT = ("numpy", "torch", "jax")
-
-
-class Row(NamedTuple):
-    backend: str
-    what: str
-    seconds: float | None  # arrayshim's time
-    speed_up: float | None  # array-api-compat's time over arrayshim's
-    cost: float | None  # arrayshim's time over the bare backend's
-
-
-def _row(backend: str, what: str, contenders: dict[str, Contender], seconds: float) -> Row:
-    ratios = compare(contenders, seconds)
-    cost = 1 / ratios["bare"] if "bare" in ratios else None
-    return Row(backend, what, ratios["seconds"], ratios.get("compat"), cost)
 
 
 def _calls(backend: str, calls: list[Call], size: int, seconds: float) -> Iterator[Row]:
@@ -53,7 +39,7 @@ def _calls(backend: str, calls: list[Call], size: int, seconds: float) -> Iterat
             for name, (module, text) in spellings.items()
             if module and text and (name != "compat" or calls is EVERYDAY)
         }
-        yield _row(backend, call.standard, contenders, seconds)
+        yield row(backend, call.standard, contenders, seconds)
 
 
 def small(backend: str, seconds: float) -> Iterator[Row]:
@@ -86,7 +72,7 @@ def dispatch(backend: str, seconds: float) -> Iterator[Row]:
     if backend in WITH_COMPAT:
         for arguments in ("x", "x, y", "x, y, i", "x, 1.0"):
             statement = f"array_namespace({arguments})"
-            yield _row(
+            yield row(
                 backend, statement, _both_libraries(statement, **inputs(backend, SMALL)), seconds
             )
 
@@ -106,16 +92,7 @@ def sorting(backend: str, seconds: float) -> Iterator[Row]:
         }
         for arrangement, x in arrangements.items():
             contenders = _both_libraries(f"array_namespace(x).{function}(x)", x=x)
-            yield _row(backend, f"{function}, {arrangement} {x.dtype}", contenders, seconds)
-
-
-def wrapped(backend: str, seconds: float) -> Iterator[Row]:
-    """Wrapped a + b"""
-    for size in (SMALL, LARGE) if backend in ("numpy", "torch") else ():
-        names = inputs(backend, size)
-        natives = {"a": names["x"], "b": names["y"]}
-        contenders = {"arrayshim": ("a + b", arrayshim.wrap(natives)), "bare": ("a + b", natives)}
-        yield _row(backend, f"a + b, {size:,} elements", contenders, seconds)
+            yield row(backend, f"{function}, {arrangement} {x.dtype}", contenders, seconds)
 
 
 def whole_programs(backend: str, seconds: float) -> Iterator[Row]:
@@ -125,7 +102,7 @@ def whole_programs(backend: str, seconds: float) -> Iterator[Row]:
         names = {"signal": x, "points": x.reshape((-1, 8)), **vars(programs)}
         for statement in ("k_means(array_namespace, points)", "welch(array_namespace, signal)"):
             contenders = _both_libraries(BACKENDS[backend].wait.format(statement), **names)
-            yield _row(backend, statement.partition("(")[0], contenders, seconds)
+            yield row(backend, statement.partition("(")[0], contenders, seconds)
 
 
 def importing(backend: str, seconds: float) -> Iterator[Row]:
@@ -148,5 +125,9 @@ def importing(backend: str, seconds: float) -> Iterator[Row]:
 
 SECTIONS = {
     section.__name__: section
-    for section in (dispatch, small, large, mended, sorting, wrapped, whole_programs, importing)
+    for group in (
+        (dispatch, small, large, mended, sorting, whole_programs, importing),
+        (wrapped, wrapped_writes, portable_programs),
+    )
+    for section in group
 }

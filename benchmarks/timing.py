@@ -5,7 +5,7 @@ from __future__ import annotations
 import statistics
 import time
 import timeit
-from typing import Any
+from typing import Any, NamedTuple
 
 Contender = tuple[str, dict[str, Any]]  # a statement and its globals
 
@@ -38,3 +38,17 @@ def compare(contenders: dict[str, Contender], seconds: float) -> dict[str, float
         for name, times in samples.items()
     }
     return {**ratios, "seconds": statistics.median(own) / number}
+
+
+class Row(NamedTuple):
+    backend: str
+    what: str
+    seconds: float | None  # arrayshim's time
+    speed_up: float | None  # array-api-compat's time over arrayshim's
+    cost: float | None  # arrayshim's time over the bare backend's
+
+
+def row(backend: str, what: str, contenders: dict[str, Contender], seconds: float) -> Row:
+    ratios = compare(contenders, seconds)
+    cost = 1 / ratios["bare"] if "bare" in ratios else None
+    return Row(backend, what, ratios["seconds"], ratios.get("compat"), cost)

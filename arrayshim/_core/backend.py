@@ -229,6 +229,12 @@ class Backend:
         """The value of a 0-d array."""
         return self.to_numpy(x).item()
 
+    def change(
+        self, x: Native, operands: Callable[[], list[Native]], write: Callable[[], Native]
+    ) -> Native:
+        """Call `write`, which changes `x`, in such a way that other threads can go on with it."""
+        return write()
+
     def to_list(self, x: Native) -> Any:
         return self.to_numpy(x).tolist()
 

@@ -42,7 +42,10 @@ def map_structure(
         return x
     result = _rebuilt(x, new[: len(items)])
     for name, value in zip(attributes, new[len(items) :], strict=True):
-        object.__setattr__(result, name, value)  # it may be frozen
+        if name in getattr(x, "__dict__", ()):  # SciPy puts a read-only property over it
+            vars(result)[name] = value
+        else:
+            object.__setattr__(result, name, value)  # it may be frozen
     return result
 
 

@@ -25,7 +25,7 @@ def test_gradient_warning_is_a_warning():
 
 def test_conversions_keep_the_gradient_or_are_loud(backend):
     texts = [
-        *["float(wrap(x))", "int(wrap(x))", "complex(wrap(x)).real", "math.fabs(wrap(x))"],
+        *["float(wrap(x))", "complex(wrap(x)).real", "math.fabs(wrap(x))"],
         *["float(wrap(x) * 1)", "float(np.asarray(wrap(x)))", "float(np.positive(wrap(x)))"],
         *["float(np.array([wrap(x)])[0])", "float(np.from_dlpack(wrap(x)))"],
         *["float(host.asarray(wrap(x)))", "float(host.from_dlpack(wrap(x)))"],

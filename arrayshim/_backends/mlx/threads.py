@@ -1,4 +1,4 @@
-"""Writes from other threads. MLX evaluates pending work only on the thread whose stream holds it."""
+"""Writes from other threads. MLX evaluates pending work only on the thread that queued it."""
 
 from __future__ import annotations
 

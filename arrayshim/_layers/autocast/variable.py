@@ -148,7 +148,7 @@ class AutoCastVariable(Array):
     def _update(self, name: str, other: Array | Native | Scalar) -> None:
         space = self._space
         with space.writing, space.backend.untracked():
-            self._rebind(updates.updated(space, name, self._stored, self._value(other)))
+            self._rebind(updates.updated(space, self._stored, name, self._value(other)))
 
     def __getitem__(self, key: Any, /) -> Array:
         stored = hold(self._space, self._stored)[key]

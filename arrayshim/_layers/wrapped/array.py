@@ -236,9 +236,17 @@ class Array:
     # Changes
 
     def _update(self, name: str, other: Any) -> None:
+        self._change(updates.updated, name, self._space.operand(other))
+
+    def _change(self, write: Callable[[Space, Native, Any, Any], Native], *args: Any) -> None:
         space = self._space
-        with space.writing:
-            self._rebind(updates.updated(space, name, self._native, space.operand(other)))
+        with space.writing:  # the array is read under the lock too
+            x = self._native
+            self._rebind(
+                space.backend.change(
+                    x, lambda: space.arrays_in(args), lambda: write(space, x, *args)
+                )
+            )
 
     def _rebind(self, native: Native) -> None:
         if native is not self._native:
@@ -277,8 +285,7 @@ class Array:
         if type(key) is Array and key._space is space:
             key = key._native
         if not space.write(native, key, value):
-            with space.writing:
-                self._rebind(indexing.assign(space, self._native, key, value))
+            self._change(indexing.assign, key, value)
 
     def __len__(self) -> int:
         shape = self._native.shape if self._space.has_plain_shapes else self.shape

@@ -43,6 +43,7 @@ def from_host(space: Space, x: Native, part: Any) -> Any:
         return part
     if host.ndim == 0:
         return host.item()
+    host = host.astype(host.dtype.newbyteorder("="), copy=False)
     return space.namespace.asarray(host, device=space.backend.device(x))
 
 

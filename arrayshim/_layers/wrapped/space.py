@@ -14,7 +14,7 @@ from ..._core.host import is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
 from ..._core.libraries import PACKAGE, is_interpreted, library_of
 from ..._core.shortcuts import Shortcuts
-from ..._core.structures import map_structure
+from ..._core.structures import leaves_of, map_structure
 from ..._core.types import Native
 from ..._functions import DEFINITIONS, functions_in
 from ..closed import fill, new_layer
@@ -119,6 +119,10 @@ class Space:
             f"Cannot combine a wrapped {self.library} array with {type_name(obj)}. "
             "Bring them into one library with arrayshim.move_to()."
         )
+
+    def arrays_in(self, structure: Any) -> list[Native]:
+        leaves = [x._native if isinstance(x, Array) else x for x in leaves_of(structure)]
+        return [x for x in leaves if self.backend.owns(x)]
 
     def argument(self, obj: Any) -> Any:
         if isinstance(obj, (list, tuple)):

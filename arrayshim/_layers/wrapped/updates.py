@@ -43,7 +43,7 @@ def changes_undone() -> Iterator[None]:
             array._native = native
 
 
-def updated(space: Space, name: str, x: Native, other: Any) -> Native:
+def updated(space: Space, x: Native, name: str, other: Any) -> Native:
     """`x` after the in-place form of a function, or its replacement if it is immutable."""
     backend = space.backend
     if _is_worth_parts(space, name, x, other):

@@ -143,12 +143,29 @@ def test_another_backend_is_refused(backend):
 def test_in_place_operators_keep_dtype_and_shape(backend):
     x = make(backend, [1, 2], "int8")
     with pytest.raises(TypeError, match="dtype"):
-        x += make(backend, [1, 1], "int16")
+        x += make(backend, [1, 1], "float32")
     with pytest.raises(TypeError, match="dtype"):
         x *= 0.5
     with pytest.raises(ValueError, match="shape"):
         x += make(backend, [[1], [1]], "int8")
     assert_holds(backend, x, [1, 2], "int8")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "wider"), [("int8", "int32"), ("float16", "float32"), ("float32", "float64")]
+)
+def test_in_place_operators_cast_within_a_kind(backend, dtype, wider):
+    x = make(backend, [1, 2], dtype)
+    x += make(backend, [3, 4], wider)
+    x *= make(backend, 2, wider)
+    assert_holds(backend, x, [8, 12], dtype)
+
+
+def test_in_place_operators_do_not_cast_signed_to_unsigned(backend):
+    x = make(backend, [1, 2], "uint8")
+    with pytest.raises(TypeError, match="from uint8 to int16"):
+        x += make(backend, [-3, 1], "int8")
+    assert_holds(backend, x, [1, 2], "uint8")
 
 
 def test_writes_go_through_or_rebind(backend):
