@@ -15,7 +15,7 @@ from ..._core.lattice import NAMES
 from ..._core.shapes import require_possible
 from ..._core.types import Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
-from . import LIBRARY
+from . import LIBRARY, threads
 from .indexing import MlxIndexing
 from .rules import joined
 from .transforms import MlxTransforms, is_called_by_operator
@@ -73,6 +73,7 @@ class MlxBackend(Backend):
     )
     transforms = MlxTransforms()
     max_dimensions = None
+    change = staticmethod(threads.change)
 
     def __init__(self, module_name: str) -> None:
         super().__init__(module_name)
