@@ -19,7 +19,10 @@ class NumPyDTypes(DTypes):
         if with_bfloat16:
             with contextlib.suppress(TypeError):
                 by_name["bfloat16"] = bfloat16()
-        super().__init__(library, by_name, {dtype.type: name for name, dtype in by_name.items()})
+        aliases: dict[Any, str] = {dtype.type: name for name, dtype in by_name.items()}
+        # Data from files often has the other byte order, and needs the same care.
+        aliases |= {np.dtype(name).newbyteorder(): name for name in by_name if name != "bfloat16"}
+        super().__init__(library, by_name, aliases)
 
     def join(self, a: str, b: str) -> str:
         # Across kinds NumPy widens further than the lattice: int64 with float32 is float64.

@@ -14,10 +14,10 @@ from .backend import backend, checked, declare, dtypes, with_ufunc_keywords
 
 _complex = ComplexFunctions(backend)
 _COMPLEX, _REAL_FLOATING = dtypes.complex, dtypes.real_floating
-_where = np.where  # NumPy's module `__getattr__` makes each look-up slow
+_log1p, _where = np.log1p, np.where  # NumPy's module `__getattr__` makes each look-up slow
 
 declare.native(np, "abs acos asin asinh atan atanh bitwise_invert ceil conj cos cosh exp floor")
-declare.native(np, "isfinite isinf isnan log log10 log1p log2 logical_not negative positive real")
+declare.native(np, "isfinite isinf isnan log log10 log2 logical_not negative positive real")
 declare.native(np, "imag reciprocal round signbit sin sinh sqrt square trunc")
 declare.native(np, "add atan2 copysign divide hypot logaddexp maximum minimum multiply")
 declare.native(np, "nextafter remainder subtract")
@@ -72,6 +72,21 @@ declare.overrides(
 )
 
 
+@declare.override
+def log1p(x: Native, /, *args: Any, **kwargs: Any) -> Native:
+    if args or kwargs:
+        return with_ufunc_keywords(log1p, np.log1p, (x,), *args, **kwargs)
+    result = _log1p(x)
+    if getattr(result, "dtype", None) not in _COMPLEX:
+        return result
+    # NumPy rounds 1 + z, which loses a small real part of the result.
+    z, values = np.asarray(x), np.asarray(result)
+    with np.errstate(all="ignore"):
+        small = np.log1p(z.real * (z.real + 2) + z.imag * z.imag) / 2
+    values.real = np.where(np.abs(values.real) < 0.5, small, values.real)
+    return values[()] if isinstance(result, np.generic) else result
+
+
 def _is_infinite(x: Native | Scalar) -> Native:
     values = np.asarray(x)
     return np.isinf(values) if values.dtype in _REAL_FLOATING else np.False_
@@ -108,6 +123,7 @@ def pow(x1: Native | Scalar, x2: Native | Scalar, /, *args: Any, **kwargs: Any) 
 
 
 with_methods_of(np.floor_divide, floor_divide)
+with_methods_of(np.log1p, log1p)
 with_methods_of(np.power, pow)
 
 

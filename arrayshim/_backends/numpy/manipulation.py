@@ -9,16 +9,23 @@ import numpy as np
 from numpy import ndarray
 
 from ..._core.types import Axes, Native, Shape
-from .backend import checked, declare
+from .backend import checked, declare, dtypes
 
-_INDEX = np.dtype(np.intp)
+_INDEX, _UINT64 = np.dtype(np.intp), dtypes.among("uint64")
 
 declare.native(np, "broadcast_arrays broadcast_to concat moveaxis tile")
 
 
 def as_intp(indices: Any) -> Any:
     """NumPy refuses uint64 for some indices and counts, as an unsafe cast."""
-    return indices.astype(np.intp) if getattr(indices, "dtype", None) == np.uint64 else indices
+    return indices.astype(np.intp) if getattr(indices, "dtype", None) in _UINT64 else indices
+
+
+def _require_whole(function: str, role: str, numbers: Any) -> None:
+    """NumPy drops the fraction of a Python float."""
+    values = np.asarray(numbers)
+    if values.dtype.kind == "f" and (values != np.trunc(values)).any():
+        raise TypeError(f"{function}(): The {role} must be integers, not {numbers}.")
 
 
 @declare.override
@@ -48,6 +55,7 @@ def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
 @declare.override
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None) -> Native:
     if type(repeats) is not int:
+        _require_whole("repeat", "counts", repeats)
         repeats = as_intp(repeats)
     return x.repeat(repeats, axis) if type(x) is ndarray else np.repeat(x, repeats, axis)
 
@@ -61,6 +69,8 @@ def reshape(x: Native, /, shape: Shape, order: str = "C", *, copy: bool | None =
 
 @declare.override
 def roll(x: Native, /, shift: int | tuple[int, ...], axis: Axes = None) -> Native:
+    if type(shift) is not int:
+        _require_whole("roll", "shifts", shift)
     # NumPy fails on a 0-d array with no axes.
     return x.copy() if type(axis) is tuple and not axis else np.roll(x, shift, axis)
 

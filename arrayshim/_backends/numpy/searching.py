@@ -25,7 +25,8 @@ def searchsorted(
 ) -> Native:
     # NumPy would give a Python scalar its default dtype, not that of the array.
     if type(x2) in SCALAR_RANK and getattr(x1, "dtype", None) in backend.dtypes.names:
-        x1, x2 = portable.comparable(x1, x2)
+        with np.errstate(over="ignore"):  # a number beyond the range goes where an infinity does
+            x1, x2 = portable.comparable(x1, x2)
     if sorter is not None:
         sorter = as_intp(sorter)
     if type(x1) is np.ndarray and type(x2) is np.ndarray:

@@ -12,10 +12,10 @@ import numpy as np
 from numpy import ndarray
 
 from ..._core.types import Native
-from .backend import declare, dtypes
+from .backend import declare
 
 # NumPy's stable sort of smaller integers is a radix sort, and already fast.
-_VECTORISED = dtypes.among("int32", "int64", "uint32", "uint64", "float32", "float64")
+_VECTORISED = frozenset(map(np.dtype, ["int32", "int64", "uint32", "uint64", "float32", "float64"]))
 _SAMPLE_SIZE = 128
 _MIN_LENGTH = 16 * _SAMPLE_SIZE  # below this, the sample costs more than it can save
 

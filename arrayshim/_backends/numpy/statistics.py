@@ -8,19 +8,16 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..._core.shapes import reduced_count
-from ..._core.types import Axes, DType, Native, TensorAxes
-from ..._formulas.complex import ComplexFunctions
-from .backend import backend, checked, declare, dtypes, portable
+from ..._core.types import Axes, DType, Native
+from .backend import checked, declare, dtypes, portable
+from .summation import LONG, may_drift, running_sum, total, without_drift
 
-_complex = ComplexFunctions(backend)
-_HALF, _FULL = dtypes.half, dtypes.among("float32", "float64")
-_add = np.add.reduce
+_HALF = dtypes.half
 
-declare.native(np, "diff matmul vecdot")
+declare.native(np, "diff")
 
 
-def _accumulates_in_half(x: Native, dtype: DType | None, kwargs: dict[str, Any]) -> bool:
+def accumulates_in_half(x: Native, dtype: DType | None, kwargs: dict[str, Any]) -> bool:
     result = getattr(x, "dtype", None) if dtype is None else dtype
     return result in _HALF and "out" not in kwargs
 
@@ -34,12 +31,12 @@ def _reduction(name: str, ufunc: Any) -> Callable[..., Native]:
     ) -> Native:
         if type(x) is ndarray and not (args or kwargs):
             return reduce(x, axis, dtype, None, keepdims)
-        return own(x, axis, *args, **_if_kept(keepdims), **kwargs)
+        return own(x, axis, *args, **if_kept(keepdims), **kwargs)
 
     return function
 
 
-def _if_kept(keepdims: bool) -> dict[str, bool]:
+def if_kept(keepdims: bool) -> dict[str, bool]:
     """Some subclasses' methods do not know `keepdims`, so it is passed only if set."""
     return {"keepdims": True} if keepdims else {}
 
@@ -60,7 +57,7 @@ def _arg_reduction(name: str) -> Callable[..., Native]:
     ) -> Native:
         if type(x) is ndarray and not (keepdims or args or kwargs):
             return method(x, axis)
-        return own(x, axis, *args, **_if_kept(keepdims), **kwargs)
+        return own(x, axis, *args, **if_kept(keepdims), **kwargs)
 
     return function
 
@@ -69,7 +66,7 @@ declare.overrides(argmax=_arg_reduction("argmax"), argmin=_arg_reduction("argmin
 
 
 def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
-    own, reduce = getattr(np, name), ufunc.reduce
+    own, reduce, is_sum = getattr(np, name), ufunc.reduce, ufunc is np.add
 
     def function(
         x: Native,
@@ -80,13 +77,21 @@ def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
+        if type(x) is ndarray and dtype is None and not (args or kwargs) and x.dtype not in _HALF:
+            if x.size <= LONG or not is_sum:
+                return reduce(x, axis, None, None, keepdims)
+            return total(x, axis, None, keepdims)
         if args:
-            return own(x, axis, dtype, *args, **_if_kept(keepdims), **kwargs)
-        if type(x) is ndarray and dtype is None and not kwargs and x.dtype not in _HALF:
-            return reduce(x, axis, None, None, keepdims)
-        if _accumulates_in_half(x, dtype, kwargs):
-            return portable.in_float32(own, x, dtype, axis=axis, **_if_kept(keepdims), **kwargs)
-        return own(x, axis, dtype, **_if_kept(keepdims), **kwargs)
+            return own(x, axis, dtype, *args, **if_kept(keepdims), **kwargs)
+        if accumulates_in_half(x, dtype, kwargs):
+            return portable.in_float32(function, x, dtype, axis=axis, keepdims=keepdims, **kwargs)
+        if not is_sum:
+            return own(x, axis, dtype, **if_kept(keepdims), **kwargs)
+        if not kwargs and may_drift(x, axis, dtype) and type(x) is ndarray:
+            return total(x, axis, dtype, keepdims)
+        is_own_dtype = may_drift(x, axis) and dtype is not None and x.dtype == dtype
+        dtype = None if is_own_dtype and "out" not in kwargs else dtype
+        return without_drift(own, x, axis, dtype=dtype, **if_kept(keepdims), **kwargs)
 
     return function
 
@@ -106,9 +111,17 @@ def _cumulative(name: str, ufunc: Any) -> Callable[..., Native]:
         include_initial: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if _accumulates_in_half(x, dtype, kwargs):
-            return portable.in_float32(own, x, dtype, axis=axis, include_initial=include_initial)
-        if type(x) is ndarray and x.ndim == 1 and not include_initial and not kwargs:
+        is_plain = type(x) is ndarray and x.ndim == 1 and not (include_initial or kwargs)
+        if is_plain and dtype is None and len(x) <= LONG and x.dtype not in _HALF:
+            return accumulate(x, axis or 0)
+        if accumulates_in_half(x, dtype, kwargs):
+            options = {"axis": axis, "include_initial": include_initial}
+            return portable.in_float32(function, x, dtype, **options)
+        if ufunc is np.add and not kwargs and may_drift(x, axis, dtype):
+            return checked.cumulative_sum(
+                x, axis=axis, dtype=dtype, include_initial=include_initial
+            )
+        if is_plain:
             return accumulate(x, axis or 0, dtype)
         return own(x, axis=axis, dtype=dtype, include_initial=include_initial, **kwargs)
 
@@ -119,71 +132,4 @@ declare.overrides(
     cumulative_prod=_cumulative("cumulative_prod", np.multiply),
     cumulative_sum=_cumulative("cumulative_sum", np.add),
 )
-
-
-@declare.override
-def mean(
-    x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
-) -> Native:
-    dtype = getattr(x, "dtype", None)
-    if not (args or kwargs):
-        if type(x) is ndarray and dtype in _FULL and x.size:
-            total = _add(x, axis, None, None, keepdims)
-            count = x.size // total.size
-            if count < 2**24:  # exact in float32
-                return total / count
-        elif dtype in _HALF:
-            return portable.in_float32(np.mean, x, axis=axis, **_if_kept(keepdims))
-        elif type(x) is ndarray and dtype in dtypes.complex:
-            # NumPy's complex division by the count spreads one part's NaN to the other.
-            result = np.mean(x, axis, keepdims=keepdims)
-            if np.isfinite(result).all():
-                return result
-            return _complex.by_parts(np.mean, x, axis=axis, keepdims=keepdims)
-    return np.mean(x, axis, *args, **_if_kept(keepdims), **kwargs)
-
-
-def _spread(name: str) -> Callable[..., Native]:
-    own = getattr(np, name)
-
-    def function(
-        x: Native,
-        /,
-        *,
-        axis: Axes = None,
-        correction: float = 0.0,
-        keepdims: bool = False,
-        **kwargs: Any,
-    ) -> Native:
-        if type(x) is ndarray and x.dtype in _FULL and not kwargs and 0 < x.size < 2**24:
-            # NumPy's own steps, and so its own result.
-            total = _add(x, axis, None, None, True)
-            count = x.size // total.size
-            if count > correction and type(correction) in (int, float) and correction in (0, 1):
-                deviations = x - total / count
-                deviations *= deviations
-                variance = _add(deviations, axis, None, None, keepdims) / (count - correction)
-                return np.sqrt(variance) if name == "std" else variance
-        options = {"axis": axis, "ddof": correction, **_if_kept(keepdims), **kwargs}
-        if correction and not kwargs and reduced_count(np.shape(x), axis) <= correction:
-            # NumPy gives infinity, for NaN.
-            return getattr(checked, name)(x, axis=axis, correction=correction, keepdims=keepdims)
-        if _accumulates_in_half(x, kwargs.get("dtype"), kwargs) and "dtype" not in kwargs:
-            return portable.in_float32(own, x, **options)
-        return own(x, **options)
-
-    return function
-
-
-declare.overrides(std=_spread("std"), var=_spread("var"))
-
-
-@declare.override
-def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
-    if isinstance(axes, int) and axes < 0:  # NumPy takes it for 0
-        return checked.tensordot(x1, x2, axes=axes)
-    try:
-        return np.tensordot(x1, x2, axes)
-    except Exception as error:
-        declare.explain("tensordot", error, x1, x2, axes=axes)
-        raise
+declare.kernels(_cumulative_sum=lambda x, dtype, axis: running_sum(x, axis, dtype)[0])

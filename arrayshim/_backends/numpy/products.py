@@ -1,0 +1,99 @@
+"""Products. BLAS lets a long single-precision sum drift, so it gets that sum in parts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from ..._core.naming import with_methods_of
+from ..._core.shapes import along
+from ..._core.types import Native, TensorAxes
+from .backend import checked, declare, dtypes
+from .summation import LONG, SINGLE, double
+
+_HALF, _FULL = dtypes.half, dtypes.among("float32", "float64")
+_SHORT_FLOATS = SINGLE | _HALF
+# For adjacent elements, and for broad matrices, BLAS keeps many partial sums of its own.
+_LONG_FOR_BLAS, _BROAD = 16 * LONG, 32
+_matmul, _vecdot = np.matmul, np.vecdot
+
+
+def _may_drift(x1: Any, x2: Any) -> bool:
+    if not (isinstance(x1, ndarray) and x1.size > LONG and isinstance(x2, ndarray)):
+        return False
+    is_either = x1.dtype in _SHORT_FLOATS or x2.dtype in _SHORT_FLOATS
+    return is_either and x2.size > LONG and _common(x1, x2) in _SHORT_FLOATS
+
+
+def _common(x1: Native, x2: Native) -> Any:
+    return (
+        x1.dtype if x1.dtype is x2.dtype else np.add.resolve_dtypes((x1.dtype, x2.dtype, None))[2]
+    )
+
+
+def _in_parts(
+    product: Callable[..., Native], x1: Native, axis1: int, x2: Native, axis2: int, is_broad: bool
+) -> Native:
+    """`product`, which sums over these two axes."""
+    length = x1.shape[axis1]
+    is_adjacent = x1.strides[axis1] == x1.itemsize and x2.strides[axis2] == x2.itemsize
+    step = _LONG_FOR_BLAS if (is_adjacent or is_broad) and x1.dtype not in _HALF else LONG
+    if x1.dtype.kind == "c" or x2.dtype.kind == "c":  # with half as many partial sums
+        step = max(step // 2, LONG)
+    if length <= step or length != x2.shape[axis2]:
+        return product(x1, x2)
+    total = None
+    before1, before2 = along(axis1, 0)[:axis1], along(axis2, 0)[:axis2]
+    for start in range(0, length, step):
+        part = slice(start, start + step)
+        parts = x1[(*before1, part)], x2[(*before2, part)]
+        term = product(*parts)
+        if total is None:
+            dtype, total = term.dtype, double(term.dtype).type(-0.0)
+        total = total + (product(*parts, dtype=np.float32) if dtype in _HALF else term)
+    return total.astype(dtype)
+
+
+@declare.override
+def matmul(x1: Native, x2: Native, /, *args: Any, **kwargs: Any) -> Native:
+    if args or kwargs:
+        return _matmul(x1, x2, *args, **kwargs)
+    if (type(x1) is ndarray and x1.size <= LONG) or not _may_drift(x1, x2):
+        return _matmul(x1, x2)
+    is_broad = x1.ndim > 1 and x2.ndim > 1 and min(x1.shape[-2], x2.shape[-1]) >= _BROAD
+    return _in_parts(_matmul, x1, x1.ndim - 1, x2, max(x2.ndim - 2, 0), is_broad)
+
+
+@declare.override
+def vecdot(x1: Native, x2: Native, /, *args: Any, axis: int = -1, **kwargs: Any) -> Native:
+    if args or kwargs:
+        return _vecdot(x1, x2, *args, **kwargs, **({} if "axes" in kwargs else {"axis": axis}))
+    if not _may_drift(x1, x2) or not all(-x.ndim <= axis < x.ndim for x in (x1, x2)):
+        return _vecdot(x1, x2, axis=axis)
+    x1, x2 = [x if axis == -1 else np.moveaxis(x, axis, -1) for x in (x1, x2)]
+    return _in_parts(_vecdot, x1, x1.ndim - 1, x2, x2.ndim - 1, False)
+
+
+with_methods_of(np.matmul, matmul)
+with_methods_of(np.vecdot, vecdot)
+
+
+@declare.override
+def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
+    if isinstance(axes, int) and axes < 0:  # NumPy takes it for 0
+        return checked.tensordot(x1, x2, axes=axes)
+    try:
+        if _may_drift(x1, x2):
+            pair = [np.ravel(one).tolist() for one in axes] if np.iterable(axes) else None
+            summed = pair[0] if pair else range(-axes, 0)  # type: ignore[operator]
+            if math.prod([x1.shape[axis] for axis in summed]) > LONG:
+                product = checked.tensordot(np.asarray(x1), np.asarray(x2), axes=pair or axes)
+                return np.asarray(product, _common(x1, x2))
+        return np.tensordot(x1, x2, axes)
+    except Exception as error:
+        declare.explain("tensordot", error, x1, x2, axes=axes)
+        raise
