@@ -13,7 +13,7 @@ class Shortcuts:
 
     plain_type: type | None = None  # the array type, without its subclasses, that these are for
     scalar_types: frozenset[type] = frozenset()  # real 0-d arrays, which `float` takes as they are
-    keys: frozenset[type] = frozenset()  # with these, `x[key]` is right, in its errors too
+    keys: frozenset[type] = frozenset()  # with one or two of these, `x[key]` is right, errors too
     # With those keys, `x[key] = number` is right on these dtypes, by the type of the number.
     assignable: Mapping[type, frozenset[DType]] = {}
     # By the function's name, its in-place operator: `update(x, other)` says whether it was done.

@@ -17,6 +17,9 @@ _BASIC = frozenset([int, slice, type(None), type(...)])
 _SCALARS = frozenset([np.dtype(code).type for code in "?bhilBHILefd"])
 _OPERANDS = _SCALARS | {ndarray, bool, int, float, complex}
 _KIND_RANK = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+_SINGLE = _BASIC | {ndarray}
+_FLOAT32, _FLOAT64, _INDEX = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.intp)
+_FEW = 512  # elements, which are copied in less time than a test for overlap takes
 
 
 def overlaps(x: Native, value: Native) -> bool:
@@ -35,7 +38,7 @@ def assign(x: Native, key: Any, value: Native) -> None:
 def _is_plain(key: Any) -> bool:
     """Whether NumPy means by a key what the other backends do."""
     if type(key) is not tuple:
-        return type(key) in _BASIC or type(key) is ndarray
+        return type(key) in _SINGLE
     has_arrays = has_ellipsis = False
     for part in key:
         if type(part) is ndarray:
@@ -45,6 +48,17 @@ def _is_plain(key: Any) -> bool:
         elif part is ...:
             has_ellipsis = True
     return not (has_arrays and has_ellipsis)  # one of no axes would part the arrays
+
+
+def _is_part_of(x: Native, key: Any) -> bool:
+    for part in key if type(key) is tuple else (key,):
+        if type(part) is ndarray and overlaps(x, part):
+            return True
+    return False
+
+
+def _takes(x: Native, value: Native) -> bool:
+    return _KIND_RANK.get(value.dtype.kind, 4) <= _KIND_RANK.get(x.dtype.kind, -1)
 
 
 def _in_place(apply: Callable[[Native, Any], Native]) -> Callable[[Native, Any], bool]:
@@ -66,7 +80,7 @@ _power, _floor_divide = _in_place(operator.ipow), _in_place(operator.ifloordiv)
 class NumPyShortcuts(Shortcuts):
     plain_type = ndarray
     scalar_types = _SCALARS
-    keys = frozenset([int, slice])
+    keys = frozenset([int, slice, type(None)])
 
     def __init__(self, dtypes: DTypes) -> None:
         self.assignable = {
@@ -94,15 +108,11 @@ class NumPyShortcuts(Shortcuts):
         }
 
     def read(self, x: Native, key: Any) -> Native:
-        if type(key) is tuple:
-            for part in key:
-                if type(part) not in _BASIC:
-                    if not _is_plain(key):
-                        return NotImplemented
-                    break
-        elif type(key) is not ndarray and type(key) not in _BASIC:
-            return NotImplemented
         try:
+            if type(key) is ndarray:
+                return x[key]
+            if not _is_plain(key):
+                return NotImplemented
             result = x[key]
         except (IndexError, ValueError):
             return NotImplemented
@@ -110,25 +120,30 @@ class NumPyShortcuts(Shortcuts):
         return result[()] if type(result) is ndarray and not result.ndim and x.ndim else result
 
     def write(self, x: Native, key: Any, value: Any) -> bool:
-        if type(x) is not ndarray or (type(key) is not slice and not _is_plain(key)):
+        if type(x) is not ndarray or (type(key) not in _SINGLE and not _is_plain(key)):
+            return False
+        dtype = x.dtype
+        if dtype is not _FLOAT64 and dtype is not _FLOAT32 and _is_part_of(x, key):
             return False
         try:
-            if x.dtype in self.assignable.get(type(value), ()):
-                x[key] = value
-            elif type(value) is ndarray and self._takes(x, value):
-                assign(x, key, value)
-            elif type(value) in _SCALARS and value.dtype == x.dtype:
+            if type(value) is ndarray:
+                if value.dtype is not dtype and not _takes(x, value):
+                    return False
+                if type(key) is ndarray and key.dtype is _INDEX:
+                    x[key] = value  # here NumPy looks for overlap itself: numpy/numpy#26558
+                elif value.size < _FEW:
+                    x[key] = value.copy()
+                else:
+                    assign(x, key, value)
+            elif dtype in self.assignable.get(type(value), ()) or (
+                type(value) in _SCALARS and value.dtype == dtype
+            ):
                 x[key] = value
             else:
                 return False
         except (IndexError, TypeError, ValueError):
             return False
         return True
-
-    def _takes(self, x: Native, value: Native) -> bool:
-        return value.dtype is x.dtype or (
-            _KIND_RANK.get(value.dtype.kind, 4) <= _KIND_RANK.get(x.dtype.kind, -1)
-        )
 
     def may_update_by_parts(self, x: Native, other: Any) -> bool:
         is_apart = type(other) is not ndarray or not overlaps(x, other)

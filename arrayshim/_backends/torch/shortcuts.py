@@ -48,11 +48,13 @@ def _is_basic(key: Any) -> bool:
     return ellipses < 2
 
 
-def _is_gather(key: Any) -> bool:
+def _is_gather(key: Any, written: Native = None) -> bool:
     """Index arrays and masks, among whole axes. An integer beside them would differ."""
     for part in key if type(key) is tuple else (key,):
         if type(part) is Tensor:
             if part.dtype not in _INDEX_DTYPES or not part.ndim:
+                return False
+            if written is not None and part.dtype is written.dtype and not are_apart(written, part):
                 return False
         elif type(part) is not slice or not part.start is part.stop is part.step is None:
             return False
@@ -150,7 +152,7 @@ class TorchShortcuts(Shortcuts):
         elif not self._takes_number(dtype, value) or is_dynamo_compiling():
             return False
         is_basic = type(key) is int or (type(key) is slice and key.step is None) or _is_basic(key)
-        if not is_basic and not (dtype in self._with_kernels and _is_gather(key)):
+        if not is_basic and not (dtype in self._with_kernels and _is_gather(key, x)):
             return False
         try:
             x[key] = value

@@ -259,10 +259,19 @@ class Array:
     def __getitem__(self, key: Any, /) -> Array:
         result = _new(Array)
         result._space = space = self._space
-        if type(key) in space.keys:
+        kind = type(key)
+        if kind is tuple:
+            if len(key) == 2:
+                first, second = key
+                if type(second) in space.keys and (
+                    type(first) in space.keys or (first is ... and self._native.ndim > 1)
+                ):
+                    result._native = self._native[key]
+                    return result
+        elif kind in space.keys:
             result._native = self._native[key]
             return result
-        if type(key) is Array and key._space is space:
+        elif kind is Array and key._space is space:
             key = key._native
         native = space.read(self._native, key)
         result._native = (
@@ -319,11 +328,11 @@ class Array:
         return converted
 
     def __bool__(self, /) -> bool:
-        native, space = self._native, self._space
-        if type(native) in space.scalar_types or (
-            type(native) is space.plain_type and not native.ndim
+        native = self._native
+        if type(native) in self._space.scalar_types or (
+            type(native) is self._space.plain_type and not native.ndim
         ):
-            return bool(native)
+            return True if native else False  # noqa: SIM210, since the call costs as much again
         if self.ndim and self.size != 1:
             raise ValueError(f"An array of shape {self.shape} has no truth value. Use any or all.")
         return bool((self[(0,) * self.ndim] if self.ndim else self)._item("bool"))

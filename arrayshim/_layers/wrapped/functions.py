@@ -27,8 +27,14 @@ def adapt(space: Space, function: Definition, own: Implementation) -> Implementa
         return general
     if function.operands == function.positional == PAIR:
         return _of_two_operands(space, function, own, general)
+    if function.operands == X and function.positional[1:] in (("shape",), ("axes",)):
+        return _of_an_array_and_sizes(space, function, own, general)
     if function.operands == X:
         return _of_one_array(space, function, own, general)
+    if function.name == "asarray":
+        return _of_itself(space, own, general)
+    if function.chapter == "creation" and not function.operands:
+        return _of_numbers(space, function, own, general)
     return general
 
 
@@ -81,7 +87,41 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
     return adapted
 
 
-# These two are the same for the common calls, without the lists.
+# These are the same for the common calls, without the lists.
+
+
+def _of_itself(space: Space, own: Implementation, general: Implementation) -> Implementation:
+    def adapted(obj: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if args or kwargs or type(obj) is not Array or obj._space is not space:
+            return general(obj, *args, **kwargs)
+        result = own(obj._native)
+        return obj if result is obj._native else hold(space, result)
+
+    return adapted
+
+
+def _of_numbers(
+    space: Space, function: Definition, own: Implementation, general: Implementation
+) -> Implementation:
+    allowed, plain = frozenset(function.keywords), space.plain_arguments
+
+    def adapted(*args: Any, **kwargs: Any) -> Any:
+        if len(args) != 1 or type(args[0]) is not int:
+            return general(*args, **kwargs)
+        result = _new(Array)
+        result._space = space
+        if kwargs:
+            for name in kwargs:
+                if name not in allowed or type(kwargs[name]) not in plain:
+                    return general(*args, **kwargs)
+        try:
+            result._native = own(args[0], **kwargs) if kwargs else own(args[0])
+        except Exception as error:
+            explain(space.backend.plain, function, error, args, kwargs)
+            raise
+        return result
+
+    return adapted
 
 
 def _of_one_array(
@@ -105,6 +145,29 @@ def _of_one_array(
         return result
 
     return general if len(function.positional) > 1 else adapted
+
+
+def _of_an_array_and_sizes(
+    space: Space, function: Definition, own: Implementation, general: Implementation
+) -> Implementation:
+    def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if kwargs or len(args) != 1 or type(x) is not Array or x._space is not space:
+            return general(x, *args, **kwargs)
+        if type(sizes := args[0]) is not tuple:
+            return general(x, sizes)
+        for size in sizes:
+            if type(size) is not int:
+                return general(x, sizes)
+        result = _new(Array)
+        result._space = space
+        try:
+            result._native = own(x._native, sizes)
+        except Exception as error:
+            explain(space.backend.plain, function, error, (x._native, sizes), {})
+            raise
+        return result
+
+    return adapted
 
 
 def _of_two_operands(

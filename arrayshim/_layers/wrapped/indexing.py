@@ -61,6 +61,8 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
             return x
     backend, key = space.backend, normalize(space, x, key)
     value = as_value(space, x, value)
+    if backend.writes_in_place:
+        key = tuple([_apart_from(space, x, part) for part in key])
     mask = key[0] if key and _is_mask(space, key[0]) else None
     is_only_mask = mask is not None and all(part is _WHOLE for part in key[1:])
     has_own_way = backend.writes_in_place and backend.has_values(x)
@@ -75,6 +77,12 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
     except Exception as error:
         _explain(space, error)
         raise
+
+
+def _apart_from(space: Space, x: Native, part: Any) -> Any:
+    """An index array that may be a view of `x` is copied, or the writes would change it."""
+    may_be_view = isinstance(part, space.backend.array_types) and part.dtype == x.dtype
+    return space.backend.xp.asarray(part, copy=True) if may_be_view else part
 
 
 def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
