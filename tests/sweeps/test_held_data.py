@@ -106,7 +106,8 @@ def test_without_x64_no_large_integer_wraps(x32, xp, big):
         *each("full_like", "x, big", "x, big, dtype=xp.int64"),
         *each("arange", "big, big + 2", "big, big + 2, dtype=xp.int64", "0, 2 * big, big"),
         *each("add maximum minimum less equal floor_divide remainder isin", "x, big"),
-        *["from_dlpack(host)", "where(x > 0, big, x)", "searchsorted(x, big)", "clip(x, min=big)"],
+        *["from_dlpack(host)", "where(x > 0, big, x)", "searchsorted(x, big)"],
+        "clip(x, -abs(big), abs(big))",
         *["asarray(np.uint64([abs(big)]))", "asarray(abs(big), dtype=xp.uint64)"],
     ]
     x, host = np.asarray([1, 5]), np.asarray([big])
