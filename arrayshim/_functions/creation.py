@@ -123,7 +123,10 @@ class Creation(Chapter, name="creation"):
         The default dtype is the default real or complex one.
         """
         start, stop = self.number(start), self.number(stop)
-        is_complex = complex in (type(start), type(stop))
+        is_complex = any(
+            type(end) is complex or (self.is_array(end) and end.dtype in self.dtypes.complex)
+            for end in (start, stop)
+        )
         dtype = self.dtype_or(dtype, complex if is_complex else float)
         if is_complex and dtype not in self.dtypes.complex:
             raise TypeError(f"It cannot give complex values as {dtype}.")

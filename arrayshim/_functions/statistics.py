@@ -136,7 +136,8 @@ class Statistics(Chapter, name="statistical"):
             return self.in_float32(lambda wide: kernel(wide, axes, *args), x)
         return kernel(x, axes, *args)
 
-    def count(self, x: Native, axes: AxisTuple, keepdims: bool) -> Any:
+    @kernel
+    def _count_reduced(self, x: Native, axes: AxisTuple, keepdims: bool) -> Any:
         """How many elements go into each result: a real array, if a size is not yet known."""
         xp, shape = self.xp, self.shape(x)
         sizes: list[Any] = [shape[axis] for axis in axes]
@@ -155,8 +156,8 @@ class Statistics(Chapter, name="statistical"):
 
     @kernel
     def _mean(self, x: Native, axes: AxisTuple, keepdims: bool) -> Native:
-        xp = self.xp
-        total, count = xp.sum(x, axis=axes, keepdims=keepdims), self.count(x, axes, keepdims)
+        xp, count = self.xp, self._count_reduced(x, axes, keepdims)
+        total = xp.sum(x, axis=axes, keepdims=keepdims)
         if x.dtype not in self.dtypes.complex:
             return xp.divide(total, count)
         parts = xp.real(total), xp.imag(total)
@@ -181,7 +182,7 @@ class Statistics(Chapter, name="statistical"):
 
     def freedom(self, x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Any:
         """What the summed squares are divided by: NaN, unless it is positive."""
-        xp, count = self.xp, self.count(x, axes, keepdims)
+        xp, count = self.xp, self._count_reduced(x, axes, keepdims)
         if not self.backend.owns(count):
             return count - correction if count > correction else math.nan
         freedom = xp.subtract(count, correction)

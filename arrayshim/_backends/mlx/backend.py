@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-import os
 from typing import Any
 
 import mlx.core as mx
@@ -12,15 +11,13 @@ from ..._core.backend import NO_CONTEXT, Backend, Rebuilt
 from ..._core.dtypes import DTypes, FloatInfo
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
-from ..._core.shapes import require_possible
-from ..._core.types import Device, DType, Native, Scalar, Size
+from ..._core.types import Device, DType, Native, Scalar
 from ..._formulas.portable import Portable
-from . import LIBRARY, threads
+from . import LIBRARY, guards, threads
 from .indexing import MlxIndexing
 from .rules import joined
+from .tracing import counted, is_shapeless, is_traced
 from .transforms import MlxTransforms, is_called_by_operator
-
-_MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if os.name == "posix" else 2**48
 
 
 class Complex128:
@@ -74,6 +71,7 @@ class MlxBackend(Backend):
     transforms = MlxTransforms()
     max_dimensions = None
     change = staticmethod(threads.change)
+    require_room = staticmethod(guards.require_room)
 
     def __init__(self, module_name: str) -> None:
         super().__init__(module_name)
@@ -123,12 +121,7 @@ class MlxBackend(Backend):
             return x
 
     def as_number(self, x: Native) -> Any:
-        return x.item()
-
-    def require_room(self, sizes: tuple[Size, ...], dtype: DType) -> None:
-        if math.prod(sizes) * dtype.size > _MEMORY:  # MLX ends the process if an allocation fails
-            require_possible(sizes)
-            raise MemoryError(f"An array of shape {sizes} needs more memory than this machine has.")
+        return x if x.dtype in self.dtypes.inexact and is_traced(x) else x.item()
 
     def scalar(self, value: Scalar, dtype: DType, like: Native = None) -> Native:
         if dtype in self.dtypes.inexact:
@@ -156,6 +149,9 @@ class MlxBackend(Backend):
         return x.shape
 
     sizes = shape
+
+    def size_as_operand(self, x: Native, axis: int) -> Any:
+        return mx.max(counted(x, (axis,))) if x.size and is_shapeless() else x.shape[axis]
 
     def is_lazy(self, x: Native) -> bool:
         return True
@@ -236,5 +232,5 @@ class MlxBackend(Backend):
 
 
 backend = MlxBackend(LIBRARY.our_namespace)
-declare = Declarations(backend)
+declare = Declarations(backend, around=guards.around)
 dtypes, portable = backend.dtypes, Portable(backend)

@@ -10,6 +10,7 @@ import mlx.core as mx
 from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Shape
 from .backend import backend, declare, dtypes, portable
+from .tracing import is_shapeless
 
 _xp = backend.xp
 _from_host = declare.default("_from_foreign")
@@ -103,16 +104,35 @@ def _from_dlpack(x: Any, copy: bool | None) -> Native:
 def _full(sizes: Shape, value: Any, dtype: DType, device: Device | None) -> Native:
     if type(value) is int and value in (0, 1):  # which is faster
         return (mx.ones if value else mx.zeros)(sizes, dtype)
-    value = backend.scalar(value, dtype) if type(value) in SCALAR_RANK else value
-    return mx.full(sizes, value, dtype)
+    if type(value) in SCALAR_RANK:
+        return mx.full(sizes, backend.scalar(value, dtype), dtype)
+    return mx.contiguous(mx.broadcast_to(value, sizes))  # mx.full has a wrong derivative
 
 
 @declare.kernel
 def _full_like(x: Native, value: Any, dtype: DType, device: Device | None) -> Native:
+    # Unlike `full`, these follow the shape of `x` in a shapeless graph.
     if device is None and type(value) is int and value in (0, 1):
-        backend.require_room(x.shape, dtype)  # `x` may be a broadcast, which takes none
-        return _full(x.shape, value, dtype, None)
-    return _xp.full(x.shape, value, dtype=dtype, device=device)
+        return (mx.ones_like if value else mx.zeros_like)(mx.stop_gradient(x), dtype)
+    with backend.placed(device):
+        if isinstance(value, mx.array) and value.ndim:
+            return _xp.full(x.shape, value, dtype=dtype)
+        value = _xp.full((), value, dtype=dtype)
+        return mx.contiguous(mx.broadcast_arrays(value, mx.stop_gradient(x))[0])
+
+
+def _triangle(own: Callable[..., Native], compare: Callable[..., Native]) -> Callable[..., Native]:
+    def kernel(x: Native, k: int) -> Native:
+        if x.size and not is_shapeless():
+            return own(x, max(-x.shape[-2], min(k, x.shape[-1])))
+        ones = mx.ones_like(mx.stop_gradient(x), mx.int64)
+        offsets = mx.cumsum(ones, -1) - mx.cumsum(ones, -2) if x.size else ones
+        return mx.where(compare(offsets, max(-(2**31), min(k, 2**31))), x, mx.array(0, x.dtype))
+
+    return kernel
+
+
+declare.kernels(_tril=_triangle(mx.tril, mx.less_equal), _triu=_triangle(mx.triu, mx.greater_equal))
 
 
 @declare.kernel
@@ -122,6 +142,19 @@ def _count(length: int, dtype: DType, device: Device | None) -> Native:
         raise ValueError(f"An MLX array cannot have {length} elements along one axis.")
     backend.require_room((length,), dtype)
     return mx.arange(length, dtype=dtype)
+
+
+@declare.kernel
+def _arange_of_arrays(
+    start: Any, stop: Any, step: Any, dtype: DType | None, device: Device | None
+) -> Native:
+    """The values give the length, and the arrays the gradient."""
+    numbers = [x.item() if isinstance(x, mx.array) else x for x in (start, stop, step)]
+    values = _xp.arange(*numbers, dtype=dtype, device=device)
+    if values.dtype not in dtypes.inexact:
+        return values
+    line = _xp.add(start, _xp.multiply(step, mx.arange(values.size, dtype=mx.float32)))
+    return portable.with_gradient_of(values, line.astype(values.dtype))
 
 
 @declare.override

@@ -8,18 +8,24 @@ from typing import Any, NoReturn
 import mlx.core as mx
 
 from ..._assembly.elementwise import Alternatives, Kernel
-from ..._core.types import Native
+from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
 from ..._formulas.floating import ComplexFormulas, FloatBits, Floating
+from . import slopes
 from .backend import backend, declare, dtypes
 from .rules import mapped_first
+from .tracing import is_traced
 
 _floating, _bits = Floating(backend), FloatBits(backend, mx.view)
 _complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
 
-_COMPLEX, _REAL_FLOATING = "complex floating", "real floating"
+_COMPLEX, _FLOATING, _REAL_FLOATING = "complex floating", "floating", "real floating"
 _WHOLE = "integral or bool"
 _SINGLE = ("float16", "bfloat16", "float32")
+_SOUND_FOR_PAIRS = (
+    *("add", "equal", "greater", "greater_equal", "less", "less_equal"),
+    *("maximum", "minimum", "multiply", "subtract"),
+)
 
 
 def _own(name: str, kernel: Kernel, instead: Alternatives | None = None) -> None:
@@ -32,19 +38,29 @@ def _refuse(*operands: Native) -> NoReturn:
 
 
 for _name in (
-    *("abs", "bitwise_invert", "ceil", "cosh", "floor", "log"),
+    *("bitwise_invert", "ceil", "cosh", "floor", "log"),
     *("logical_not", "reciprocal", "round", "sinh", "sqrt", "square", "trunc"),
-    *("add", "divide", "equal", "greater", "greater_equal", "less", "less_equal", "logical_and"),
-    *("logical_or", "maximum", "minimum", "multiply", "subtract"),
+    *_SOUND_FOR_PAIRS,
+    *("logical_and", "logical_or"),
 ):
     _own(_name, getattr(mx, _name))
 # These need no help with any dtype, and are faster than the definitions' rules.
-for _name in ("conj", "imag", "isnan", "negative", "real"):
+for _name in ("conj", "imag", "negative", "real"):
     _own(_name, getattr(mx, _name), {"all": getattr(mx, _name)})
-for _name in ("isfinite", "isinf"):
-    _own(_name, getattr(mx, _name), {_WHOLE: getattr(mx, _name)})
-for _name in ("cos", "cosh", "sin", "sinh", "tan", "tan2", "tanh"):
-    _own(f"a{_name}", getattr(mx, f"arc{_name}"))
+# For integers MLX gives a constant, whose shape a shapeless graph would keep.
+_own("isfinite", mx.isfinite, {_WHOLE: lambda x: mx.ones_like(x, mx.bool_)})
+_own("isinf", mx.isinf, {_WHOLE: lambda x: mx.zeros_like(x, mx.bool_)})
+_own("isnan", mx.isnan, {"all": mx.isnan, _WHOLE: lambda x: mx.zeros_like(x, mx.bool_)})
+
+_own("abs", mx.abs, {_COMPLEX: slopes.modulus})
+_own("acos", mx.arccos, {_COMPLEX: slopes.mended("acos", mx.arccos)})
+_own("acosh", mx.arccosh, {_FLOATING: slopes.mended("acosh", mx.arccosh)})
+_own("asin", mx.arcsin, {_COMPLEX: slopes.mended("asin", mx.arcsin)})
+_own("asinh", mx.arcsinh, {_FLOATING: slopes.mended("asinh", mx.arcsinh)})
+_own("atan", mx.arctan)
+_own("atan2", mx.arctan2, {_REAL_FLOATING: slopes.atan2})
+_own("atanh", mx.arctanh)
+_own("divide", mx.divide, {_FLOATING: slopes.divide})
 
 
 def _precise(own: Kernel) -> Kernel:
@@ -71,13 +87,21 @@ def _sign(x: Native) -> Native:
     return mx.clip(mx.stop_gradient(x), signs, signs)
 
 
+def _complex_sign(z: Native) -> Native:
+    if not is_traced(z):
+        return _complex.sign(z)
+    is_finite = backend.xp.isfinite(z)  # the others would put NaN into the gradient
+    signs = _complex.sign(mx.where(is_finite, z, 1))
+    return mx.where(is_finite, signs, _complex.sign(mx.stop_gradient(z)))
+
+
 _own("cos", mx.cos, {_SINGLE: _precise(mx.cos)})
 _own("exp", mx.exp, {(_WHOLE, *_SINGLE): _precise(mx.exp)})
 _own("expm1", mx.expm1, _special("expm1", _formulas.expm1))
-_own("log10", mx.log10, {_COMPLEX: declare.default("log10")})
 _own("log1p", mx.log1p, _special("log1p", _formulas.log1p))
-_own("log2", mx.log2, {_COMPLEX: declare.default("log2")})
-_own("sign", mx.sign, {_REAL_FLOATING: _sign, _COMPLEX: _complex.sign})
+for _name, _log in (("log2", mx.log2), ("log10", mx.log10)):
+    _own(_name, _log, {"float64": slopes.mended(_name, _log), _COMPLEX: declare.default(_name)})
+_own("sign", mx.sign, {_REAL_FLOATING: _sign, _COMPLEX: _complex_sign})
 _own("sin", mx.sin, {_SINGLE: _precise(mx.sin)})
 _own("tan", mx.tan, _special("tan", mx.tan))
 _own("tanh", mx.tanh, _special("tanh", mx.tanh))
@@ -103,10 +127,13 @@ def _floor_divide(a: Native, b: Native) -> Native:
     return mx.floor_divide(*wide).astype(a.dtype)
 
 
+_scaled_hypot = declare.default("hypot")
+
+
 def _hypot(a: Native, b: Native) -> Native:
     if backend.has_float64():  # the CPU's complex `abs` is C's `hypot`
         return mx.abs(backend.complex(a, b))
-    return declare.default("hypot")(a, b)
+    return _scaled_hypot(a, b)
 
 
 def _remainder(a: Native, b: Native) -> Native:
@@ -159,5 +186,26 @@ _own("logical_xor", _differ)
 _own("not_equal", _differ)
 _own("pow", mx.power, {_COMPLEX: _complex_pow})
 _own("remainder", mx.remainder, {("int32", "int64"): _signed_remainder, _REAL_FLOATING: _remainder})
-declare.elementwise("hypot", None, {"float32": _hypot, _COMPLEX: _refuse})
+declare.elementwise(
+    "hypot", None, {"float32": slopes.hypot(_hypot, _scaled_hypot), _COMPLEX: _refuse}
+)
 declare.elementwise("nextafter", _bits.nextafter, {_COMPLEX: _refuse})
+
+
+def _directly(name: str) -> None:
+    """Two arrays of one dtype go straight to MLX: looking it up is as slow as the call."""
+    own = getattr(mx, name)
+
+    def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
+        if type(x1) is type(x2) is mx.array and x1.dtype == x2.dtype:
+            try:
+                return own(x1, x2)
+            except ValueError:
+                pass  # the definition says what was wrong
+        return getattr(declare.checked, name)(x1, x2)
+
+    declare.overrides(**{name: function})
+
+
+for _name in _SOUND_FOR_PAIRS:
+    _directly(_name)

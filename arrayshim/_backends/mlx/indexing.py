@@ -15,6 +15,9 @@ from ..._core.shapes import along
 from ..._core.types import Native
 from ..._formulas.indexing import Indexing, Key
 from .rules import with_new_axes
+from .tracing import pinned_if_shapeless
+
+_WHOLE = slice(None)
 
 
 def _fitted(part: slice, size: int) -> slice:
@@ -38,11 +41,16 @@ def _fitted_key(x: Native, key: Key) -> Key:
 
 class MlxIndexing(Indexing):
     def sliced(self, x: Native, key: Key) -> Native:
-        result = x[_fitted_key(x, key)] if x.ndim else x.astype(x.dtype)
+        if all(part is None or part == _WHOLE for part in key):
+            result = x.astype(x.dtype)
+        else:
+            result = pinned_if_shapeless(x)[_fitted_key(x, key)]
         kept = [part for part in key if not isinstance(part, int)]
         return with_new_axes(result, [axis for axis, part in enumerate(kept) if part is None])
 
     def in_range(self, indices: Native, size: Any) -> Native:
+        if type(size) is not int:  # a shapeless graph counts it
+            return mx.clip(indices, -size, size - 1)
         if size == 0 and indices.size:
             raise IndexError("An axis of size 0 has no element to index.")
         return mx.clip(indices, -size, max(size - 1, 0))
@@ -50,7 +58,13 @@ class MlxIndexing(Indexing):
     def checked(self, indices: Native, size: Any) -> Native:
         return super().checked(mx.stop_gradient(indices), size)
 
+    def get_item(self, x: Native, key: Key) -> Native:
+        if any(isinstance(part, mx.array) for part in key):
+            return super().get_item(pinned_if_shapeless(x), key)
+        return self.sliced(x, key)
+
     def gather(self, x: Native, positions: Native) -> Native:
+        self.backend.require_room((*positions.shape, *x.shape[1:]), x.dtype)
         if x.size == 0 or positions.size == 0:
             return mx.zeros((*positions.shape, *x.shape[1:]), x.dtype)
         return mx.take(x, positions, axis=0)
@@ -63,6 +77,8 @@ class MlxIndexing(Indexing):
             return mx.put_along_axis(x, positions, values, axis=0)
 
     def set_item(self, x: Native, key: Key, value: Native) -> Native:
+        self.backend.require_room(x.shape, x.dtype)
+        x = pinned_if_shapeless(x)
         if not any(isinstance(part, mx.array) for part in key):
             return self._set_slice(x, key, value)
         # Each axis that has an index array gets a spare last place, for the writes out of range.

@@ -5,12 +5,16 @@ Each takes stacks of matrices that are not empty, and gives a tuple.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
+from typing import Any
 
 import mlx.core as mx
 
 from ..._core.types import Native
-from .rules import Arrays, decomposition
+from . import reflections
+from .products import LONGEST_RUN
+from .rules import Arrays, as_tuple, decomposition
 
 
 def adjoint(x: Native) -> Native:
@@ -23,13 +27,24 @@ def diagonal(x: Native) -> Native:
     return mx.flatten(x[..., :size, :size], -2)[..., :: size + 1]
 
 
-def _identity(size: int) -> Native:
+def identity(size: int) -> Native:
     return mx.arange(size)[:, None] == mx.arange(size)
+
+
+def _without_drift(own: Callable[[Native], Any]) -> Callable[[Native], Any]:
+    """In double precision, if the sums along a side would drift in single."""
+
+    def function(x: Native) -> Any:
+        if x.dtype != mx.float32 or max(x.shape[-2:]) <= LONGEST_RUN:
+            return own(x)
+        return [part.astype(x.dtype) for part in as_tuple(own(x.astype(mx.float64)))]
+
+    return function
 
 
 def _inverted(x: Native) -> Native:
     """1 / x, or 0 at 0, where singular vectors and eigenvectors have no derivative."""
-    return mx.where(x == 0, 0, 1 / mx.where(x == 0, 1, x))
+    return mx.where(x == 0, 0, mx.reciprocal(mx.where(x == 0, 1, x)))
 
 
 def _inverse_gaps(values: Native) -> Native:
@@ -61,8 +76,25 @@ def inverse(x: Native) -> Native:
     return extracted(*_inv(embedded(x))) if x.dtype == mx.complex64 else _inv(x)[0]
 
 
-_inv = decomposition(mx.linalg.inv, lambda x, y, dx: (-y @ dx @ y,))
-solve = decomposition(mx.linalg.solve, lambda a, b, x, da, db: (inverse(a) @ (db - da @ x),))
+def _unless_singular(own: Callable[..., Native], factored: Native, *inputs: Native) -> Native:
+    """NaN where the first input is singular. MLX would raise on a thread of its own, and can hang.
+
+    `factored` is that input or its transpose, whichever `own` takes the LU factors of.
+    """
+    x, *others = inputs
+    is_regular = mx.all(diagonal(mx.linalg.lu_factor(factored)[0]), -1)[..., None, None]
+    result = own(mx.where(is_regular, x, identity(x.shape[-1])), *others)
+    return mx.where(is_regular, result, math.nan)
+
+
+_inv = decomposition(
+    lambda x: _unless_singular(mx.linalg.inv, mx.swapaxes(x, -1, -2), x),
+    lambda x, y, dx: (-y @ dx @ y,),
+)
+solve = decomposition(
+    lambda a, b: _unless_singular(mx.linalg.solve, a, a, b),
+    lambda a, b, x, da, db: (inverse(a) @ (db - da @ x),),
+)
 
 
 def _cholesky_derivative(x: Native, lower: Native, dx: Native) -> Arrays:
@@ -72,42 +104,6 @@ def _cholesky_derivative(x: Native, lower: Native, dx: Native) -> Arrays:
 
 
 cholesky = decomposition(mx.linalg.cholesky, _cholesky_derivative)
-
-
-def _pivots(x: Native) -> tuple[Native, Native]:
-    """The sign of an LU factorisation's permutation, and its diagonal."""
-    factors, swaps = mx.linalg.lu_factor(x)
-    count = mx.sum(swaps != mx.arange(x.shape[-1]), axis=-1)
-    return (1 - 2 * (count % 2)).astype(x.dtype), diagonal(factors)
-
-
-def _det(x: Native) -> Native:
-    sign, pivots = _pivots(x)
-    return sign * mx.prod(pivots, axis=-1)
-
-
-def _det_derivative(x: Native, value: Native, dx: Native) -> Arrays:
-    # The cofactors come from the SVD, because a singular matrix has them too.
-    u, s, vh = svd(x)
-    others = mx.prod(mx.where(_identity(s.shape[-1]), 1, s[..., None, :]), axis=-1)
-    sign = mx.stop_gradient(det(u @ vh)[0])
-    return (sign * mx.sum(((u * others[..., None, :]) @ vh) * dx, axis=(-2, -1)),)
-
-
-def _slogdet(x: Native) -> Arrays:
-    sign, pivots = _pivots(x)
-    signs = mx.where(mx.isnan(pivots), pivots, mx.sign(pivots))
-    return sign * mx.prod(signs, axis=-1), mx.sum(mx.log(mx.abs(pivots)), axis=-1)
-
-
-def _slogdet_derivative(x: Native, sign: Native, log: Native, dx: Native) -> Arrays:
-    change = mx.sum(adjoint(inverse(x)) * dx, axis=(-2, -1))
-    return change * 0, change
-
-
-# MLX's own multiply out a small matrix, which can overflow where the logarithm would not.
-det = decomposition(_det, _det_derivative)
-slogdet = decomposition(_slogdet, _slogdet_derivative)
 
 
 def _qr_derivative(x: Native, q: Native, r: Native, dx: Native) -> Arrays:
@@ -127,8 +123,8 @@ def _complete_qr(x: Native) -> Arrays:
     return q, r[..., :columns]
 
 
-reduced_qr = decomposition(mx.linalg.qr, _qr_derivative)
-complete_qr = decomposition(_complete_qr, _qr_derivative)
+reduced_qr = decomposition(_without_drift(mx.linalg.qr), _qr_derivative)
+complete_qr = decomposition(_without_drift(_complete_qr), _qr_derivative)
 
 
 def _values_only(
@@ -173,18 +169,31 @@ eigvalsh = _values_only(mx.linalg.eigvalsh, eigh, _eigh_derivative, 0)
 eigvals = _values_only(mx.linalg.eigvals, eig, _eig_derivative, 0)
 
 
+def _is_slender(x: Native) -> bool:
+    """Whether to reflect a complex matrix to a square one, which takes a step for each column."""
+    short, long = sorted(x.shape[-2:])
+    return x.dtype == mx.complex64 and long >= max(512, 16 * short)
+
+
 def _reduced_svd(x: Native) -> Arrays:
     rows, columns = x.shape[-2:]
-    if rows == columns or x.dtype == mx.complex64:
+    if rows == columns or (x.dtype == mx.complex64 and not _is_slender(x)):
         u, s, vh = mx.linalg.svd(x)
         return u[..., : s.shape[-1]], s, vh[..., : s.shape[-1], :]
     if rows < columns:
         v, s, uh = _reduced_svd(adjoint(x))
         return adjoint(uh), s, adjoint(v)
     # MLX has only the full form, whose U would take rows * rows memory.
-    q, r = mx.linalg.qr(x)
+    q, r = reflections.qr(x, columns) if x.dtype == mx.complex64 else mx.linalg.qr(x)
     u, s, vh = mx.linalg.svd(r)
     return q @ u, s, vh
+
+
+def _svdvals(x: Native) -> Native:
+    if _is_slender(x):  # LAPACK's sums would drift
+        triangular = reflections.triangulated(x if x.shape[-2] > x.shape[-1] else adjoint(x))[1]
+        x = triangular[..., : triangular.shape[-1], :]
+    return mx.linalg.svd(x, compute_uv=False)
 
 
 def _svd_derivative(x: Native, full_u: Native, s: Native, full_vh: Native, dx: Native) -> Arrays:
@@ -203,8 +212,6 @@ def _svd_derivative(x: Native, full_u: Native, s: Native, full_vh: Native, dx: N
     return _completed(full_u, du), mx.real(diagonal(inner)), adjoint(dv)
 
 
-svd = decomposition(mx.linalg.svd, _svd_derivative)
-reduced_svd = decomposition(_reduced_svd, _svd_derivative)
-svdvals = _values_only(
-    lambda x: mx.linalg.svd(x, compute_uv=False), reduced_svd, _svd_derivative, 1
-)
+svd = decomposition(_without_drift(mx.linalg.svd), _svd_derivative)
+reduced_svd = decomposition(_without_drift(_reduced_svd), _svd_derivative)
+svdvals = _values_only(_without_drift(_svdvals), reduced_svd, _svd_derivative, 1)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import mlx.core as mx
 
 from ..._core.types import DType, Native
 from ..._formulas.matrices import Matrices
-from . import lapack
+from ..._formulas.scaling import Scaling
+from . import determinants, lapack, reflections
 from .backend import backend, declare, dtypes
 from .lapack import adjoint, embedded, extracted
-from .rules import Arrays
+from .rules import Arrays, with_derivative
+from .tracing import is_traced
 
 _xp = backend.xp
 # On a NaN, LAPACK's eigenvalue routines end the process. On an infinity, its SVD hangs.
@@ -47,35 +50,13 @@ def _inv(x: Native) -> Native:
 @declare.kernel
 def _solve(x1: Native, x2: Native) -> Native:
     batch = mx.broadcast_shapes(x1.shape[:-2], x2.shape[:-2])
+    backend.require_room((*batch, *x1.shape[-2:]), x1.dtype)
     a, b = [mx.broadcast_to(x, (*batch, *x.shape[-2:])) for x in (x1, x2)]
     if b.size == 0:
         return b
     if a.dtype == mx.complex64:
         return extracted(*lapack.solve(embedded(a), embedded(b)))
     return lapack.solve(a, b)[0]
-
-
-def _reflected(z: Native) -> tuple[list[Native], Native]:
-    """The unit normals of the reflections that make a complex matrix triangular, and that matrix.
-
-    MLX factors only real matrices, and `embedded` will not do for one of less than full rank.
-    """
-    rows, columns = z.shape[-2:]
-    place, normals = mx.arange(rows)[:, None], []
-    for k in range(min(rows - 1, columns)):
-        column = mx.where(place >= k, z[..., k : k + 1], 0)
-        scale = mx.stop_gradient(mx.max(mx.abs(column), axis=-2, keepdims=True))
-        column = mx.where(scale == 0, place == k, column / mx.where(scale == 0, 1, scale))
-        head = column[..., k : k + 1, :]
-        length = _xp.linalg.vector_norm(column, axis=-2, keepdims=True)
-        normal = column + (place == k) * length * mx.where(head == 0, 1, _xp.sign(head))
-        normals.append(normal / _xp.linalg.vector_norm(normal, axis=-2, keepdims=True))
-        z = _reflect(normals[-1], z)
-    return normals, mx.triu(z)
-
-
-def _reflect(normal: Native, z: Native) -> Native:
-    return z - (2 * normal) * (adjoint(normal) @ z)
 
 
 @declare.kernel
@@ -86,38 +67,17 @@ def _qr(x: Native, mode: str) -> Arrays:
         return _identities(x, rows, size), _zeros(x, x.dtype, size, columns)
     if x.dtype != mx.complex64:
         return lapack.complete_qr(x) if mode == "complete" else lapack.reduced_qr(x)
-    normals, r = _reflected(x)
-    q = _identities(x, rows, size)
-    for normal in reversed(normals):
-        q = _reflect(normal, q)
-    return q, r[..., :size, :]
-
-
-def _complex_pivots(z: Native) -> tuple[int, Native]:
-    """A sign and the numbers whose product with it is the determinant."""
-    normals, triangular = _reflected(z)
-    return (-1) ** len(normals), lapack.diagonal(triangular)
+    return reflections.qr(x, size)
 
 
 @declare.kernel
 def _det(x: Native) -> Native:
-    if x.size == 0:
-        return _zeros(x, x.dtype) + 1
-    if x.dtype != mx.complex64:
-        return lapack.det(x)[0]
-    parity, pivots = _complex_pivots(x)
-    return parity * mx.prod(pivots, axis=-1)
+    return determinants.det(x)[0] if x.size else _zeros(x, x.dtype) + 1
 
 
 @declare.kernel
 def _slogdet(x: Native) -> Arrays:
-    if x.size == 0:
-        return _det(x), _zeros(x, dtypes.real_of(x.dtype))
-    if x.dtype != mx.complex64:
-        return lapack.slogdet(x)
-    parity, pivots = _complex_pivots(x)
-    sizes = _xp.hypot(mx.real(pivots), mx.imag(pivots))
-    return parity * mx.prod(_xp.sign(pivots), -1), mx.sum(mx.log(sizes), -1)
+    return determinants.slogdet(x) if x.size else (_det(x), _zeros(x, dtypes.real_of(x.dtype)))
 
 
 @declare.kernel
@@ -155,3 +115,31 @@ declare.kernels(
     _eigvalsh=_values_only("_eigvalsh", lapack.eigvalsh),
     _svdvals=_values_only("_svdvals", lapack.svdvals),
 )
+
+
+def _pinv_derivative(x: Native, rtol: Native, inverse: Native, dx: Native, _: Native) -> Arrays:
+    """At a constant rank. The singular vectors have none where values repeat, but this does."""
+    product, turned = _xp.matmul, adjoint(dx)
+    # The brackets keep each square intermediate to the size of the shorter side.
+    if x.shape[-2] < x.shape[-1]:
+        transposed = _pinv_derivative(adjoint(x), rtol, adjoint(inverse), turned, _)
+        return (adjoint(*transposed),)
+    outside = turned - product(turned, x) @ inverse
+    pulled = product(turned, adjoint(inverse))
+    square = pulled - product(inverse, x) @ pulled - product(inverse, dx)
+    # Dividing by a scale keeps the square of the inverse in range.
+    size = Scaling(backend).unit(inverse, (x.ndim - 2, x.ndim - 1))
+    return (square @ inverse + product(inverse, adjoint(inverse) / size) @ (outside * size),)
+
+
+_pinv_by_svd = declare.default("_pinv")
+_ruled_pinv = with_derivative(_pinv_by_svd, _pinv_derivative)
+
+
+@declare.kernel
+def _pinv(x: Native, rtol: Any) -> Native:
+    if not x.size or not is_traced(x):
+        return _pinv_by_svd(x, rtol)
+    rtol = mx.stop_gradient(_xp.asarray(rtol, dtype=dtypes.real_of(x.dtype)))
+    stack = mx.broadcast_shapes(x.shape[:-2], rtol.shape)
+    return _ruled_pinv(mx.broadcast_to(x, (*stack, *x.shape[-2:])), mx.broadcast_to(rtol, stack))[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import mlx.core as mx
@@ -10,6 +11,7 @@ from ..._core.shapes import as_shape, broadcast_shapes
 from ..._core.types import Native, Scalar, Shape
 from .backend import backend, declare, portable
 from .rules import with_new_axes
+from .tracing import pinned_if_shapeless
 
 _indexing = backend.indexing
 
@@ -38,6 +40,8 @@ def broadcast_to(x: Native, /, shape: Shape) -> Native:
 @declare.override
 def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
     try:
+        if len(arrays) > 1 and all(type(x) is mx.array for x in arrays):
+            return tuple(mx.broadcast_arrays(*arrays))  # which holds no size in a shapeless graph
         shape: Any = broadcast_shapes(*[x.shape for x in arrays])
         return tuple([mx.broadcast_to(x, shape) for x in arrays])
     except Exception as error:
@@ -66,6 +70,34 @@ def expand_dims(x: Native, /, axis: int | tuple[int, ...] = 0) -> Native:
 @declare.kernel
 def _reshape(x: Native, sizes: Shape, copy: bool | None) -> Native:
     return mx.reshape(x, sizes)  # MLX has no views, so this is independent whatever `copy` is
+
+
+@declare.override
+def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
+    # A shapeless graph needs the -1, which the definition would work out.
+    if type(x) is mx.array and type(shape) is tuple and x.size:
+        with contextlib.suppress(TypeError, ValueError):
+            if min(shape, default=0) >= -1:
+                return mx.reshape(x, shape)
+    return declare.checked.reshape(x, shape, copy=copy)
+
+
+@declare.override
+def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native:
+    is_plain = type(axis) is int and type(x) is mx.array and -x.ndim <= axis < x.ndim
+    if is_plain and x.shape[axis] == 1:
+        return mx.squeeze(x, axis)
+    return declare.checked.squeeze(x, axis)
+
+
+@declare.override
+def moveaxis(
+    x: Native, source: int | tuple[int, ...], destination: int | tuple[int, ...], /
+) -> Native:
+    is_plain = type(source) is type(destination) is int and type(x) is mx.array
+    if is_plain and -x.ndim <= source < x.ndim and -x.ndim <= destination < x.ndim:  # type: ignore[operator]
+        return mx.moveaxis(x, source, destination)
+    return declare.checked.moveaxis(x, source, destination)
 
 
 @declare.kernel
@@ -115,7 +147,11 @@ def _repeat_by_counts(x: Native, counts: Native, axis: int) -> Native:
 
 @declare.kernel
 def _take(x: Native, indices: Native, axis: int) -> Native:
-    indices = _indexing.checked(indices, x.shape[axis])
+    if x.ndim > 1:  # a gather holds the sizes of the other axes
+        x, size = pinned_if_shapeless(x), x.shape[axis]
+    else:
+        size = backend.size_as_operand(x, axis)
+    indices = _indexing.checked(indices, size)
     if x.size == 0 or indices.size == 0:
         return _zeros_along(x, axis, *indices.shape)
     return mx.take(x, indices, axis)
@@ -123,7 +159,7 @@ def _take(x: Native, indices: Native, axis: int) -> Native:
 
 @declare.kernel
 def _take_along_axis(x: Native, indices: Native, axis: int) -> Native:
-    return mx.take_along_axis(x, _indexing.checked(indices, x.shape[axis]), axis)
+    return mx.take_along_axis(x, _indexing.checked(indices, backend.size_as_operand(x, axis)), axis)
 
 
 @declare.override

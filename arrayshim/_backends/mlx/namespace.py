@@ -6,7 +6,9 @@ from . import (
     fft,
     linalg,
     manipulation,
+    moments,
     products,
+    running,
     sorting,
     statistics,
 )

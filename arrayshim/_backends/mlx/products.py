@@ -5,28 +5,54 @@ from __future__ import annotations
 import mlx.core as mx
 
 from ..._core.types import Native
+from ..._formulas.blocks import BLOCK, Blocks
 from .backend import backend, declare, dtypes
+from .tracing import is_shapeless, pinned_if_shapeless
 
+LONGEST_RUN = 4096  # terms that the CPU's BLAS can add one after another and lose less than 1e-4
 _TERMS_AT_ONCE = 2**20
-_by_sum = declare.default("_matmul")
+_by_sum, _by_matmul, _blocks = (
+    declare.default("_matmul"),
+    declare.default("_tensordot"),
+    Blocks(backend),
+)
 
 
 @declare.kernel
 def _matmul(x1: Native, x2: Native) -> Native:
     if x1.dtype not in dtypes.inexact:
         return _integer_matmul(x1, x2)
-    if x1.ndim == x2.ndim == 1:  # MLX adds the terms one by one, and drifts
+    if x1.ndim == x2.ndim == 1:
         return backend.xp.vecdot(mx.conj(x1), x2)
-    return mx.matmul(x1, x2)
+    is_single = x1.dtype in (mx.float32, mx.complex64)
+    if x1.shape[-1] <= LONGEST_RUN or not is_single or not backend.has_float64():
+        return mx.matmul(x1, x2)
+    if is_shapeless():  # which has no slices
+        wide = mx.float64 if x1.dtype == mx.float32 else x1.dtype
+        return mx.matmul(x1.astype(wide), x2.astype(wide)).astype(x1.dtype)
+    if x1.ndim == 1:
+        return _long_matmul(x1[None], x2).squeeze(-2)
+    return _long_matmul(x1, x2[:, None]).squeeze(-1) if x2.ndim == 1 else _long_matmul(x1, x2)
+
+
+def _long_matmul(x1: Native, x2: Native) -> Native:
+    if x1.shape[-1] <= LONGEST_RUN:
+        return mx.matmul(x1, x2)
+    # A product for each block is held at once, unless they would outweigh the operands.
+    if mx.matmul(x1, x2).size * x1.shape[-1] // BLOCK <= x1.size + x2.size:
+        return _blocks.matmul(mx.matmul, x1, x2)
+    half = x1.shape[-1] // 2
+    first = _long_matmul(x1[..., :half], x2[..., :half, :])
+    return first + _long_matmul(x1[..., half:], x2[..., half:, :])
 
 
 def _integer_matmul(x1: Native, x2: Native) -> Native:
     """MLX has no kernel. The terms are summed a run at a time, to bound the memory they take."""
-    whole = _by_sum(x1, x2)
-    size, run = x1.shape[-1], max(_TERMS_AT_ONCE // max(whole.size, 1), 1)
+    result = mx.matmul(x1.astype(mx.float32), x2.astype(mx.float32))  # only for its shape
+    size, run = x1.shape[-1], max(_TERMS_AT_ONCE // max(result.size, 1), 1)
     if size <= run:
-        return whole
-    total = mx.zeros_like(whole)
+        return _by_sum(x1, x2)
+    total = mx.zeros(result.shape, x1.dtype)
     for start in range(0, size, run):
         part = slice(start, start + run)
         rows = x2[part] if x2.ndim == 1 else x2[..., part, :]
@@ -34,9 +60,16 @@ def _integer_matmul(x1: Native, x2: Native) -> Native:
     return total
 
 
+@declare.kernel
+def _tensordot(x1: Native, x2: Native, axes1: tuple[int, ...], axes2: tuple[int, ...]) -> Native:
+    if len(axes1) == 1 and x1.ndim <= 2 and x2.ndim <= 2:
+        return _matmul(mx.moveaxis(x1, axes1[0], -1), mx.moveaxis(x2, axes2[0], 0))
+    return _by_matmul(pinned_if_shapeless(x1), pinned_if_shapeless(x2), axes1, axes2)
+
+
 @declare.override
 def matmul(x1: Native, x2: Native, /) -> Native:
-    is_plain = type(x1) is type(x2) is mx.array and x1.ndim > 1
+    is_plain = type(x1) is type(x2) is mx.array and x1.ndim > 1 and x1.shape[-1] <= LONGEST_RUN
     if is_plain and (dtype := x1.dtype) == x2.dtype and dtype in dtypes.inexact:
         try:
             return mx.matmul(x1, x2)

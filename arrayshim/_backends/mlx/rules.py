@@ -9,6 +9,7 @@ from typing import Any
 import mlx.core as mx
 
 from ..._core.types import Native
+from .tracing import pinned_if_shapeless
 
 Arrays = tuple[Native, ...]
 
@@ -48,20 +49,19 @@ def _joined_jvp(parts: Any, tangents: Any) -> Native:
     return joined(*[mx.zeros_like(parts[0]) if t is None else t for t in tangents])
 
 
-def decomposition(
+@joined.vmap
+def _joined_vmap(parts: Any, axes: Any) -> tuple[Native, int]:
+    return joined(*mapped_first(parts, axes)), 0  # MLX's default would lose the other two rules
+
+
+def with_derivative(
     own: Callable[..., Any], derivative: Callable[..., Arrays]
 ) -> Callable[..., Arrays]:
-    """`own` on the CPU stream, where MLX requires it, and fit for every transform.
+    """`own`, giving a tuple and fit for every transform. It has to take any leading axes.
 
-    It takes stacks of matrices. `derivative(*inputs, *outputs, *tangents)` gives the tangents
-    of the outputs.
+    `derivative(*inputs, *outputs, *tangents)` gives the tangents of the outputs.
     """
-
-    def on_cpu(*inputs: Native) -> Arrays:
-        with mx.stream(mx.cpu):
-            return as_tuple(own(*inputs))
-
-    function: Any = mx.custom_function(on_cpu)
+    function: Any = mx.custom_function(lambda *inputs: as_tuple(own(*inputs)))
 
     @function.jvp
     def forward(inputs: Any, tangents: Any) -> Arrays:
@@ -86,3 +86,16 @@ def decomposition(
         return outputs, (0,) * len(outputs)
 
     return function
+
+
+def decomposition(
+    own: Callable[..., Any], derivative: Callable[..., Arrays]
+) -> Callable[..., Arrays]:
+    """`with_derivative`, on the CPU stream, where MLX requires its linear algebra to run."""
+
+    def on_cpu(*inputs: Native) -> Any:
+        with mx.stream(mx.cpu):
+            return own(*inputs)
+
+    function = with_derivative(on_cpu, derivative)
+    return lambda *inputs: function(*map(pinned_if_shapeless, inputs))

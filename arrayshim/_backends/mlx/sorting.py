@@ -33,6 +33,20 @@ def _sort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
     return _xp.flip(mx.sort(_xp.flip(x, axis=axis), axis), axis=axis)
 
 
+def _plainly(name: str, kernel: Callable[..., Native]) -> Callable[..., Native]:
+    def function(
+        x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True
+    ) -> Native:
+        if type(x) is mx.array and type(axis) is int and -x.ndim <= axis < x.ndim:
+            return kernel(x, axis, descending, stable)
+        return getattr(declare.checked, name)(x, axis=axis, descending=descending, stable=stable)
+
+    return function
+
+
+declare.overrides(argsort=_plainly("argsort", _argsort), sort=_plainly("sort", _sort))
+
+
 @declare.kernel
 def _nonzero(x: Native) -> tuple[Native, ...]:
     chosen = mx.flatten(mx.stop_gradient(x).astype(mx.bool_)).astype(mx.int32)

@@ -1,4 +1,4 @@
-"""Reductions and cumulative functions."""
+"""Reductions and differences."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import mlx.core as mx
 from ..._core.shapes import along, reduced_count
 from ..._core.types import Axes, DType, Native
 from .backend import backend, declare, dtypes
+from .tracing import counted, is_shapeless
 
 _RUN = 32  # the most floating-point terms that are added one after another
 
@@ -68,14 +69,26 @@ def _tree_sum(x: Native, axis: int) -> Native:
     return total + mx.sum(x[along(axis, slice(-rest, None))], axis, True) if rest else total
 
 
-# MLX's sums and products widen small integers, so each result is cast as well.
+def _shapeless_sum(x: Native, axes: tuple[int, ...], keepdims: bool) -> Native:
+    """In double precision, since the graph may be run at any size."""
+    if x.dtype == mx.float32 and backend.has_float64():
+        return mx.sum(x.astype(mx.float64), axes, keepdims).astype(x.dtype)
+    if x.dtype != mx.complex64:
+        return mx.sum(x, axes, keepdims)
+    real, imag = [_shapeless_sum(part(x), axes, keepdims) for part in (mx.real, mx.imag)]
+    # Such a graph can join parts only by a product, which is not right for an infinity.
+    return mx.where(mx.isfinite(imag), real + 1j * imag, mx.sum(x, axes, keepdims))
 
 
 @declare.kernel
 def _sum(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
     x = x.astype(dtype)
-    if x.size < 2 * _RUN or dtype not in dtypes.inexact:
-        return mx.sum(x, axes, keepdims).astype(dtype)
+    if not mx.issubdtype(dtype, mx.inexact):
+        return mx.sum(x, axes, keepdims).astype(dtype)  # MLX widens small integers
+    if is_shapeless():
+        return _shapeless_sum(x, axes, keepdims)
+    if x.size < 2 * _RUN:
+        return mx.sum(x, axes, keepdims)
     for axis in sorted(axes):
         x = _tree_sum(x, axis)
     return x if keepdims else mx.squeeze(x, axes)
@@ -86,33 +99,9 @@ def sum(
     x: Native, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
 ) -> Native:
     is_short = dtype is None and _is_plain(x, axis, keepdims) and x.size < 2 * _RUN
-    if is_short and x.dtype == mx.float32:
+    if is_short and x.dtype == mx.float32 and not is_shapeless():
         return mx.sum(x, axis, keepdims)
     return declare.checked.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
-
-
-@declare.kernel
-def _prod(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
-    return mx.prod(x.astype(dtype), axes, keepdims).astype(dtype)
-
-
-def _cumsum(x: Native, axis: int) -> Native:
-    """On the CPU, MLX's float32 total drifts as that of its `sum` does."""
-    if x.dtype == mx.complex64:
-        return backend.complex(_cumsum(mx.real(x), axis), _cumsum(mx.imag(x), axis))
-    return mx.cumsum(
-        x.astype(mx.float64) if x.dtype == mx.float32 and backend.has_float64() else x, axis
-    )
-
-
-def _cumulative(own: Callable[[Native, int], Native]) -> Callable[..., Native]:
-    def kernel(x: Native, dtype: DType, axis: int) -> Native:
-        return (own(x.astype(dtype), axis) if x.size else x).astype(dtype)
-
-    return kernel
-
-
-declare.kernels(_cumulative_prod=_cumulative(mx.cumprod), _cumulative_sum=_cumulative(_cumsum))
 
 
 @declare.kernel
@@ -124,9 +113,16 @@ def _diff(x: Native, axis: int, n: int) -> Native:
     return x
 
 
+@declare.kernel
+def _count_reduced(x: Native, axes: tuple[int, ...], keepdims: bool) -> Any:
+    if is_shapeless():
+        return counted(x, axes, keepdims).astype(dtypes.real_of(x.dtype))
+    return reduced_count(x.shape, axes)
+
+
 @declare.override
 def mean(x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
-    if _is_plain(x, axis, keepdims) and x.dtype == mx.float32:
+    if _is_plain(x, axis, keepdims) and x.dtype == mx.float32 and not is_shapeless():
         return mx.divide(sum(x, axis=axis, keepdims=keepdims), float(reduced_count(x.shape, axis)))
     if isinstance(x, mx.array) and x.dtype not in dtypes.inexact:
         x = x.astype(mx.float32)  # as MLX's own does, for 64-bit integers too

@@ -34,11 +34,20 @@ def is_shapeless() -> bool:
     return False
 
 
+def counted(x: Native, axes: tuple[int, ...], keepdims: bool = False) -> Native:
+    """How many elements go into each result of a reduction, as a shapeless graph can find it."""
+    return mx.sum(mx.ones_like(mx.stop_gradient(x), mx.int64), axes, keepdims)
+
+
 def pinned(x: Native) -> Native:
     """`x`, such that a shapeless graph raises when it is run with another shape for it."""
     shape = (1, *x.shape)
     # The first refuses another size of an axis, unless that is 1, and the second another total.
     return mx.where(True, mx.broadcast_to(x, shape), mx.reshape(x, shape)).squeeze(0)
+
+
+def pinned_if_shapeless(x: Native) -> Native:
+    return pinned(x) if is_shapeless() else x
 
 
 def is_cut_off(x: Native) -> bool:

@@ -1,0 +1,100 @@
+"""What surrounds every function: no result too big for memory, and no stale size in a graph."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import mlx.core as mx
+
+from ..._core.shapes import require_possible
+from ..._core.types import DType, Native, Size
+from ..._functions import DEFINITIONS
+from .tracing import is_shapeless, pinned
+
+Function = Callable[..., Any]
+
+_FEW = 2**22  # elements, for which there is taken to be room
+# These give views, or leave any copy to another function. A broadcast may be of any size.
+_VIEWING = (
+    *("asarray", "broadcast_arrays", "broadcast_to", "expand_dims", "matrix_transpose"),
+    *("meshgrid", "moveaxis", "permute_dims", "squeeze"),
+)
+_READING_IN_PLACE = ("flip", "take", "take_along_axis", "unstack")
+# The graphs of these, and of the Fourier transforms, hold sizes of their first operand.
+_SIZED = ("cross", "diagonal", "diff", "flip", "repeat", "roll", "tile", "unstack")
+
+
+def _memory() -> int:
+    """The most bytes that this process could ever hold."""
+    if sys.platform == "win32":
+        return 2**48
+    import resource
+
+    caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([machine, *[cap for cap in caps if cap != resource.RLIM_INFINITY]])
+
+
+def require_room(sizes: tuple[Size, ...], dtype: DType) -> None:
+    """MLX ends the process if an allocation fails."""
+    if (count := math.prod(sizes)) > _FEW and count * dtype.size > _memory():
+        require_possible(sizes)
+        raise MemoryError(f"An array of shape {sizes} needs more memory than this process can get.")
+
+
+def _each(change: Callable[[Native], Native], result: Any) -> Any:
+    if isinstance(result, mx.array):
+        return change(result)
+    return getattr(type(result), "_make", tuple)(map(change, result))
+
+
+def _fitting(x: Native) -> Native:
+    require_room(x.shape, x.dtype)
+    return x
+
+
+def _elementwise(function: Function) -> Function:
+    def guarded(*operands: Any) -> Native:
+        result = function(*operands)
+        return result if result.size <= _FEW else _fitting(result)
+
+    return guarded
+
+
+def _general(function: Function, is_sized: bool, may_copy: bool) -> Function:
+    def unusual(x: Native, *args: Any, **kwargs: Any) -> Any:
+        if not x.size and is_shapeless():  # the result is often a constant
+            check = mx.any(mx.stop_gradient(pinned(x)).astype(mx.bool_))
+            return _each(lambda y: mx.where(check, y, y), function(x, *args, **kwargs))
+        result = function(pinned(x) if is_sized and is_shapeless() else x, *args, **kwargs)
+        if may_copy and result is not x:
+            _fitting(x)
+        return result
+
+    def guarded(*args: Any, **kwargs: Any) -> Any:
+        x = args[0] if args else None
+        if type(x) is mx.array and (not 0 < x.size <= _FEW or (is_sized and is_shapeless())):
+            result = unusual(*args, **kwargs)
+        else:
+            result = function(*args, **kwargs)
+        if type(result) is mx.array and (result.size <= _FEW or result is x):
+            return result
+        return _each(_fitting, result)
+
+    return guarded
+
+
+def around(name: str, function: Function) -> Function:
+    if name in _VIEWING:
+        return function
+    if (definition := DEFINITIONS[name]).elementwise:
+        guarded = _elementwise(function)
+    else:
+        is_sized = name in _SIZED or definition.chapter == "fft"
+        guarded = _general(function, is_sized, name not in _READING_IN_PLACE)
+    return functools.wraps(function)(guarded)
