@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import operator
 from numbers import Number
 from typing import Any
 
@@ -21,6 +22,12 @@ from .transforms import JaxTransforms
 class JaxDTypes(DTypes):
     def held(self, name: str) -> str:
         return name if jax.config.jax_enable_x64 else NARROWED.get(name, name)
+
+    def require_fit(self, value: Scalar, dtype: DType) -> None:
+        if dtype in _WIDE_INTEGERS:  # with x64 off, JAX wraps these to 32 bits
+            dtype = self.by_name[self.held(self.names[dtype])]
+        if not self.fits(value, dtype):
+            super().require_fit(value, dtype)
 
     def exposed(self, name: str) -> DType:
         return getattr(jnp, name)  # it equals the dtype, and can be called
@@ -93,6 +100,9 @@ class JaxBackend(Backend):
             return jnp.asarray(obj)
         return super().as_array(obj)
 
+    def symbolic_type(self, obj: Any) -> type | None:
+        return int if export.is_symbolic_dim(obj) else None
+
     def as_size(self, size: Any) -> Size:
         return size if export.is_symbolic_dim(size) else super().as_size(size)
 
@@ -100,6 +110,8 @@ class JaxBackend(Backend):
         return super().as_sizes(tuple(shape) if getattr(shape, "ndim", 0) else shape)
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
+        if export.is_symbolic_dim(value):
+            return jnp.astype(jnp.asarray(value), dtype)
         return jnp.asarray(on_host(value, dtype))  # on no chosen device, and so at home on any
 
     def complex(self, real: Native, imag: Native) -> Native:
@@ -144,7 +156,7 @@ class JaxBackend(Backend):
 
     def from_numpy(self, host: Any) -> Native:
         # JAX may keep the memory or read it later, and assumes that it never changes.
-        return jnp.asarray(host.copy())
+        return jnp.asarray(readable(host).copy())
 
     def dlpack(self, x: Native, **options: Any) -> Any:
         # JAX refuses an old `max_version`, though the consumer has to check the version anyway.
@@ -162,7 +174,24 @@ def on_host(value: Scalar, dtype: DType) -> Any:
     """A Python scalar with a dtype, as an argument to JAX, which would itself go through int32."""
     dtypes.require_fit(value, dtype)
     with np.errstate(over="ignore"):
-        return np.asarray(value, dtype)
+        host = np.asarray(value, dtype)
+    if host.dtype in _WIDE_INTEGERS:  # whichever way that was spelt, and from a float too
+        dtypes.require_fit(int(host), host.dtype)
+    return host
+
+
+def readable(host: Any) -> Any:
+    """A NumPy array that XLA reads rightly: it takes no other byte order, and True only as 1."""
+    if host.dtype.kind == "b" and host.size and (stored := host.view("uint8")).max() > 1:
+        return np.asarray(stored != 0)
+    return host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("="))
+
+
+def static_axes(axis: Any) -> Any:
+    """Axes as a static argument, which a list or an array cannot be."""
+    if axis is None or type(axis) is int or type(axis) is tuple:
+        return axis
+    return tuple(map(operator.index, axis)) if np.ndim(axis) else operator.index(axis)
 
 
 def as_index(x: Any) -> Any:
@@ -176,3 +205,4 @@ def as_index(x: Any) -> Any:
 backend = JaxBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
 dtypes, portable = backend.dtypes, Portable(backend)
+_WIDE_INTEGERS = dtypes.among("int64", "uint64")

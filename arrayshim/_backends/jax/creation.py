@@ -19,7 +19,8 @@ from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import arange_length, require_possible
 from ..._core.structures import elements
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Shape, Size
-from .backend import backend, declare, dtypes, on_host
+from .backend import backend, declare, dtypes, on_host, readable
+from .signs import INT32, require_signed_fit
 
 _HOLD_ANY_COUNT = {None, *dtypes.among("int32", "int64", "uint32", "uint64"), *dtypes.inexact}
 _NUMPY_TYPES = (np.generic, np.ndarray)
@@ -103,25 +104,49 @@ def linspace(
 
 def _require_fit(host: Any, dtype: DType | None) -> None:
     """With x64 off, JAX wraps 64-bit integers to 32 bits without a warning."""
-    name = dtypes.names.get(host.dtype if dtype is None else dtype)
-    if name is not None and dtypes.held(name) != name and host.dtype.kind in "iu" and host.size:
-        for extreme in (host.min(), host.max()):
-            dtypes.require_fit(int(extreme), dtypes.by_name[dtypes.held(name)])
+    if host.dtype.kind in "iu" and host.size:
+        name = dtypes.names.get(host.dtype if dtype is None else dtypes.requested(dtype))
+        if name is not None and dtypes.held(name) != name:
+            for extreme in (host.min(), host.max()):
+                dtypes.require_fit(int(extreme), dtypes.by_name[name])
+
+
+def _host_array(obj: Any, dtype: DType | None) -> Any:
+    if isinstance(obj, np.ma.MaskedArray) and np.ma.is_masked(obj):
+        raise TypeError("JAX has no masked arrays. Fill this one first, with its filled().")
+    host = readable(np.asarray(obj))
+    _require_fit(host, dtype)
+    return host
 
 
 def _source_and_dtype(obj: Any, dtype: DType | None) -> tuple[Any, DType | None]:
-    """What JAX can convert without wrapping an integer round."""
+    """What JAX can convert without misreading it."""
     if type(obj) in SCALAR_RANK:
         dtype = dtypes.default(type(obj)) if dtype is None else dtype
         return on_host(obj, dtype), dtype
     if isinstance(obj, list | tuple):
-        for item in elements(obj):
-            if isinstance(item, np.ndarray):
-                _require_fit(item, dtype)
+        if any(issubclass(kind, np.ndarray) for kind in set(map(type, elements(obj)))):
+            obj = jax.tree.map(
+                lambda x: _host_array(x, dtype) if isinstance(x, np.ndarray) else x, obj
+            )
+    elif isinstance(obj, range):
+        dtype = dtypes.default(int) if dtype is None else dtype
+        for end in (*obj[:1], *obj[-1:]):
+            on_host(end, dtype)  # for its error
     elif hasattr(obj, "__array__") or isinstance(obj, memoryview | array.array):
-        obj = np.asarray(obj)
-        _require_fit(obj, dtype)
+        obj = _host_array(obj, dtype)
     return obj, dtype
+
+
+def _shared(obj: Any, host: Any, dtype: DType | None, device: Device | None) -> Native:
+    """An array in the memory of a NumPy array or a buffer. JAX would copy it in silence."""
+    x, start = jax.device_put(host, device), np.asarray(obj).ctypes.data
+    is_shared = not backend.has_values(x) or not x.size or x.unsafe_buffer_pointer() == start
+    if not is_shared or (dtype is not None and dtypes.requested(dtype) != x.dtype):
+        raise ValueError(
+            "It needs a copy: JAX shares only contiguous, aligned memory, and in its own dtype."
+        )
+    return x
 
 
 @declare.override
@@ -144,9 +169,13 @@ def asarray(
                 raise ValueError("It needs a copy.")  # which JAX would make regardless
             return jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
         source, dtype = _source_and_dtype(obj, dtype)
-        if copy is False and (type(obj) in SCALAR_RANK or not isinstance(source, np.ndarray)):
-            return declare.checked.asarray(obj, copy=False)
+        if copy is False:
+            if type(obj) in SCALAR_RANK or not isinstance(source, np.ndarray):
+                return declare.checked.asarray(obj, copy=False)
+            return _shared(obj, source, dtype, device)
         x = jnp.asarray(source, dtype, order, device=device, copy=copy, **kwargs)
+        if dtype is None and x.dtype is INT32 and isinstance(obj, list | tuple):
+            require_signed_fit(elements(obj))
         return jax.lax.convert_element_type(x, x.dtype) if x.weak_type else x
     except Exception as error:
         declare.explain("asarray", error, obj, dtype=dtype, device=device, copy=copy)
@@ -160,6 +189,8 @@ def _from_dlpack(x: Any, copy: bool | None) -> Native:
         _require_fit(host, None)
         if copy is not False:  # JAX takes neither read-only nor strided memory
             return asarray(host, copy=True)
+        if readable(host) is not host:
+            raise ValueError("It needs a copy, since JAX takes True only as 1.")
     return jnp.from_dlpack(x, copy=copy)
 
 

@@ -1,71 +1,34 @@
-"""Elementwise functions. A mend of several operations is one jitted call."""
+"""Elementwise functions of several operands.
+
+JAX promotes them itself, since only that keeps a weak type weak.
+"""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+from jax import lax
 
 from ..._core.naming import with_methods_of
 from ..._core.types import Native, Scalar
-from ..._formulas.complex import ComplexFunctions
 from ..._formulas.floating import Floating
 from .backend import backend, declare, dtypes, on_host, portable
+from .fusion import fenced, with_nan_of
+from .rules import Function, as_one_call, on_dtypes, with_rules
+from .signs import INT32, compared, require_signed_fit
+from .unary import formulas, slopes
 
-Function = Callable[..., Native]
-
-_complex, _floating = ComplexFunctions(backend), Floating(backend)
+_floating = Floating(backend)
 _REAL_SCALARS = (int, float)
-_COMPLEX, _INTEGRAL = dtypes.complex, dtypes.integral
-_WITH_SPECIAL_CASES = """acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2
-    sin sinh sqrt tan tanh"""
+_COMPLEX, _INTEGRAL, _REAL = dtypes.complex, dtypes.integral, dtypes.real_floating
+_ANY_COMPLEX = _COMPLEX | {complex}
+_SINGLE_OR_DOUBLE = dtypes.among("float32", "float64")
 
-declare.native(
-    jnp,
-    """bitwise_invert ceil conj floor imag isfinite isinf isnan logical_and logical_not logical_or
-    logical_xor negative positive real reciprocal round signbit square trunc""",
-)
-
-
-# One operand
-
-
-def _unary(name: str, own: Function, for_complex: Function) -> None:
-    jitted = jax.jit(for_complex)
-
-    def function(x: Native, /) -> Native:
-        try:
-            return jitted(x) if getattr(x, "dtype", None) in _COMPLEX else own(x)
-        except Exception as error:
-            declare.explain(name, error, x)
-            raise
-
-    declare.overrides(**{name: function})
-
-
-@jax.jit
-def _sign(x: Native) -> Native:
-    if x.dtype in _COMPLEX:
-        return _complex.sign(x)
-    own = jnp.sign(x)
-    return jnp.where(own == 0, 0, own)  # JAX keeps the sign of -0
-
-
-def _with_special_cases(name: str) -> None:
-    """XLA ignores the sign of a zero part, and gives NaN for most infinite input."""
-    own = getattr(jnp, name)
-    _unary(name, own, lambda z: _complex.with_special_cases(name, own, z))
-
-
-_unary("abs", jnp.abs, lambda z: _complex.abs(jnp.abs, z))
-_unary("sign", _sign, _sign)
-for _name in _WITH_SPECIAL_CASES.split():
-    _with_special_cases(_name)
-
-
-# Two operands. JAX promotes them itself, since only that keeps a weak type weak.
+declare.native(jnp, "logical_and logical_or logical_xor")
 
 
 def _typed(number: int, other: Any) -> Any:
@@ -101,8 +64,27 @@ def _binary(
     declare.overrides(**{name: with_methods_of(own, function)})
 
 
+def _minding_signs(name: str, kernel: Function) -> None:
+    """For a function that a uint32 which is read as negative would mislead."""
+
+    def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
+        try:
+            if type(x2) is int:
+                return kernel(x1, _typed(x2, x1))
+            result = kernel(_typed(x1, x2) if type(x1) is int else x1, x2)
+            if result.dtype is INT32:
+                require_signed_fit((x1, x2))
+        except Exception as error:
+            declare.explain(name, error, x1, x2)
+            raise
+        return result
+
+    declare.overrides(**{name: with_methods_of(getattr(jnp, name), function)})
+
+
 def _comparison(name: str) -> None:
     own = getattr(jnp, name)
+    exact = as_one_call(name, functools.partial(compared, own))
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
         try:
@@ -110,7 +92,7 @@ def _comparison(name: str) -> None:
                 if dtypes.fits(x2, getattr(x1, "dtype", None)):
                     return own(x1, _typed(x2, x1))
             elif type(x1) is not int:
-                return own(x1, x2)
+                return exact(x1, x2)
             elif dtypes.fits(x1, getattr(x2, "dtype", None)):
                 return own(_typed(x1, x2), x2)
             return own(*portable.comparable(x1, x2))
@@ -121,15 +103,21 @@ def _comparison(name: str) -> None:
     declare.overrides(**{name: function})
 
 
-@jax.jit
-def _divide(x1: Native, x2: Native) -> Native:
-    dtype = jax.eval_shape(jnp.divide, x1, x2).dtype
-    if dtype not in dtypes.real_floating:
-        return jnp.divide(x1, x2)
-    # XLA multiplies by the reciprocal of a broadcast or constant divisor, which is not
-    # correctly rounded and can underflow. It cannot if the divisor depends on the dividend.
-    a, b = [x if x.dtype in dtypes.real_floating else x.astype(dtype) for x in (x1, x2)]
-    return jnp.divide(a, jnp.where(jnp.isnan(a), a, b))
+def _quotient(a: Native, b: Native) -> Native:
+    if a.dtype in _COMPLEX:
+        return jnp.divide(a, b)
+    # XLA multiplies by the reciprocal of a broadcast or constant divisor, which is not correctly
+    # rounded and can underflow. It cannot if the divisor depends on the dividend. It would also
+    # turn (a / b) / c into a / (b * c), which can overflow.
+    return fenced(jnp.divide(a, jnp.where(jnp.isnan(a), a, b)))
+
+
+_mended_quotient = with_rules(
+    _quotient,
+    lambda tangent, value, a, b: tangent / b,
+    lambda tangent, value, a, b: -tangent * _divide(value, b),  # JAX's squares `b`
+)
+_divide = as_one_call("divide", on_dtypes(dtypes.inexact, jnp.divide, _mended_quotient))
 
 
 @jax.jit
@@ -139,7 +127,7 @@ def _floor_divide(x1: Native, x2: Native) -> Native:
         return own
     # JAX follows Python at infinities, loses a zero's sign, and in 0.8 gives NaN for x // 0.
     a, b = portable.promote(x1, x2)
-    exact = jax.lax.stop_gradient(_divide(a, b))
+    exact = lax.stop_gradient(_divide(a, b))
     is_special = jnp.isinf(a) | jnp.isinf(b) | (b == 0)
     return jnp.where(is_special, jnp.floor(exact), jnp.copysign(own, exact))
 
@@ -158,24 +146,71 @@ def _additive(name: str) -> None:
     def kernel(x1: Native | Scalar, x2: Native | Scalar) -> Native:
         # Under jit, XLA drops the addition of a constant zero, though -0 + 0 is +0.
         if type(x2) in _REAL_SCALARS and x2 == 0 and isinstance(x1, jax.core.Tracer):
-            x2 = jax.lax.optimization_barrier(x2)
+            x2 = lax.optimization_barrier(x2)
         elif type(x1) in _REAL_SCALARS and x1 == 0 and isinstance(x2, jax.core.Tracer):
-            x1 = jax.lax.optimization_barrier(x1)
+            x1 = lax.optimization_barrier(x1)
         return own(x1, x2)
 
     _binary(name, kernel)
 
 
+def _extreme(name: str) -> None:
+    own = getattr(jnp, name)
+    _minding_signs(name, as_one_call(name, lambda a, b: with_nan_of(own(a, b), a, b)))
+
+
+_mended_power = with_rules(
+    functools.partial(formulas.pow, jnp.pow),
+    lambda tangent, value, z, w: (
+        tangent * w * _complex_power(z, jnp.where((z == 0) & (w == 0), 1, w) - 1)
+    ),
+    lambda tangent, value, z, w: tangent * (value * backend.xp.log(jnp.where(z == 0, 1, z))),
+)
+_complex_power = as_one_call("pow", on_dtypes(_COMPLEX, jnp.pow, _mended_power))
+
+
+def _pow(x1: Native | Scalar, x2: Native | Scalar) -> Native:
+    dtype = getattr(x1, "dtype", type(x1))
+    if type(x2) is int:  # JAX multiplies this out, and each factor can add half an ULP
+        is_long = 16 < abs(x2) < 2**24 and dtype in _SINGLE_OR_DOUBLE
+        return jnp.pow(x1, float(x2) if is_long else x2)
+    other = getattr(x2, "dtype", type(x2))
+    if (dtype in _ANY_COMPLEX or other in _ANY_COMPLEX) and (other not in _INTEGRAL or x2.ndim):
+        return _complex_power(x1, x2)
+    return jnp.pow(x1, x2)
+
+
+def _share(x: Native, y: Native) -> Native:
+    """The part of `exp(x) + exp(y)` that is the first."""
+    return lax.logistic(jnp.where(jnp.isinf(x) & (x == y), 0, x - y))
+
+
+def _with_slopes(name: str, first: Function, second: Function) -> None:
+    """JAX's own derivatives of these overflow or cancel, and hypot's second is wrong at ties."""
+    own = getattr(jnp, name)
+    mended = with_rules(
+        own,
+        lambda tangent, value, a, b: tangent * first(a, b),
+        lambda tangent, value, a, b: tangent * second(a, b),
+    )
+    _binary(name, as_one_call(name, on_dtypes(_REAL, own, mended)), integer=_float_for)
+
+
 _additive("add")
 _additive("subtract")
 _binary("divide", _divide, integer=_float_for)
-_binary("floor_divide", _floor_divide)
-_binary("remainder", _remainder)
-for _name in ("and", "left_shift", "or", "right_shift", "xor"):
-    _binary(f"bitwise_{_name}")
-for _name in ("maximum", "minimum", "multiply", "pow"):
+_binary("pow", _pow)
+_minding_signs("floor_divide", _floor_divide)
+_minding_signs("remainder", _remainder)
+_minding_signs("bitwise_right_shift", jnp.bitwise_right_shift)
+_extreme("maximum")
+_extreme("minimum")
+_with_slopes("atan2", slopes.atan2, lambda y, x: -slopes.atan2(x, y))
+_with_slopes("hypot", slopes.hypot, lambda x, y: slopes.hypot(y, x))
+_with_slopes("logaddexp", _share, lambda x, y: _share(y, x))
+for _name in ("bitwise_and", "bitwise_left_shift", "bitwise_or", "bitwise_xor", "multiply"):
     _binary(_name)
-for _name in ("atan2", "copysign", "hypot", "logaddexp", "nextafter"):
+for _name in ("copysign", "nextafter"):
     _binary(_name, integer=_float_for)
 for _name in ("equal", "greater", "greater_equal", "less", "less_equal", "not_equal"):
     _comparison(_name)
@@ -184,16 +219,22 @@ for _name in ("equal", "greater", "greater_equal", "less", "less_equal", "not_eq
 # Three operands
 
 
+@jax.jit
+def _clipped(x: Native, low: Any, high: Any) -> Native:
+    bounds = [bound for bound in (low, high) if bound is not None]
+    return with_nan_of(jnp.clip(x, low, high), x, *bounds)
+
+
 @declare.override
 def clip(x: Native, /, min: Any = None, max: Any = None) -> Native:
     if type(min) is type(max) is float and getattr(x, "dtype", None) in dtypes.real_floating:
-        return jnp.clip(x, min, max)
+        return _clipped(x, min, max)
     return declare.checked.clip(x, min, max)  # JAX would promote `x` to the dtype of the bounds
 
 
 @declare.kernel
 def _clip(x: Native, low: Any, high: Any) -> Native:
-    return jnp.clip(x, *[_typed(b, x) if type(b) is int else b for b in (low, high)])
+    return _clipped(x, *[_typed(b, x) if type(b) is int else b for b in (low, high)])
 
 
 @declare.override
@@ -203,7 +244,10 @@ def where(
     try:
         if type(x2) is int:
             return jnp.where(condition, x1, _typed(x2, x1), **kwargs)
-        return jnp.where(condition, _typed(x1, x2) if type(x1) is int else x1, x2, **kwargs)
+        result = jnp.where(condition, _typed(x1, x2) if type(x1) is int else x1, x2, **kwargs)
+        if x1 is not None and result.dtype is INT32:
+            require_signed_fit((x1, x2))
+        return result
     except Exception as error:
         if x1 is not None:  # alone, the condition asks for JAX's `nonzero`
             declare.explain("where", error, condition, x1, x2)

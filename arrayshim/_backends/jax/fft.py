@@ -65,6 +65,7 @@ def _frequencies(name: str) -> Callable[..., Native]:
     ) -> Native:
         if isinstance(n, Integral) and n < 0:  # JAX gives an empty array
             return getattr(declare.checked.fft, name)(n)
+        require_possible(n)
         return own(n, d, dtype=dtype, device=device)
 
     return function

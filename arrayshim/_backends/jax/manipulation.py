@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 
@@ -12,18 +13,59 @@ from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import normalize_axes, require_possible
 from ..._core.types import Native, Shape
 from .backend import as_index, backend, declare, portable
+from .signs import INT32, require_signed_fit
 
 _BOOL = np.dtype(bool)
+_SHORT = 128  # up to here, comparing every pair is quicker than sorting
 
 declare.native(
     jnp,
-    """argmax argmin argsort concat count_nonzero flip nonzero reshape roll sort squeeze stack
-    unique_all unique_counts unique_inverse unique_values unstack""",
+    """argmax argmin argsort count_nonzero flip nonzero roll sort squeeze unique_all
+    unique_counts unique_inverse unique_values unstack""",
 )
 declare.kernels(_tile=lambda x, counts: jnp.tile(x, counts))
 
 
 # Shapes and axes
+
+
+@declare.override
+def reshape(
+    a: Native, shape: Shape, order: str = "C", *, copy: bool | None = None, **kwargs: Any
+) -> Native:
+    try:
+        is_plain = not kwargs and isinstance(a, jax.Array)
+        result = (
+            a.reshape(shape, order=order) if is_plain else jnp.reshape(a, shape, order, **kwargs)
+        )
+    except Exception as error:
+        declare.explain("reshape", error, a, shape)
+        raise
+    if copy and (not is_plain or result.shape == a.shape):  # JAX ignores `copy`
+        return jnp.array(result, copy=True)
+    return result
+
+
+def _joining(name: str) -> None:
+    own = getattr(jnp, name)
+
+    def function(arrays: Sequence[Native], axis: Any = 0, *args: Any, **kwargs: Any) -> Native:
+        try:
+            result = (
+                own(arrays, axis, *args, **kwargs) if args else own(arrays, axis=axis, **kwargs)
+            )
+            if result.dtype is INT32 and not args and kwargs.get("dtype") is None:
+                require_signed_fit(arrays if isinstance(arrays, list | tuple) else ())
+        except Exception as error:
+            declare.explain(name, error, arrays, axis=axis)
+            raise
+        return result
+
+    declare.overrides(**{name: function})
+
+
+_joining("concat")
+_joining("stack")
 
 
 @declare.override
@@ -129,6 +171,14 @@ def take_along_axis(
         raise
 
 
+def _require_comparable(x1: Any, x2: Any) -> None:
+    if (
+        getattr(x1, "dtype", None) is not getattr(x2, "dtype", None)
+        and jnp.result_type(x1, x2) == INT32
+    ):
+        require_signed_fit((x1, x2))
+
+
 @declare.override
 def searchsorted(
     x1: Native, x2: Any, /, side: Any = "left", sorter: Native | None = None, **kwargs: Any
@@ -137,6 +187,7 @@ def searchsorted(
         return declare.checked.searchsorted(x1, x2, side=side, sorter=sorter)
     try:
         pair = portable.comparable(x1, x2) if type(x2) in SCALAR_RANK else (x1, x2)
+        _require_comparable(*pair)
         # JAX gives int32.
         return as_index(jnp.searchsorted(pair[0], pair[1], side, as_index(sorter), **kwargs))
     except Exception as error:
@@ -155,6 +206,10 @@ def isin(
 ) -> Native:
     try:
         first, second = portable.comparable(x1, x2)
+        if first.dtype is INT32:
+            require_signed_fit((x1, x2))
+        if not any(type(n) is int and n <= _SHORT for n in (second.size, first.size)):
+            kwargs.setdefault("method", "binary_search")  # JAX's default is quadratic
         return jnp.isin(first, second, assume_unique, invert, **kwargs)
     except Exception as error:
         declare.explain("isin", error, x1, x2)

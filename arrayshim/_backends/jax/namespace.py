@@ -2,7 +2,7 @@
 
 import jax.numpy as jnp
 
-from . import creation, elementwise, fft, linalg, manipulation, statistics
+from . import creation, determinants, elementwise, fft, linalg, manipulation, statistics, unary
 from .backend import declare
 
 xp = declare.assemble({None: jnp, "linalg": jnp.linalg, "fft": jnp.fft})
