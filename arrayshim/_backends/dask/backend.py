@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import itertools
 import math
 import operator
 from typing import Any
@@ -52,7 +53,12 @@ class DaskBackend(HostBackend):
 
     def as_array(self, obj: Any) -> Native:
         # Dask's own functions take NumPy arrays and lists too.
-        return obj if isinstance(obj, da.Array) else self.xp.asarray(obj)
+        x = obj if isinstance(obj, da.Array) else self.xp.asarray(obj)
+        if x.dtype.isnative or x.dtype not in self.dtypes.names:
+            return x
+        # NumPy's results have the machine's byte order, and a graph must declare their dtype.
+        dtype = x.dtype.newbyteorder("=")
+        return elementwise(operator.methodcaller("astype", dtype), x, dtype=dtype, name="astype")
 
     def as_size(self, size: Any) -> Size:
         is_unknown = size is None or (isinstance(size, float) and math.isnan(size))
@@ -84,6 +90,11 @@ class DaskBackend(HostBackend):
 
     def split_up(self, x: Native) -> Native:
         return x.rechunk([max(1, (n + 1) // 2) for n in x.shape] or ())
+
+    def computed_pieces(self, x: Native) -> list[tuple[tuple[int | None, ...], Any]]:
+        chunks = [[None if math.isnan(n) else n for n in sizes] for sizes in x.chunks]
+        blocks = map(np.asarray, da.compute(*x.to_delayed().flat))
+        return list(zip(itertools.product(*chunks), blocks, strict=True))
 
     def require_unmasked(self, x: Native) -> None:
         if hasattr(x._meta, "mask"):

@@ -12,14 +12,15 @@ import numpy as np
 from ..._core.types import (
     Native,
 )
+from ..numpy.namespace import xp as eager
 from . import tasks
-from .backend import as_array, checked, declare, portable, xp
+from .backend import as_array, checked, declare, dtypes, portable, xp
 from .blocks import on_cores
 from .chunks import (
     shape_of,
     tidy,
 )
-from .reduction import tree
+from .reduction import in_steps, tree
 
 _portable_norm = declare.default("_vector_norm")
 
@@ -78,9 +79,12 @@ def _pinv(x: Native, rtol: Any) -> Native:
 
 @declare.kernel
 def _vector_norm(x: Native, axes: tuple[int, ...], keepdims: bool, ord: float) -> Native:
-    if ord == 2:  # without the default's guard for gradients
-        squares = xp.square(xp.abs(x) if x.dtype.kind == "c" else x)
-        return xp.sqrt(xp.sum(squares, axis=axes, keepdims=keepdims))
+    if hasattr(x._meta, "mask"):  # NumPy's norms ignore it
+        return _portable_norm(x, axes, keepdims, ord)
+    if ord and math.isfinite(ord) and axes:
+        # The norm of the blocks' norms, which stay in range. The default would read `x` twice.
+        step, dtype = functools.partial(eager.linalg.vector_norm, ord=ord), dtypes.real_of(x.dtype)
+        return xp.squeeze(in_steps(step, tidy(x), axes, dtype, "norm"), () if keepdims else axes)
     if ord == math.inf and axes:  # an unknown size may turn out to be 0
         sizes = xp.abs(x)
         return xp.squeeze(

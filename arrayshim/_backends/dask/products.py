@@ -15,6 +15,7 @@ from ..._core.types import (
     Native,
     TensorAxes,
 )
+from ..numpy.namespace import xp as eager
 from . import tasks
 from .backend import checked, declare, dtypes, portable, xp
 from .blocks import blockwise, trailing
@@ -61,7 +62,7 @@ def _matmul(x1: Native, x2: Native) -> Native:
     labels1 = [*trailing(x1.ndim - 2), *rows, "inner"]
     labels2 = [*trailing(x2.ndim - 2), "inner", *columns]
     result = [*trailing(max(x1.ndim, x2.ndim) - 2), *rows, *columns]
-    return _contract(np.matmul, result, x1, labels1, x2, labels2)
+    return _contract(eager.matmul, result, x1, labels1, x2, labels2)
 
 
 @declare.override
@@ -73,11 +74,11 @@ def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
 def _tensordot(x1: Native, x2: Native, axes1: tuple[int, ...], axes2: tuple[int, ...]) -> Native:
     labels2 = [axes1[axes2.index(a)] if a in axes2 else x1.ndim + a for a in range(x2.ndim)]
     result = [label for label in [*range(x1.ndim), *labels2] if label not in axes1]
-    multiply = functools.partial(np.tensordot, axes=(axes1, axes2))
+    multiply = functools.partial(eager.tensordot, axes=(axes1, axes2))
     return _contract(multiply, result, x1, range(x1.ndim), x2, labels2)
 
 
 @declare.kernel
 def _vecdot(x1: Native, x2: Native) -> Native:
     result = trailing(max(x1.ndim, x2.ndim))[:-1]
-    return _contract(np.vecdot, result, x1, trailing(x1.ndim), x2, trailing(x2.ndim))
+    return _contract(eager.vecdot, result, x1, trailing(x1.ndim), x2, trailing(x2.ndim))

@@ -14,13 +14,20 @@ import numpy as np
 from ..._core.types import DType, Native
 from . import tasks
 from .blocks import blockwise
-from .chunks import shape_of
+from .chunks import meta_like, shape_of
+
+
+def in_steps(
+    step: Callable[..., Any], x: Native, axes: tuple[int, ...], dtype: DType, name: str
+) -> Native:
+    """Dask's tree reduction: `step(block, axis=, keepdims=)` on blocks, and then on its results."""
+    meta = meta_like(x, x.ndim, dtype)
+    return da.reduction(x, step, step, axis=axes, keepdims=True, dtype=dtype, name=name, meta=meta)
 
 
 def tree(ufunc: Any, x: Native, axes: tuple[int, ...], dtype: DType, **options: Any) -> Native:
-    """Dask's tree reduction."""
     step = functools.partial(tasks._reduce, ufunc, {"dtype": dtype, **options})
-    return da.reduction(x, step, step, axis=axes, keepdims=True, dtype=dtype, name=ufunc.__name__)
+    return in_steps(step, x, axes, dtype, ufunc.__name__)
 
 
 def per_block(

@@ -27,6 +27,7 @@ from .chunks import (
     shape_of,
     tidy,
 )
+from .exchange import answered, block_ends, has_many_pairs
 
 _Key = tuple[Any, ...]
 _ALL = slice(None)
@@ -207,9 +208,12 @@ def _take_by_blocks(xp: Any, x: Native, indices: Native, axis: int) -> Native:
 
     Dask's own needs known sizes, and gives some element for an index that is out of bounds.
     """
-    places, labels = positions(x, axis), list(range(x.ndim))
     size = xp.asarray(size_along(xp, x, axis))
     indices = elementwise(tasks._from_start, indices, size, dtype=np.int64)
+    if has_many_pairs(indices, x, axis):
+        take = functools.partial(tasks._take_own, axis)
+        return answered(tasks._holder, take, tidy(indices), x, axis, x.dtype, block_ends(x, axis))
+    places, labels = positions(x, axis), list(range(x.ndim))
     asked, shares = ((indices, ["index"]), (places, [axis])), {"index": 1, axis: np.nan}
     requests = blockwise(tasks._requests, ["index", axis], *asked, dtype=np.int64, chunks=shares)
     answer = functools.partial(tasks._answers, axis)

@@ -15,14 +15,16 @@ from ..._core.types import (
 )
 from ..numpy.namespace import xp as eager
 from . import tasks
-from .backend import as_array, backend, checked, declare, xp
+from .backend import as_array, backend, checked, declare, dtypes, xp
 from .blocks import along_whole, blockwise, on_cores, positions
 from .chunks import (
     WHOLE,
+    merged,
     rechunked,
     shape_of,
     tidy,
 )
+from .exchange import answered, block_ends, has_many_pairs, regrouped
 from .selection import as_indices
 
 _INDEX = np.dtype(np.int64)
@@ -86,6 +88,12 @@ def searchsorted(
 
 @declare.kernel
 def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
+    x1, x2 = tidy(x1), tidy(x2)
+    if has_many_pairs(x2, x1, 0):
+        lasts = blockwise(tasks._last, [0], (x1, [0]), dtype=x1.dtype, chunks={0: np.nan})
+        locate = functools.partial(tasks._first_to_reach, side)
+        place = functools.partial(tasks._place, side)
+        return answered(locate, place, x2, x1, 0, _INDEX, block_ends(x1, 0), merged(lasts, [0]))
     counts = _against_each_block(functools.partial(tasks._count_before, side), x2, x1, _INDEX)
     return xp.sum(counts, axis=0)
 
@@ -110,7 +118,12 @@ def isin(
 
 @declare.kernel
 def _isin(x1: Native, x2: Native) -> Native:
-    return xp.any(_against_each_block(tasks._occurs, x1, xp.reshape(x2, (-1,)), np.bool_), axis=0)
+    x1, x2 = tidy(x1), tidy(xp.reshape(x2, (-1,)))
+    if not (has_many_pairs(x1, x2, 0) and x1.dtype in dtypes.names and x2.dtype in dtypes.names):
+        return xp.any(_against_each_block(tasks._occurs, x1, x2, np.bool_), axis=0)
+    count = max(x1.npartitions, x2.npartitions)
+    bucket = functools.partial(tasks._bucket, count)
+    return answered(bucket, tasks._occurs_in, x1, regrouped(bucket, x2, count), 0, np.bool_)
 
 
 def _distinct_by_block(kernel: Any, x: Native, dtype: DType) -> Native:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..._core.types import (
     Native,
 )
 from ..numpy.namespace import xp as eager
+from ..numpy.summation import LONG, SINGLE, double
 from . import tasks
 from .backend import as_array, checked, declare, portable, xp
 from .blocks import along_whole, blockwise, elementwise, positions
@@ -28,6 +29,7 @@ from .chunks import (
     task_name,
     tidy,
 )
+from .moments import spread
 from .reduction import count, per_block, tree
 
 _Axes = tuple[int, ...]
@@ -106,6 +108,21 @@ declare.overrides(**{name: _spread(name) for name in ("std", "var")})
 # Reductions
 
 
+def _of_masked(
+    name: str, x: Native, axis: Any, keepdims: bool, dtype: DType, correction: float | None
+) -> Native:
+    """Dask's own reductions leave out what a mask hides. In double precision they do not drift."""
+    options: dict[str, Any] = {} if correction is None else {"ddof": correction}
+    if name == "count_nonzero":
+        name, x = "sum", portable.cast(x, np.bool_)
+    if name in ("mean", "prod", "std", "sum", "var"):
+        if dtype.kind in "fc":
+            x = portable.cast(x, double(x.dtype))
+        else:
+            options["dtype"] = dtype
+    return portable.cast(getattr(da, name)(x, axis, keepdims=keepdims, **options), dtype)
+
+
 def _reduced(
     name: str, blocked: _Blocked, x: Native, axis: Any, keepdims: bool, **options: Any
 ) -> Native:
@@ -115,6 +132,8 @@ def _reduced(
     with np.errstate(all="ignore"):
         dtype = function(np.ones(1, x.dtype)).dtype
     if any(x.numblocks[a] > 1 for a in axes):
+        if hasattr(x._meta, "mask"):
+            return _of_masked(name, x, axis, keepdims, dtype, options.get("correction"))
         return xp.squeeze(portable.cast(blocked(x, axes, dtype), dtype), () if keepdims else axes)
     kernel = functools.partial(function, axis=axis, keepdims=keepdims)
     labels = [WHOLE if a in axes else a for a in range(x.ndim)]
@@ -179,23 +198,9 @@ declare.kernels(
 )
 
 
-def _variance(correction: float, x: Native, axes: _Axes) -> Native:
-    """In one pass, from each block's count, mean and scatter. Dask's is NaN if one is empty."""
-    kinds = np.int64, np.result_type(x.dtype, np.float64), np.float64
-    counts, means, within = per_block(tasks._block_moments, x, axes, kinds)
-    total = tree(np.add, counts, axes, np.int64)
-    centre = xp.divide(tree(np.add, xp.multiply(means, counts), axes, means.dtype), total)
-    offsets = xp.where(xp.greater(counts, 0), xp.abs(xp.subtract(means, centre)), 0.0)
-    between = xp.multiply(xp.square(offsets), counts)
-    freedom = xp.subtract(total, float(correction))
-    freedom = xp.where(xp.greater(freedom, 0), freedom, math.nan)
-    return xp.divide(tree(np.add, xp.add(within, between), axes, np.float64), freedom)
-
-
 def _moment(name: str, x: Native, axes: _Axes, correction: float, keepdims: bool) -> Native:
     def blocked(x: Native, axes: _Axes, dtype: DType) -> Native:
-        variance = _variance(correction, x, axes)
-        return xp.sqrt(variance) if name == "std" else variance
+        return spread(x, axes, correction, name == "std")
 
     return _reduced(name, blocked, x, axes, keepdims, correction=correction)
 
@@ -210,15 +215,20 @@ def _scan(ufunc: Any, x: Native, dtype: DType, axis: int) -> Native:
     """Dask's own scans fail on an empty block, and on unknown sizes."""
     x = portable.cast(tidy(x), dtype)
     name, graph = task_name("accumulate", ufunc, x.name, axis), {}
-    step, carry = (
-        functools.partial(tasks._continue, ufunc, axis),
-        functools.partial(tasks._carry, axis),
-    )
+    may_drift = ufunc is np.add and dtype in SINGLE and not x.shape[axis] <= LONG  # or is unknown
+    step = functools.partial(tasks._continue, ufunc, axis)
+    carry = functools.partial(tasks._carry, axis)
     for index in np.ndindex(x.numblocks):
         previous = (f"carry-{name}", *index[:axis], index[axis] - 1, *index[axis + 1 :])
         before = [previous] if index[axis] else []
-        graph[name, *index] = (step, (x.name, *index), *before)
-        graph[f"carry-{name}", *index] = (carry, (name, *index), *before)
+        if may_drift:
+            both = f"sums-{name}", *index
+            graph[both] = (functools.partial(tasks._continue_sum, axis), (x.name, *index), *before)
+            graph[name, *index] = (operator.itemgetter(0), both)
+            graph[f"carry-{name}", *index] = (operator.itemgetter(1), both)
+        else:
+            graph[name, *index] = (step, (x.name, *index), *before)
+            graph[f"carry-{name}", *index] = (carry, (name, *index), *before)
     return from_tasks(name, graph, x.chunks, x.dtype, x)
 
 

@@ -7,7 +7,7 @@ each keeps its name, underscore and all, and its signature, or such pickles woul
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..._core.types import (
 )
 from ..numpy.backend import backend as numpy_backend
 from ..numpy.namespace import xp as eager
+from ..numpy.summation import running_sum
 
 NOWHERE = np.iinfo(np.int64).max  # the index of an empty block's extreme
 
@@ -55,7 +56,13 @@ def _as_array(numbers: range) -> Any:
 def _join(axes: tuple[int, ...], blocks: Any) -> Any:
     if not axes:
         return blocks
-    return np.concatenate([_join(axes[1:], part) for part in blocks], axis=axes[0])
+    return joined([_join(axes[1:], part) for part in blocks], axes[0])
+
+
+def joined(blocks: Sequence[Any], axis: int) -> Any:
+    """NumPy's plain `concatenate` would drop masks."""
+    is_masked = any(hasattr(block, "mask") for block in blocks)
+    return (np.ma if is_masked else np).concatenate(blocks, axis=axis)
 
 
 # Elementwise functions and creation
@@ -110,7 +117,7 @@ def _get(template: tuple[Any, ...], block: Any, *arrays: Any) -> Any:
 
 
 def _set(template: tuple[Any, ...], block: Any, value: Any, *arrays: Any) -> Any:
-    block = np.array(block)
+    block = np.ma.array(block, copy=True) if hasattr(value, "mask") else np.array(block, subok=True)
     block[_filled(template, arrays)] = value
     return block
 
@@ -135,6 +142,14 @@ def _answers(axis: int, indices: Any, places: Any, block: Any) -> Any:
 
 def _in_order(axis: int, requests: Any, answers: Any) -> Any:
     return answers[0].take(np.argsort(requests[0]), axis)
+
+
+def _holder(indices: Any, ends: Any) -> Any:
+    return np.searchsorted(ends, indices, "right")
+
+
+def _take_own(axis: int, number: int, block: Any, indices: Any, ends: Any) -> Any:
+    return block.take(indices - (ends[number] - block.shape[axis]), axis)
 
 
 # Manipulation
@@ -164,6 +179,8 @@ def _reshape_rows(row: tuple[int, ...], count: int, block: Any) -> Any:
 
 
 def _reduce(ufunc: Any, options: dict[str, Any], block: Any, axis: Any, keepdims: bool) -> Any:
+    if ufunc is np.add and type(block) is np.ndarray:
+        return eager.sum(block, axis=axis, keepdims=keepdims, **options)
     return ufunc.reduce(block, axis=axis, keepdims=keepdims, **options)
 
 
@@ -214,6 +231,10 @@ def _continue(ufunc: Any, axis: int, block: Any, carry: Any = None) -> Any:
     return joined[along(axis, slice(1, None))]
 
 
+def _continue_sum(axis: int, block: Any, carry: Any = None) -> tuple[Any, Any]:
+    return running_sum(block, axis, block.dtype, carry)
+
+
 def _carry(axis: int, accumulated: Any, carry: Any = None) -> Any:
     return accumulated[along(axis, slice(-1, None))].copy() if accumulated.shape[axis] else carry
 
@@ -232,6 +253,32 @@ def _count_before(side: str, wanted: Any, pool: Any) -> Any:
 
 def _occurs(wanted: Any, pool: Any) -> Any:
     return np.isin(wanted, pool)[None]
+
+
+def _last(block: Any) -> Any:
+    return block[-1:].copy()
+
+
+def _first_to_reach(side: str, wanted: Any, ends: Any, lasts: Any) -> Any:
+    """The block in which each value belongs, given the last element of each that has one."""
+    filled = np.flatnonzero(np.diff(ends, prepend=0))
+    return np.append(filled, len(ends) - 1)[np.searchsorted(lasts, wanted, side)]
+
+
+def _place(side: str, number: int, block: Any, wanted: Any, ends: Any, lasts: Any) -> Any:
+    return np.searchsorted(block, wanted, side) + (ends[number] - len(block))
+
+
+def _bucket(count: int, values: Any) -> Any:
+    """A hash that is the same for equal numbers of any dtypes."""
+    with np.errstate(all="ignore"):
+        bits = (values.real.astype(np.float64) + 0.0).view(np.uint64)  # -0 becomes +0
+    mixed = (bits ^ (bits >> 32)) * np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
+    return ((mixed >> 32) * count >> 32).astype(np.int64)
+
+
+def _occurs_in(number: int, pool: Any, wanted: Any) -> Any:
+    return np.isin(wanted, pool)
 
 
 def _block_counts(block: Any) -> Any:

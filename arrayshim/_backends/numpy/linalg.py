@@ -54,4 +54,5 @@ def pinv(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> 
 
 @declare.override
 def matrix_rank(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> Native:
-    return np.linalg.matrix_rank(finite("matrix_rank", x), rtol=rtol, **kwargs)
+    rank = np.linalg.matrix_rank(finite("matrix_rank", x), rtol=rtol, **kwargs)
+    return np.intp(rank) if type(rank) is int else rank  # as it is for a vector
