@@ -55,12 +55,14 @@ class Statistics(Chapter, name="statistical"):
         x = x if x.ndim else xp.reshape(x, (1,))
         axis = required_axis(axis, x.ndim)
         result = self.accumulated(kernel, x, dtype, axis)
-        if initial is None:
-            return result
+        return result if initial is None else self._with_initial(result, axis, initial)
+
+    @kernel
+    def _with_initial(self, x: Native, axis: int, initial: int) -> Native:
         # A sum over nothing has the right shape and device even if some sizes are unknown.
-        nothing = self.part(result, axis, slice(0, 0))
-        zeros = xp.sum(nothing, axis=axis, dtype=result.dtype, keepdims=True)
-        return xp.concat([xp.full_like(zeros, initial), result], axis=axis)
+        xp, nothing = self.xp, self.part(x, axis, slice(0, 0))
+        zeros = xp.sum(nothing, axis=axis, dtype=x.dtype, keepdims=True)
+        return xp.concat([xp.full_like(zeros, initial), x], axis=axis)
 
     @define(X, accepts="numeric", result="accumulated")
     def cumulative_sum(
