@@ -295,7 +295,8 @@ def execution_faults(backend, execution, expectations, judge, *, together=48):
     expectations = (
         (case._replace(note=f"{case.note} {execution}".strip()), expected)
         for case, expected in expectations
-        if supports(backend, case, expected) and (case.call.traceable or not compiler)
+        if supports(backend, case, expected)
+        and (not compiler or (case.call.traceable and backend.compiles(execution, case)))
     )
     faults = []
     if compiler:

@@ -84,6 +84,10 @@ class Backend:
         """Whether to run this sample call under this transform."""
         return True
 
+    def compiles(self, compiler, case):
+        """Whether this compiler has the kernels for a call. Without them, it has to refuse."""
+        return True
+
     def in_gap(self, path, *dtypes, text=""):
         """Whether the namespace declares that it lacks this call for any of these dtypes."""
         return any(

@@ -1,3 +1,4 @@
+import re
 from typing import ClassVar
 
 import numpy as np
@@ -44,6 +45,14 @@ class TensorFlow(Backend):
             is_promised = case.call.function.chapter in _COMPILED_CHAPTERS
             return is_promised and not {"complex64", "int16"} & set(case.dtypes)
         return True
+
+    def compiles(self, compiler, case):
+        path, is_complex = case.call.path, any("complex" in name for name in case.dtypes)
+        takes_svd = path.endswith(("svd", "svdvals", "pinv", "matrix_rank")) or (
+            path == "linalg.matrix_norm" and re.search("ord=(-?2|'nuc')", case.call.text)
+        )
+        is_lacking = path in ("linalg.eig", "linalg.eigvals") or (takes_svd and is_complex)
+        return compiler != "xla" or not is_lacking
 
     def array(self, values, data=None):
         import tensorflow as tf
