@@ -24,7 +24,7 @@ from . import LIBRARY
 from . import indexing as _indexing
 from . import unsigned as _unsigned
 from .shortcuts import TorchShortcuts
-from .transforms import TorchTransforms
+from .transforms import TorchTransforms, is_recording
 
 _OF_PYTHON_TYPES = {
     bool: torch.bool,
@@ -107,6 +107,9 @@ class TorchBackend(Backend):
             return int
         return float if isinstance(obj, torch.SymFloat) else None
 
+    def as_number(self, x: Native) -> Any:
+        return x if is_recording(x) else super().as_number(x)
+
     def as_size(self, size: Any) -> Size:
         # `operator.index` would tie a trace to the present value of a symbolic size.
         return size if type(size) is int or isinstance(size, torch.SymInt) else operator.index(size)
@@ -149,7 +152,8 @@ class TorchBackend(Backend):
                 parts = self.fill_value(value.real, real), self.fill_value(value.imag, real)
                 return complex(*parts)
             limits = dtypes.finfo(dtype)
-            if abs(value) > limits.max:
+            # torch.compile may hold the limit as a symbol, which it cannot compare with NaN.
+            if value == value and abs(value) > limits.max:
                 rounds_down = abs(value) < limits.max * (1 + limits.eps / 4)
                 return math.copysign(limits.max if rounds_down else math.inf, value)
             return float(value)
@@ -236,6 +240,11 @@ class TorchBackend(Backend):
         return x.resolve_conj().resolve_neg().__dlpack__(**options)
 
 
+def exceeds(size: Size, other: Size) -> bool:
+    """False for a symbolic size, which a comparison would tie to one side of the other."""
+    return type(size) is int and type(other) is int and size > other
+
+
 def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Native:
     """Apply a real elementwise function to both parts of complex tensors, in one pass."""
     parts = function(*[torch.view_as_real(z.resolve_conj()) for z in zs], **kwargs)
@@ -253,6 +262,8 @@ WHOLE = dtypes.among("integral or bool")
 # The dtypes that take a Python float up to this size as it is, and need no mend for most calls.
 FULL = dtypes.among("float32", "float64")
 FLOAT32_MAX = dtypes.finfo(torch.float32).max
+SINGLE = dtypes.among("float32", "complex64")
+LONG = 8192  # BLAS may add one product at a time, which in single precision drifts beyond so many
 
 
 def as_default_floating(x: Native) -> Native:

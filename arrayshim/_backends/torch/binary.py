@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ..._assembly.elementwise import Alternatives
 from ..._core.types import DType, Native, Scalar
-from . import unsigned
+from . import derivatives, unsigned
 from .backend import (
     EVERY,
     FLOAT32_MAX,
@@ -24,6 +24,7 @@ from .backend import (
     portable,
 )
 from .keywords import Function, with_keywords
+from .transforms import is_recording, may_be_transformed
 from .unsigned import WIDE, bits, in_order, ordered
 
 Kernel = Callable[[Native, Native], Native]
@@ -60,8 +61,14 @@ def _guarded(
         if kwargs:
             return with_keywords(function, promoting, (), (x1, x2), kwargs)
         try:
-            dtype = getattr(x1, "dtype", None)
-            if dtype in direct:
+            # torch.compile takes a symbolic size for an int, but cannot look for its attributes.
+            if type(x1) is int or type(x1) is float:
+                if isinstance(x2, Tensor) and (dtype := x2.dtype) in direct:
+                    if commutes:
+                        return function(x2, x1)
+                    if dtype in FULL and -(2**53) < x1 < 2**53:
+                        return own(x2.new_full((), x1), x2)
+            elif (dtype := getattr(x1, "dtype", None)) in direct:
                 if type(x2) is float:
                     if dtype in FULL and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
                         return with_scalar(x1, x2) if with_scalar else own(x1, x1.new_full((), x2))  # type: ignore[union-attr]
@@ -70,8 +77,6 @@ def _guarded(
                         return with_scalar(x1, x2) if with_scalar else own(x1, x1.new_full((), x2))  # type: ignore[union-attr]
                 elif dtype is getattr(x2, "dtype", None):
                     return own(x1, x2)
-            elif commutes and type(x1) in (int, float) and isinstance(x2, Tensor):
-                return function(x2, x1)
             if to_default_float:  # as PyTorch itself treats integers of any width
                 return own(*portable.promote(x1, x2, 1.0)[:2])
         except Exception as error:
@@ -105,10 +110,20 @@ _binary("multiply", torch.mul, _on_bits(torch.mul), with_scalar=torch.mul, commu
 # Given a Python scalar, CUDA multiplies by its reciprocal.
 _binary("divide", torch.div, to_default_float=True)
 
-_binary("atan2", torch.atan2, to_default_float=True)
+
+def _differentiable(own: Function, recorded: Kernel) -> Function:
+    def function(a: Native, b: Native, **kwargs: Any) -> Native:
+        if (b.requires_grad or may_be_transformed(a)) and a.is_floating_point() and not kwargs:
+            return recorded(a, b) if is_recording(a) or is_recording(b) else own(a, b)
+        return own(a, b, **kwargs)
+
+    return function
+
+
+_binary("atan2", _differentiable(torch.atan2, derivatives.atan2), to_default_float=True)
 _binary("copysign", torch.copysign, to_default_float=True)
 _binary("hypot", torch.hypot, floating=True)
-_binary("logaddexp", torch.logaddexp, floating=True)
+_binary("logaddexp", _differentiable(torch.logaddexp, derivatives.logaddexp), floating=True)
 _binary("nextafter", torch.nextafter, floating=True)
 
 _binary("bitwise_and", torch.bitwise_and, _on_bits(torch.bitwise_and))
@@ -182,7 +197,16 @@ _binary(
     "floor_divide", torch.floor_divide, {WIDE: unsigned.floor_divide, "floating": _floor_divide}
 )
 _binary("remainder", torch.remainder, {WIDE: unsigned.remainder, "floating": _remainder})
-_power = _guarded("pow", torch.pow, _on_bits(unsigned.power))
+
+
+def _complex_power(a: Native, b: Native) -> Native:
+    """PyTorch's own gives NaN for 0 to the power of 0."""
+    return torch.pow(torch.where((a == 0) & (b == 0), 1, a), b)
+
+
+_power = _guarded(
+    "pow", torch.pow, {**_on_bits(unsigned.power), "complex floating": _complex_power}
+)
 
 
 @declare.override

@@ -6,9 +6,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils.dlpack import DLDeviceType
 
 from ..._core.structures import elements
 from ..._core.types import Device, DType, Native, Scalar, Shape, Size
+from . import dlpack
 from .backend import FLOAT32_MAX, FULL, backend, checked, declare, dtypes
 from .keywords import Function, widened
 from .unsigned import SIGNED, on_bits
@@ -36,6 +38,7 @@ def _allocating(name: str) -> Function:
 
 _any_arange, _any_linspace = _allocating("arange"), _allocating("linspace")
 _any_eye, _any_full = _allocating("eye"), _allocating("full")
+_default_linspace = declare.default("_linspace")
 declare.overrides(full_like=_allocating("full_like"))
 
 # Ranges
@@ -75,6 +78,8 @@ def arange(
 def _linspace(
     start: Any, stop: Any, num: int, endpoint: bool, dtype: DType, device: Device | None
 ) -> Native:
+    if isinstance(start, Tensor) or isinstance(stop, Tensor):  # PyTorch's own detaches them
+        return _default_linspace(start, stop, num, endpoint, dtype, device)
     if dtype in SIGNED:
         return _linspace(start, stop, num, endpoint, torch.float64, device).to(dtype)
     if type(start) is int or type(stop) is int:  # PyTorch takes none beyond 64 bits
@@ -102,12 +107,12 @@ def linspace(
     try:
         if type(start) is type(stop) is float and endpoint and dtype is None and device is None:
             return torch.linspace(start, stop, num)
-        if num >= 0:
+        if num >= 0 and not (isinstance(start, Tensor) or isinstance(stop, Tensor)):
             return _linspace(start, stop, num, endpoint, dtype, device)
     except Exception as error:
         declare.explain("linspace", error, start, stop, num, dtype=dtype, device=device)
         raise
-    return _any_linspace(start, stop, num)
+    return _any_linspace(start, stop, num, dtype=dtype, device=device, endpoint=endpoint)
 
 
 # From other objects
@@ -147,6 +152,8 @@ def _from_numbers(obj: Any, dtype: DType, device: Device | None) -> Native:
 
 @declare.kernel
 def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
+    if kind := backend.symbolic_type(obj):
+        return torch.full((), obj, dtype=dtype or dtypes.default(kind))
     if isinstance(obj, (list, tuple, int, float, complex)) and copy is not False:
         return torch.tensor(obj, dtype=dtype)  # NumPy would make its own default dtypes of them
     if hasattr(obj, "__dlpack__") and not type(obj).__module__.startswith("numpy"):
@@ -167,15 +174,25 @@ def _from_buffer(obj: Any, copy: bool | None) -> Native:
 
 @declare.kernel
 def _from_dlpack(x: Any, copy: bool | None) -> Native:
-    if hasattr(x, "__array_interface__"):  # PyTorch aborts on a negative stride
+    if hasattr(x, "__array_interface__"):
         return _from_buffer(x, copy)
-    return torch.from_dlpack(x).clone() if copy else torch.from_dlpack(x)
+    try:
+        shared = dlpack.shared(x)
+    except dlpack.ReversedError:
+        if x.__dlpack_device__()[0] != DLDeviceType.kDLCPU:
+            raise
+        import numpy
+
+        return _from_buffer(numpy.from_dlpack(x), copy)
+    return shared.clone() if copy else shared
 
 
 @declare.override
 def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> Native:
-    is_capsule = not isinstance(x, Tensor) and type(x).__name__ == "PyCapsule"
-    return checked.from_dlpack(torch.from_dlpack(x) if is_capsule else x, device=device, copy=copy)
+    if isinstance(x, Tensor):
+        return asarray(x, device=device, copy=copy)
+    source = dlpack.shared(x) if dlpack.is_capsule(x) else x
+    return checked.from_dlpack(source, device=device, copy=copy)
 
 
 @declare.override
@@ -206,7 +223,7 @@ def _of_shape(name: str) -> Function:
     ) -> Native:
         try:
             if device is None and not kwargs:  # each keyword costs time in PyTorch's parser
-                if type(shape) is int:
+                if type(shape) is not tuple:
                     return own(shape) if dtype is None else own(shape, dtype=dtype)
                 return own(size=shape) if dtype is None else own(size=shape, dtype=dtype)
             return own(shape, dtype=dtype, device=device, **kwargs)
@@ -296,12 +313,10 @@ declare.kernels(
 
 @declare.override
 def meshgrid(*arrays: Native, indexing: Any = "xy") -> tuple[Native, ...]:
-    try:  # PyTorch's own also takes 0-d tensors, and a list of vectors
-        return (
-            torch.meshgrid(*arrays, indexing=indexing)
-            if arrays
-            else checked.meshgrid(indexing=indexing)
-        )
+    if not arrays:
+        return checked.meshgrid(indexing=indexing)
+    try:  # PyTorch's own also takes 0-d tensors, and a list of vectors. It gives views of them.
+        return tuple([grid.clone() for grid in torch.meshgrid(*arrays, indexing=indexing)])
     except Exception as error:
         declare.explain("meshgrid", error, *arrays, indexing=indexing)
         raise

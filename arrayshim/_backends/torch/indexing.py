@@ -67,5 +67,6 @@ def set_item(x: Native, key: tuple[Any, ...], value: Native) -> None:
         if plan.spare_axis is not None:
             value = value.unsqueeze(plan.spare_axis - plan.ndim)
         value = value.flip([axis - plan.ndim for axis in plan.flips])
-    # Flipping copies, even along no axes. PyTorch goes wrong if the value overlaps `x`.
-    x[plan.key] = value if value.ndim else value.clone()
+    # Flipping copies, even along no axes. PyTorch goes wrong if the value or a key overlaps `x`.
+    key = tuple([part.clone() if isinstance(part, Tensor) else part for part in plan.key])
+    x[key] = value if value.ndim else value.clone()

@@ -45,6 +45,11 @@ def with_keywords(
     return result if out is None else _written(out, result)
 
 
+def with_signature_of(name: str, function: Function) -> Function:
+    vars(function)["__wrapped__"] = MethodType(DEFINITIONS[name].body, backend)
+    return function
+
+
 def widened(name: str, own: Function | None = None) -> Function:
     """The function as defined, `with_keywords`."""
     definition = DEFINITIONS[name]
@@ -58,8 +63,7 @@ def widened(name: str, own: Function | None = None) -> Function:
                 return with_keywords(ours, own, standard, args, kwargs)
         return ours(*args, **kwargs)
 
-    vars(function)["__wrapped__"] = MethodType(definition.body, backend)  # for its signature
-    return function
+    return with_signature_of(name, function)
 
 
 def widen(**own: Function | None) -> None:

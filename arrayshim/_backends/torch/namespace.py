@@ -2,7 +2,18 @@
 
 import torch
 
-from . import binary, creation, fft, linalg, manipulation, searching, statistics, unary
+from . import (
+    binary,
+    creation,
+    determinant,
+    fft,
+    linalg,
+    manipulation,
+    norms,
+    searching,
+    statistics,
+    unary,
+)
 from .backend import declare
 
 xp = declare.assemble({None: torch, "linalg": torch.linalg, "fft": torch.fft})

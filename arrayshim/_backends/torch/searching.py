@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_compiling
 
 from ..._core.types import Native, Scalar
-from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, portable
+from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, exceeds, portable
 from .keywords import widen, widened
 from .unsigned import bits, in_order, on_bits, ordered
 
 _BOOL, _own_where = torch.bool, torch.where  # PyTorch's module `__getattr__` slows each look-up
 _ORDERED = PLAIN - {_BOOL}
+_SEARCHABLE = _ORDERED & WHOLE
+_LONG_TABLE, _PROBES = 2**15, 256
 
 
 def _arg_extremum(name: str) -> None:
@@ -52,10 +56,37 @@ def _nonzero(x: Native) -> tuple[Native, ...]:
     return torch.nonzero(bits(x), as_tuple=True)
 
 
+def _search_by_probes(table: Native, values: Native, side: str, fan: int) -> Native:
+    """Narrow each value's range `fan` times over at each step, reading no other elements."""
+    last, step = len(table) - 1, 1
+    while step * fan <= last + 1:
+        step *= fan
+    found = torch.zeros((), dtype=torch.int64, device=table.device)
+    values = ordered(values).unsqueeze(-1)
+    while step:
+        places = found + torch.arange(step - 1, step * fan - 1, step, device=table.device)
+        seen = ordered(on_bits(Tensor.__getitem__, table, places.clamp_max(last)))
+        if side == "left":
+            precedes = (seen == seen) & ~(seen >= values)
+        else:
+            precedes = (seen <= values) | (values != values)
+        found, step = found.add(precedes.sum(-1, keepdim=True), alpha=step), step // fan
+    return found.squeeze(-1).clamp_max(last + 1)
+
+
 @declare.kernel
-def _search_numbers(x1: Native, x2: Native, side: str) -> Native:
-    # With a NaN in `x1`, PyTorch misplaces even ordinary values.
-    return torch.searchsorted(ordered(x1).contiguous(), ordered(x2).contiguous(), side=side)
+def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
+    if x1.dtype in _SEARCHABLE and x1.is_contiguous():
+        return torch.searchsorted(x1, x2.contiguous(), side=side)
+    # Any other table has to be rewritten first, which for a few values is not worth the pass.
+    if not is_compiling() and exceeds(len(x1), _LONG_TABLE + _PROBES * (count := x2.numel())):
+        return _search_by_probes(x1, x2, side, max(_PROBES // (count or 1), 4))
+    if not x1.is_floating_point():
+        return torch.searchsorted(ordered(x1).contiguous(), ordered(x2).contiguous(), side=side)
+    # With a NaN in the table, PyTorch misplaces even ordinary values.
+    table = x1.detach().nan_to_num(inf, inf, -inf).contiguous()
+    found = torch.searchsorted(table, x2.contiguous(), side=side)
+    return torch.where(x2.isnan() if side == "left" else x2 == inf, (x1 == x1).sum(), found)
 
 
 @declare.override
@@ -84,11 +115,11 @@ def _where(condition: Native, x1: Native, x2: Native) -> Native:
 def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
     try:
         if condition.dtype is _BOOL:
-            dtype = getattr(x1, "dtype", None)
+            dtype = x1.dtype if isinstance(x1, Tensor) else None
             if type(x2) is float:
                 if dtype in FULL and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
                     return _own_where(condition, x1, x2)
-            elif dtype in PLAIN and dtype is getattr(x2, "dtype", None):
+            elif dtype in PLAIN and isinstance(x2, Tensor) and dtype is x2.dtype:
                 return _own_where(condition, x1, x2)
             if isinstance(x1, Tensor) or isinstance(x2, Tensor):
                 return _where(condition, *portable.promote(x1, x2))

@@ -7,11 +7,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_compiling
 
 from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
-from .backend import EVERY, as_default_floating, declare, dtypes
+from .backend import EVERY, as_default_floating, declare, dtypes, on_parts
 from .keywords import Function, widened
+from .scaling import power_of_two
 from .unsigned import SIGNED, in_order, on_bits
 
 AxisTuple = tuple[int, ...]
@@ -184,12 +186,19 @@ def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
 
 def _spread(name: str) -> None:
     own, general = getattr(torch, name), widened(name)
+    direct = _REAL_FLOATING if name == "var" else _REAL_FLOATING - {torch.float64}
 
     def kernel(x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Native:
         # Without degrees of freedom PyTorch warns, even of an empty result, and gives infinity.
         if x.numel() == 0 or reduced_count(x.shape, axes) <= correction:
             return over_axes(torch.sum, x.abs(), axes, keepdims) * math.nan
-        return over_axes(own, x, axes, keepdims, correction=correction)
+        if name == "var" or (x.dtype is torch.float32 and x.is_cpu and not is_compiling()):
+            return over_axes(own, x, axes, keepdims, correction=correction)
+        # The squares can leave the range. Only that one kernel takes them in a wider dtype.
+        unit = power_of_two(over_axes(torch.sum, x.detach().abs(), axes, True))
+        scaled = on_parts(lambda parts: parts / unit[..., None], x) if x.is_complex() else x / unit
+        spread = over_axes(own, scaled, axes, keepdims, correction=correction)
+        return spread * unit.view_as(spread)
 
     def function(
         x: Native,
@@ -201,7 +210,8 @@ def _spread(name: str) -> None:
         **kwargs: Any,
     ) -> Native:
         try:
-            if x.dtype in _REAL_FLOATING and not kwargs and (size := x.numel()) > correction:
+            is_direct = x.dtype in direct and (name == "var" or (x.is_cpu and not is_compiling()))
+            if is_direct and not kwargs and (size := x.numel()) > correction:
                 if axis is None and not keepdims:
                     return own(x, correction=correction)
                 if type(axis) is int and size and x.shape[axis] > correction:

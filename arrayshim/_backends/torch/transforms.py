@@ -11,8 +11,15 @@ from torch.autograd import forward_ad
 from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree
 
-from ..._core.structures import map_structure
+from ..._core.structures import leaves_of, map_structure
 from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+
+_IN_PLACE = re.compile(r"__i\w+__|\w*[^_]_")
+
+
+def may_be_transformed(x: Any) -> bool:
+    """Whether `x` may carry a derivative, or stand for a whole batch."""
+    return x.requires_grad or _are_functorch_transforms_active() or forward_ad._current_level >= 0
 
 
 def is_recording(x: Any) -> bool:
@@ -43,17 +50,22 @@ class _AllOnMeta(TorchFunctionMode):
     """Also moves the tensors that the function holds itself, such as weights."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        given = leaves_of((args, kwargs or {}))
         args, kwargs = map_structure(_on_meta, (args, kwargs or {}))
+        pairs = list(zip(given, leaves_of((args, kwargs)), strict=True))
         if kwargs.get("device") is not None:
             kwargs["device"] = "meta"
         try:
-            return func(*args, **kwargs)
+            result = func(*args, **kwargs)
         except RuntimeError as error:
             shapes = [str(tuple(x.shape)) for x in args if isinstance(x, torch.Tensor)]
             if len(shapes) < 2 or _needs_values(error) or isinstance(error, NotImplementedError):
                 raise
             # PyTorch names only the sizes that clash.
             raise RuntimeError(f"{error} (operands of shapes {' and '.join(shapes)})") from error
+        # `model.count += 1` stores what the operator returns, which must not be the stand-in.
+        is_in_place = "out" in kwargs or _IN_PLACE.fullmatch(getattr(func, "__name__", ""))
+        return next((x for x, moved in pairs if is_in_place and moved is result), result)
 
 
 class TorchTransforms(Transforms):

@@ -2,28 +2,45 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_compiling
 
 from ..._assembly.elementwise import Alternatives
 from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
-from .backend import FLOAT32_MAX, FULL, backend, checked, declare, dtypes, on_parts
+from . import derivatives
+from .backend import (
+    FLOAT32_MAX,
+    FULL,
+    as_default_floating,
+    backend,
+    checked,
+    declare,
+    dtypes,
+    on_parts,
+)
 from .keywords import Function, widened, with_keywords
+from .scaling import in_pieces
+from .transforms import is_recording, may_be_transformed
 from .unsigned import SIGNED, WIDE, bits, on_bits
+
+Kernel = Callable[[Native], Native]
 
 _complex = ComplexFunctions(backend)
 _COMPLEX, _REAL_FLOATING = "complex floating", dtypes.real_floating
+_EXP_LIMITS = {torch.bfloat16: 88.0, torch.float32: 88.0, torch.float64: 709.0}
+# An elementwise kernel is vectorised from two registers' worth of bytes on.
+_VECTORISED = {"AVX2": 64, "AVX512": 128}.get(torch.backends.cpu.get_cpu_capability(), 32)
 
 declare.native(
     torch,
-    """asin asinh atan ceil conj cos cosh exp floor imag isfinite isinf isnan log log10 log2
-    positive real reciprocal signbit sin sinh sqrt trunc""",
+    """ceil cos exp floor imag isfinite isinf isnan log log10 log2 real reciprocal signbit sin sqrt
+    trunc""",
 )
 
 
@@ -33,9 +50,13 @@ def _unary(
     faulty: tuple[str, ...] = (),
     instead: Alternatives | None = None,
     *,
-    compiled: Callable[[Native], Native] | None = None,
+    compiled: Kernel | None = None,
+    recorded: Kernel | None = None,
 ) -> None:
-    """`own` serves all but the `faulty` dtypes, and `compiled` real floats under torch.compile."""
+    """`own` serves all but the `faulty` dtypes.
+
+    Real floats go to `compiled` under torch.compile, and to `recorded` when differentiated.
+    """
     declare.elementwise(name, own, instead)
     method = getattr(Tensor, own.__name__)  # quicker to call than the function
     indirect = dtypes.among(*faulty)
@@ -46,6 +67,8 @@ def _unary(
         try:
             if compiled and is_compiling() and x.dtype in _REAL_FLOATING:
                 return compiled(x)
+            if recorded and may_be_transformed(x) and x.dtype in _REAL_FLOATING and is_recording(x):
+                return recorded(x)
             if x.dtype not in indirect:
                 return method(x)
         except Exception as error:
@@ -56,26 +79,98 @@ def _unary(
     declare.overrides(**{name: function})
 
 
-def _with_special_cases(name: str, **options: Any) -> None:
+def _with_special_cases(name: str, ordinary: Kernel | None = None, **options: Any) -> None:
     """The complex kernel gives the wrong sign of zero, or NaN for an infinite part."""
     own = getattr(torch, name)
-    instead = {_COMPLEX: lambda z: _complex.with_special_cases(name, own, z)}
+    instead = {_COMPLEX: lambda z: _complex.with_special_cases(name, ordinary or own, z)}
     _unary(name, own, (_COMPLEX,), instead, **options)
 
 
-_with_special_cases("acos")
+def _differentiable(own: Kernel, *, is_bounded: bool = False) -> Kernel:
+    recorded = derivatives.complex_inverse(own, is_bounded=is_bounded)
+    return lambda z: recorded(z) if is_recording(z) else own(z)
+
+
+def _inverse(name: str, *, is_bounded: bool = False, **options: Any) -> None:
+    own = getattr(torch, name)
+    _unary(
+        name, own, (_COMPLEX,), {_COMPLEX: _differentiable(own, is_bounded=is_bounded)}, **options
+    )
+
+
+def _complex_acos(z: Native) -> Native:
+    """PyTorch's own subtracts `asin` from a right angle, which cancels near 1."""
+    turned = torch.acosh(z)
+    side = torch.ones_like(z.imag).copysign(z.imag.detach())
+    return torch.complex(turned.imag * side, turned.real * -side)
+
+
+_with_special_cases("acos", _differentiable(_complex_acos))
 _with_special_cases("log1p")
 _with_special_cases("tan")
 _with_special_cases("tanh")
+_inverse("asin")
+_inverse("asinh", recorded=derivatives.like_logarithm(torch.asinh))
+_inverse("atan", is_bounded=True)
 
 # Inductor's CPU kernels give 0 for `expm1` and `atanh` of a small number, and overflow in `acosh`.
-_with_special_cases("expm1", compiled=lambda x: (x / 2).tanh() * (x.exp() + 1))
-_unary("atanh", torch.atanh, compiled=lambda x: (x.log1p() - (-x).log1p()) / 2)
-_unary(
-    "acosh",
-    torch.acosh,
-    compiled=lambda x: torch.where(x > 2.0**30, x.log() + math.log(2), x.acosh()),
+_with_special_cases(
+    "expm1", compiled=lambda x: torch.where(x < -1, x.exp() - 1, (x / 2).tanh() * (x.exp() + 1))
 )
+_inverse("atanh", is_bounded=True, compiled=lambda x: (x.log1p() - (-x).log1p()) / 2)
+_acosh = derivatives.like_logarithm(torch.acosh)
+_inverse("acosh", compiled=_acosh, recorded=_acosh)
+
+
+def _hyperbolic(name: str) -> None:
+    """The CPU's vectorised kernel overflows where `exp` does, which is too soon."""
+    own, method = getattr(torch, name), getattr(Tensor, name)
+
+    def deferred(x: Native) -> Native:
+        limit = _EXP_LIMITS[x.dtype]
+        within = x.clamp(-limit, limit)
+        return (x - within).abs_().exp_().mul(method(within))
+
+    def function(x: Native, /, **kwargs: Any) -> Native:
+        if kwargs:
+            return with_keywords(function, own, (), (x,), kwargs)
+        try:
+            if (
+                not (is_compiling() or _are_functorch_transforms_active())
+                and x.nbytes < _VECTORISED
+            ):
+                return method(x)
+            x = as_default_floating(x)
+            if x.dtype not in _EXP_LIMITS or not x.is_cpu:
+                return method(x)
+            return in_pieces(deferred, x)
+        except Exception as error:
+            declare.explain(name, error, x)
+            raise
+
+    declare.overrides(**{name: function})
+
+
+_hyperbolic("cosh")
+_hyperbolic("sinh")
+
+
+def _copying(name: str) -> None:
+    """PyTorch's own gives its argument, or a view of it."""
+    own = getattr(torch, name)
+
+    def function(x: Native, /) -> Native:
+        try:
+            return own(x).clone()
+        except Exception as error:
+            declare.explain(name, error, x)
+            raise
+
+    declare.overrides(**{name: function})
+
+
+_copying("conj")
+_copying("positive")
 
 _unary("abs", torch.abs, WIDE)
 _unary("bitwise_invert", torch.bitwise_not, WIDE, {WIDE: lambda x: on_bits(torch.bitwise_not, x)})
