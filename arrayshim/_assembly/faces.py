@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
+import sys
 import warnings
 from types import ModuleType
 from typing import Any
@@ -24,6 +26,17 @@ def publish(face: dict[str, Any], library: Library, extension: str | None = None
     others = backend.other_names.get(extension)
     shown = {*face["__all__"], *([] if others is None else _copy_other_names(others, face))}
     face["__dir__"] = lambda: sorted(shown)
+    if extension is None and "__path__" in face:
+        face.update({name: _loaded(f"{face['__name__']}.{name}") for name in EXTENSIONS})
+
+
+def _loaded(name: str) -> ModuleType:
+    """Import a submodule without its lock, which a thread that waits for its package may hold."""
+    spec: Any = importlib.util.find_spec(name)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    sys.modules.setdefault(name, module)
+    return module
 
 
 def _copy_other_names(source: ModuleType, face: dict[str, Any]) -> list[str]:

@@ -6,8 +6,10 @@ from typing import Any
 
 from .backend import Backend
 from .dtypes import DTypes
+from .errors import GradientWarning
 from .lattice import NAMES
-from .libraries import library_of_namespace
+from .libraries import library_of, library_of_namespace
+from .standard import warn
 
 
 class ForeignBackend(Backend):
@@ -32,6 +34,19 @@ class ForeignBackend(Backend):
     def from_numpy(self, host: Any) -> Any:
         # We cannot know whether the library writes to memory, or assumes that nobody does.
         return self.xp.asarray(host.copy())
+
+
+def warn_of_lost_gradient(source: Any, function: str) -> None:
+    """For another library's array that is about to be read. Not every library refuses that."""
+    library = library_of(source)
+    if library is None or not library.exports_recorded_arrays:
+        return
+    if library.namespace().__backend__.transforms.is_recording(source):
+        message = (
+            f"{function}() cuts a gradient that {library.title} is recording. If that is meant, "
+            "stop the gradient first."
+        )
+        warn(message, GradientWarning)
 
 
 _foreign_backends: dict[str, Backend] = {}

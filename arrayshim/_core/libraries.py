@@ -27,6 +27,7 @@ class Library:
     # Whether another library may pass off its own arrays as these, with items of no size.
     lends_array_type = False
     exports_arrays = True  # whether its arrays have `__array__` or `__dlpack__`
+    exports_recorded_arrays = False  # whether those work while a gradient is being recorded
 
     def namespace(self) -> Any:
         """Our public namespace."""

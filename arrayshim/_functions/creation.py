@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from .._core.dispatch import is_wrapped
 from .._core.errors import NoExportError
+from .._core.foreign import warn_of_lost_gradient
 from .._core.host import is_numpy_scalar
 from .._core.lattice import BITS, SCALAR_RANK
 from .._core.shapes import arange_length
@@ -199,6 +200,7 @@ class Creation(Chapter, name="creation"):
                     raise ValueError(f"The memory of a {type(obj).__name__} cannot be shared.")
                 return self.from_sequence(source, dtype, device)
             if not self.backend.owns(source):
+                warn_of_lost_gradient(source, "asarray")
                 source = self._from_foreign(source, dtype, copy)
                 copy = False if copy is False else None
             dtype = source.dtype if dtype is None else dtype
@@ -268,6 +270,7 @@ class Creation(Chapter, name="creation"):
         if not self.backend.owns(source):  # our own needs no export, and a traced one has none
             if not hasattr(source, "__dlpack__"):
                 raise NoExportError(f"{type(x).__name__} has no attribute '__dlpack__'.")
+            warn_of_lost_gradient(source, "from_dlpack")
             with self.backend.placed(device):
                 source, copy = self._from_dlpack(source, copy), False if copy is False else None
         return self.xp.asarray(source, device=device, copy=copy)

@@ -2,7 +2,5 @@
 
 from .._assembly.faces import publish as _publish
 from .._backends.cupy import LIBRARY as _LIBRARY
-from . import fft as fft
-from . import linalg as linalg
 
 _publish(globals(), _LIBRARY)

@@ -4,8 +4,6 @@ from .._assembly.faces import publish as _publish
 from .._backends.torch import LIBRARY as _LIBRARY
 from .._layers.api import build_layers as _build_layers
 from .._old_pickles import answer_for as _answer_for
-from . import fft as fft
-from . import linalg as linalg
 
 _publish(globals(), _LIBRARY)
 _build_layers(_LIBRARY.backend())  # torch.compile cannot trace that, so it must find them ready

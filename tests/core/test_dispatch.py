@@ -107,3 +107,32 @@ def test_only_the_callers_backend_is_imported():
         print(sorted({libraries} & set(sys.modules)))
     """)
     assert output.splitlines() == ["[]", "['numpy']"]
+
+
+def test_threads_may_import_a_namespace_and_its_extension_together():
+    output = run_python("""
+        import importlib, sys, threading
+        import numpy
+
+        sys.setswitchinterval(1e-5)
+        errors = []
+
+        def load(name, barrier):
+            barrier.wait()
+            try:
+                importlib.import_module(name)
+            except Exception as error:
+                errors.append(error)
+
+        import arrayshim.numpy.linalg
+
+        for _ in range(200):
+            for name in [name for name in sys.modules if name.startswith("arrayshim.numpy")]:
+                del sys.modules[name]
+            barrier, names = threading.Barrier(4), ["arrayshim.numpy", "arrayshim.numpy.linalg"]
+            threads = [threading.Thread(target=load, args=(n, barrier)) for n in names * 2]
+            [thread.start() for thread in threads], [thread.join() for thread in threads]
+            sys.modules["arrayshim.numpy"].linalg.det(numpy.eye(2))
+        print(errors)
+    """)
+    assert output.strip() == "[]"

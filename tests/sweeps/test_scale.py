@@ -240,7 +240,7 @@ def numpy_with(**functions):
     """The NumPy backend, with only these functions in `linalg`."""
     backend = type(discover()["numpy"])()
     backend.xp = SimpleNamespace(linalg=SimpleNamespace(**functions))
-    backend.in_gap = lambda path, *dtypes: path.removeprefix("linalg.") not in functions
+    backend.in_gap = lambda path, *dtypes, text="": path.removeprefix("linalg.") not in functions
     return backend
 
 

@@ -338,7 +338,7 @@ PLANTED = {
 def test_a_planted_fault_is_noticed(name):
     path, faulty = PLANTED[name]
     broken = type(discover()["numpy"])()
-    broken.in_gap = lambda candidate, *dtypes: candidate != path
+    broken.in_gap = lambda candidate, *dtypes, text="": candidate != path
     for function, is_faulty in ((getattr(np, path), False), (faulty, True)):
         broken.xp = SimpleNamespace(**{path: function})
         faults = execution_faults(broken, "eager", expectations("extremes", DTYPES, 1, 3), judge)

@@ -122,7 +122,7 @@ def asarray(
         backend.require_cpu(device)
         if holds_dask:  # NumPy would compute each one
             return xp.stack([asarray(item, dtype=dtype) for item in obj])
-        host = np.asarray(obj, dtype)
+        host = eager.asarray(obj, dtype=dtype)
     except Exception as error:
         declare.explain("asarray", error, obj, dtype=dtype, device=device)
         raise

@@ -11,6 +11,7 @@ class MlxLibrary(Library):
     own_namespace = "mlx.core"
     our_namespace = f"{PACKAGE}.mlx"
     oldest_version = "0.32.5"
+    exports_recorded_arrays = True
 
 
 LIBRARY = MlxLibrary()

@@ -14,6 +14,7 @@ class TensorFlowLibrary(Library):
     own_namespace = "tensorflow"
     our_namespace = f"{PACKAGE}.tensorflow"
     oldest_version = "2.22"
+    exports_recorded_arrays = True
 
     def mark(self, function: Any, plain: Callable[..., Any] | None) -> None:
         # tf.function then calls it as it is. Rewriting its source would take AutoGraph seconds.
