@@ -11,6 +11,8 @@ from .records import CODES, read_outcomes, require_recorded_version
 # All the calls take these from half a minute to two. They get one in so many, unless this is set.
 ONE_IN = {"jax": 16, "dask": 4, "ndonnx": 3}
 REPLAYS_ALL = bool(os.environ.get("ARRAYSHIM_ALL_CALLS"))
+# Outcomes that were mended on purpose. This was a Python int, which no wrapped array can hold.
+MENDED = {("numpy", "xp.linalg.matrix_rank(row)"): "int64[]~1.5"}
 
 
 @pytest.mark.library(*CODES)
@@ -25,7 +27,7 @@ def test_accepted_calls(backend, layer):
     assert recorded
     faults = []
     for text, expected in recorded.items():
-        got = attempt(text, backend, layer)
+        got, expected = attempt(text, backend, layer), MENDED.get((backend.library, text), expected)
         if isinstance(got, Exception) or not agree(got, expected):
             faults.append(f"{text}: was {expected}, is {got!r:.200}")
     if faults:

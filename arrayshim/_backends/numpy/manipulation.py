@@ -11,7 +11,7 @@ from numpy import ndarray
 from ..._core.types import Axes, Native, Shape
 from .backend import checked, declare, dtypes
 
-_INDEX, _UINT64 = np.dtype(np.intp), dtypes.among("uint64")
+_UINT64 = dtypes.among("uint64")
 
 declare.native(np, "broadcast_arrays broadcast_to concat moveaxis tile")
 
@@ -96,7 +96,7 @@ def stack(arrays: Sequence[Native], /, axis: int = 0, *args: Any, **kwargs: Any)
 def take(
     x: Native, /, indices: Native, axis: int | None = None, *args: Any, **kwargs: Any
 ) -> Native:
-    if type(x) is type(indices) is ndarray and indices.dtype is _INDEX and not (args or kwargs):
+    if type(x) is type(indices) is ndarray and indices.dtype.kind == "i" and not (args or kwargs):
         return x.take(indices, axis)
     if np.size(indices) and np.asarray(indices).dtype.kind not in "iu":  # it would be cast
         return checked.take(x, indices, axis=axis)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import inf, sqrt
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,13 @@ from ..._core.shapes import normalize_axes
 from ..._core.types import Axes, Native
 from ..._formulas.complex import ComplexFunctions
 from .backend import backend, checked, declare, dtypes, portable
-from .ranges import FLOORS, QUIET, doubtful, rows_at
+from .ranges import FEW, FLOORS, WATCHED, doubtful, rows_at, watching
 from .statistics import accumulates_in_half, if_kept
 from .summation import LONG, may_drift, term_count, total, without_drift
 
 _complex = ComplexFunctions(backend)
 _HALF, _FULL = dtypes.half, dtypes.among("float32", "float64")
-_add = np.add.reduce
+_add, _sqrt = np.add.reduce, np.sqrt
 
 
 def _mean(x: Native, axis: Axes, keepdims: bool) -> Native:
@@ -69,10 +68,11 @@ def _in_range(
 ) -> Native:
     """`result`, or if squares may have left the range, that of `again` on scaled values."""
     floor = FLOORS[x.dtype]
-    found = np.asarray(result)
+    is_masked = hasattr(x, "mask")
+    found = np.asarray(np.ma.filled(result, np.inf) if is_masked else result)  # it masks overflow
     if (where := doubtful(found, floor ** (degree / 2))) is None:
         return result
-    values = np.asarray(x.filled(0) if isinstance(x, np.ma.MaskedArray) else x)
+    values = np.asarray(np.ma.filled(x, 0) if is_masked else x)
     axes = normalize_axes(axis, x.ndim)
     peaks = rows_at(values, axes, where).max(1)
     # Values of an ordinary size that have almost no spread have none.
@@ -97,7 +97,7 @@ def _spread(name: str) -> Callable[..., Native]:
         is_usual = x.dtype in _FULL and correction in (0, 1)
         if type(x) is ndarray and (is_usual or may_drift(x, axis)):
             variance = _variance(x, axis, count, float(correction), keepdims)
-            return np.sqrt(variance) if is_root else variance
+            return _sqrt(variance) if is_root else variance
         return without_drift(own, x, axis, ddof=correction, **if_kept(keepdims))
 
     def function(
@@ -109,12 +109,14 @@ def _spread(name: str) -> Callable[..., Native]:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        if type(x) is ndarray and axis is None and x.dtype in _FULL and not (keepdims or kwargs):
-            is_usual = type(correction) in (int, float) and correction in (0, 1)
-            if is_usual and 1 < (count := x.size) <= LONG:
-                variance = QUIET.copy().run(_variance, x, None, count, correction, False)
-                if FLOORS[x.dtype] <= (value := float(variance)) < inf:
-                    return type(variance)(sqrt(value)) if is_root else variance
+        if type(x) is ndarray and 0 < x.size <= FEW and x.dtype in _FULL and not kwargs:
+            count = x.size if axis is None else term_count(x.shape, axis)
+            if type(correction) in (int, float) and correction in (0, 1) and count > correction:
+                try:
+                    variance = WATCHED.copy().run(_variance, x, axis, count, correction, keepdims)
+                    return _sqrt(variance) if is_root else variance
+                except FloatingPointError:
+                    pass
         if accumulates_in_half(x, None, kwargs) and "dtype" not in kwargs:
             options = {"axis": axis, "correction": correction, "keepdims": keepdims, **kwargs}
             return portable.in_float32(function, x, **options)
@@ -127,8 +129,9 @@ def _spread(name: str) -> Callable[..., Native]:
                 )
             if isinstance(x, ndarray) and x.dtype in FLOORS and x.size and x.ndim:
                 steps = axis, count, correction, keepdims
-                with np.errstate(all="ignore"):
-                    result = plain(x, *steps)
+                result, is_sound = watching(plain, x, *steps)
+                if is_sound and type(x) is ndarray:  # a subclass may have its own error state
+                    return result
                 return _in_range(result, lambda scaled: plain(scaled, *steps), degree, x, axis)
         return without_drift(own, x, axis, **{"ddof": correction, **if_kept(keepdims), **kwargs})
 

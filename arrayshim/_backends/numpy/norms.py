@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf, sqrt
+from math import inf
 from numbers import Real
 
 import numpy as np
@@ -12,11 +12,15 @@ from ..._core.shapes import normalize_axes
 from ..._core.types import Axes, Native
 from .backend import checked, declare, dtypes, portable
 from .linalg import finite
-from .ranges import FLOORS, QUIET, doubtful, rows_at
+from .ranges import FEW, FLOORS, QUIET, WATCHED, doubtful, rows_at, watching
 from .summation import LONG, may_drift, total
 
-_REAL_FLOORS = {dtype: FLOORS[dtype] for dtype in dtypes.among("float32", "float64")}
-_add = np.add.reduce
+_FULL = dtypes.among("float32", "float64")
+_add, _sqrt = np.add.reduce, np.sqrt
+
+
+def _length(x: Native, axis: Axes, keepdims: bool) -> Native:
+    return _sqrt(_add(x * x, axis, None, None, keepdims))
 
 
 def _by_powers(x: Native, axis: Axes, keepdims: bool, ord: float) -> Native:
@@ -56,24 +60,31 @@ def _in_range(norm: Native, x: Native, axis: Axes, ord: float) -> Native:
     return norm[()]
 
 
+def _euclidean(x: Native, axis: Axes, keepdims: bool) -> Native:
+    norm, is_sound = watching(_by_powers, x, axis, keepdims, 2)
+    return norm if is_sound else _in_range(norm, x, axis, 2)
+
+
 @declare.override
 def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2
 ) -> Native:
-    if type(x) is ndarray and ord == 2 and (floor := _REAL_FLOORS.get(x.dtype)):
-        if axis is None and not keepdims:
-            squares = QUIET.copy().run(_sum_of_squares, x)
-            if floor <= (value := float(squares)) < inf:
-                return type(squares)(sqrt(value))
-            return _in_range(np.sqrt(squares), x, None, 2)
-        if type(axis) is not tuple:
-            return _in_range(QUIET.copy().run(_by_powers, x, axis, keepdims, 2), x, axis, 2)
+    if type(x) is ndarray and x.size <= FEW and x.dtype in _FULL and type(axis) is not tuple:
+        try:
+            if ord == 2:
+                return WATCHED.copy().run(_length, x, axis, keepdims)
+            if ord == 1:
+                return _add(abs(x), axis, None, None, keepdims)
+        except FloatingPointError:
+            pass
     if getattr(x, "dtype", None) in dtypes.half:
         return portable.in_float32(vector_norm, x, axis=axis, keepdims=keepdims, ord=ord)
     values = np.asarray(x)
     values = values.astype(float) if values.dtype.kind in "biu" else values
     if values.dtype not in FLOORS or not isinstance(ord, Real) or ord in (0, inf, -inf):
         return np.linalg.vector_norm(x, axis=axis, keepdims=keepdims, ord=ord)
+    if ord == 2 and not isinstance(axis, list):
+        return _euclidean(values, axis, keepdims)
     if may_drift(values, axis):
         norm = QUIET.copy().run(_by_powers, values, axis, keepdims, float(ord))
     else:
@@ -82,21 +93,21 @@ def vector_norm(
     return _in_range(norm, values, axis, float(ord))
 
 
-def _sum_of_squares(x: Native) -> Native:
-    return _add(x * x, None)  # of a new array, and so pairwise
-
-
 @declare.override
 def matrix_norm(x: Native, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Native:
     if getattr(x, "dtype", None) in dtypes.half:
         return portable.in_float32(matrix_norm, x, keepdims=keepdims, ord=ord)
     values = np.asarray(x)
+    if ord == "fro" and type(x) is ndarray and x.size <= FEW and x.ndim > 1 and x.dtype in _FULL:
+        try:
+            return WATCHED.copy().run(_length, x, (-2, -1), keepdims)
+        except FloatingPointError:
+            pass
     if ord in (2, -2, "nuc"):
         finite("matrix_norm", x)
     elif values.ndim >= 2 and values.dtype in FLOORS:
         if ord in ("fro", "f", None):
-            norm = QUIET.copy().run(_by_powers, values, (-2, -1), keepdims, 2)
-            return _in_range(norm, values, (-2, -1), 2)
+            return _euclidean(values, (-2, -1), keepdims)
         if values.size > LONG and may_drift(values, -2 if ord in (1, -1) else -1):
             return checked.linalg.matrix_norm(values, keepdims=keepdims, ord=ord)
     return np.linalg.matrix_norm(x, keepdims=keepdims, ord=ord)

@@ -15,7 +15,7 @@ from ..._core.types import Native, TensorAxes
 from .backend import checked, declare, dtypes
 from .summation import LONG, SINGLE, double
 
-_HALF, _FULL = dtypes.half, dtypes.among("float32", "float64")
+_HALF = dtypes.half
 _SHORT_FLOATS = SINGLE | _HALF
 # For adjacent elements, and for broad matrices, BLAS keeps many partial sums of its own.
 _LONG_FOR_BLAS, _BROAD = 16 * LONG, 32
@@ -30,9 +30,7 @@ def _may_drift(x1: Any, x2: Any) -> bool:
 
 
 def _common(x1: Native, x2: Native) -> Any:
-    return (
-        x1.dtype if x1.dtype is x2.dtype else np.add.resolve_dtypes((x1.dtype, x2.dtype, None))[2]
-    )
+    return np.multiply.resolve_dtypes((x1.dtype, x2.dtype, None))[2]
 
 
 def _in_parts(
@@ -46,15 +44,12 @@ def _in_parts(
         step = max(step // 2, LONG)
     if length <= step or length != x2.shape[axis2]:
         return product(x1, x2)
-    total = None
-    before1, before2 = along(axis1, 0)[:axis1], along(axis2, 0)[:axis2]
+    dtype = _common(x1, x2)
+    options = {"dtype": np.float32} if dtype in _HALF else {}
+    total = -np.zeros((), double(dtype))
     for start in range(0, length, step):
         part = slice(start, start + step)
-        parts = x1[(*before1, part)], x2[(*before2, part)]
-        term = product(*parts)
-        if total is None:
-            dtype, total = term.dtype, double(term.dtype).type(-0.0)
-        total = total + (product(*parts, dtype=np.float32) if dtype in _HALF else term)
+        total = total + product(x1[along(axis1, part)], x2[along(axis2, part)], **options)
     return total.astype(dtype)
 
 
@@ -72,6 +67,8 @@ def matmul(x1: Native, x2: Native, /, *args: Any, **kwargs: Any) -> Native:
 def vecdot(x1: Native, x2: Native, /, *args: Any, axis: int = -1, **kwargs: Any) -> Native:
     if args or kwargs:
         return _vecdot(x1, x2, *args, **kwargs, **({} if "axes" in kwargs else {"axis": axis}))
+    if type(x1) is ndarray and x1.size <= LONG and axis == -1:
+        return _vecdot(x1, x2)
     if not _may_drift(x1, x2) or not all(-x.ndim <= axis < x.ndim for x in (x1, x2)):
         return _vecdot(x1, x2, axis=axis)
     x1, x2 = [x if axis == -1 else np.moveaxis(x, axis, -1) for x in (x1, x2)]

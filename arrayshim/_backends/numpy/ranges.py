@@ -7,11 +7,14 @@ only if the result is in doubt.
 from __future__ import annotations
 
 import contextvars
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from ..._core.types import Native
 from .backend import dtypes
+from .summation import LONG
 
 # By dtype, the least sum to which an underflow in its terms makes no difference.
 FLOORS = {
@@ -23,6 +26,29 @@ FLOORS = {
 # `errstate`, which would show in a call on a few elements.
 QUIET = contextvars.Context()
 QUIET.run(np.seterr, all="ignore")
+# For a few elements, it costs less to have the processor report what left the range.
+WATCHED = contextvars.Context()
+WATCHED.run(np.seterr, all="ignore", over="raise", under="raise")
+
+
+def _reports_underflow() -> bool:
+    """WebAssembly, for one, does not."""
+    try:
+        WATCHED.run(np.square, np.full(1, 1e-300))
+    except FloatingPointError:
+        return True
+    return False
+
+
+_IS_REPORTED = _reports_underflow()
+FEW = LONG if _IS_REPORTED else -1
+
+
+def watching(compute: Callable[..., Native], *args: Any) -> tuple[Native, bool]:
+    """The result of sums and products, and whether all their steps are known to be in range."""
+    events = []
+    with np.errstate(all="ignore", over="call", under="call", call=lambda *e: events.append(e)):
+        return compute(*args), _IS_REPORTED and not events
 
 
 def doubtful(result: Native, floor: float) -> Native | None:

@@ -8,6 +8,7 @@ from ..._core.lattice import SCALAR_RANK
 from ..._core.types import Axes, Native, Scalar
 from .backend import backend, declare, portable
 from .manipulation import as_intp
+from .ranges import QUIET
 
 declare.native(np, "isin nonzero unique_all unique_counts unique_inverse")
 
@@ -25,8 +26,8 @@ def searchsorted(
 ) -> Native:
     # NumPy would give a Python scalar its default dtype, not that of the array.
     if type(x2) in SCALAR_RANK and getattr(x1, "dtype", None) in backend.dtypes.names:
-        with np.errstate(over="ignore"):  # a number beyond the range goes where an infinity does
-            x1, x2 = portable.comparable(x1, x2)
+        # A number beyond the range goes where an infinity does.
+        x1, x2 = QUIET.copy().run(portable.comparable, x1, x2)
     if sorter is not None:
         sorter = as_intp(sorter)
     if type(x1) is np.ndarray and type(x2) is np.ndarray:

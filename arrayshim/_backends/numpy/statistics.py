@@ -12,7 +12,7 @@ from ..._core.types import Axes, DType, Native
 from .backend import checked, declare, dtypes, portable
 from .summation import LONG, may_drift, running_sum, total, without_drift
 
-_HALF = dtypes.half
+_HALF, _DOUBLE = dtypes.half, dtypes.among("int64", "float64", "complex128")
 
 declare.native(np, "diff")
 
@@ -81,6 +81,8 @@ def _accumulation(name: str, ufunc: Any) -> Callable[..., Native]:
             if x.size <= LONG or not is_sum:
                 return reduce(x, axis, None, None, keepdims)
             return total(x, axis, None, keepdims)
+        if type(x) is ndarray and dtype in _DOUBLE and not (args or kwargs):
+            return reduce(x, axis, dtype, None, keepdims)
         if args:
             return own(x, axis, dtype, *args, **if_kept(keepdims), **kwargs)
         if accumulates_in_half(x, dtype, kwargs):

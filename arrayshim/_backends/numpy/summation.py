@@ -20,7 +20,7 @@ from .backend import dtypes
 LONG = 4096  # so many terms, added one at a time, stay within 1e-4
 SINGLE = dtypes.among("float32", "complex64")
 _FOLDS = 32
-_SLAB_SIZE = 2**15  # elements that stay in the cache
+SLAB_SIZE = 2**15  # elements that stay in the cache
 _add = np.add.reduce
 
 
@@ -95,7 +95,7 @@ def running_sum(x: Native, axis: int, dtype: DType, carry: Any = None) -> tuple[
     """
     result = np.empty_like(x, dtype)
     others = math.prod(x.shape[:axis] + x.shape[axis + 1 :])
-    step = max(_SLAB_SIZE // max(others, 1), 256)
+    step = max(SLAB_SIZE // max(others, 1), 256)
     for start in range(0, x.shape[axis], step):
         part = along(axis, slice(start, start + step))
         slab = x[part].astype(dtype, copy=False).astype(double(dtype))
