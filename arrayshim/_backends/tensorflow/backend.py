@@ -16,6 +16,7 @@ from ..._core.lattice import NAMES
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
 from . import LIBRARY
+from .gradients import recorded_order
 from .indexing import TensorIndexing
 from .shape import at_any_rank, reshaped, shape_of, sizes_of
 from .tensors import constant, devices, full_name, opaque, ops, placed, require, tensor
@@ -83,7 +84,10 @@ class TensorFlowBackend(Backend):
 
     def as_number(self, x: Native) -> Any:
         # An eager tensor keeps its value while a function is traced.
-        return x if tf.is_symbolic_tensor(x := tensor(x)) else self.item(x)
+        is_kept = tf.is_symbolic_tensor(x := tensor(x)) or (
+            x.dtype in self.dtypes.inexact and recorded_order(x) > 0
+        )
+        return x if is_kept else self.item(x)
 
     def as_size(self, size: Any) -> Size:
         if size is None:

@@ -10,12 +10,14 @@ from ..._assembly.elementwise import Alternatives, Kernel
 from ..._core.lattice import BITS, HALF, SIGNED
 from ..._core.types import Native, Scalar
 from ..._formulas.floating import FloatBits, Floating
+from ..._formulas.slopes import Slopes
 from .backend import backend, declare, dtypes, portable, xp
+from .gradients import unbroadcast, with_gradient
 from .shape import at_any_rank, broadcast_together
 from .tensors import is_compiling, op, opaque, ops, refuse
 
 _WHOLE, _COMPLEX, _REAL_FLOATING = "integral or bool", "complex floating", "real floating"
-_floating, _bits = Floating(backend), FloatBits(backend, tf.bitcast)
+_floating, _bits, _slopes = Floating(backend), FloatBits(backend, tf.bitcast), Slopes(backend)
 _or, _and, _xor = op("LogicalOr"), op("LogicalAnd"), op("NotEqual")
 _select = at_any_rank(lambda condition, a, b: ops.SelectV2(condition=condition, t=a, e=b))
 declare.kernels(_where=_select)
@@ -44,39 +46,13 @@ def _quotient(a: Native, b: Native) -> Native:
         return ops.RealDiv(x=a, y=b)
     if b.shape.rank is not None and a.shape.rank is not None:
         a, b = broadcast_together(a, b)  # XLA takes the reciprocal of whatever it broadcasts
-    return ops.RealDiv(x=a, y=opaque(b))
+    # XLA would also turn `a / b / c` into `a / (b * c)`, which can overflow.
+    return ops.RealDiv(x=opaque(a) if is_compiling() else a, y=opaque(b))
 
 
 def _integer_quotient(a: Native, b: Native) -> Native:
     dtype = tf.float32 if BITS[dtypes.names[a.dtype]] <= 16 else tf.float64  # as `tf.divide` does
     return _quotient(*[xp.astype(x, dtype) for x in (a, b)])
-
-
-def _power(a: Native, b: Native) -> Native:
-    return ops.Pow(x=a, y=opaque(b))
-
-
-def _complex_power(a: Native, b: Native) -> Native:
-    """TensorFlow goes through the logarithm, which makes 0 ** 0 a NaN."""
-    return _power(xp.where(xp.equal(a, 0) & xp.equal(b, 0), 1, a), b)
-
-
-def _signed_power(a: Native, b: Native) -> Native:
-    if tf.executing_eagerly() or not is_compiling():
-        return ops.Pow(x=a, y=b)
-    # XLA reads only an exponent's lowest bits, which makes 0 ** 64 one. So go five bits at a time.
-    result = backend.scalar(1, a.dtype, a)
-    for _ in range(0, BITS[dtypes.names[a.dtype]], 5):
-        result = xp.multiply(result, ops.Pow(x=a, y=xp.bitwise_and(b, 31)))
-        a, b = ops.Pow(x=a, y=backend.scalar(32, a.dtype, a)), xp.bitwise_right_shift(b, 5)
-    return result
-
-
-def _unsigned_power(a: Native, b: Native) -> Native:
-    """Only signed integers have a kernel. Half the exponent is never negative as one."""
-    root = _signed_power(xp.astype(a, tf.int64), xp.astype(xp.bitwise_right_shift(b, 1), tf.int64))
-    squared = xp.square(xp.astype(root, a.dtype))
-    return xp.where(xp.equal(xp.bitwise_and(b, 1), 1), xp.multiply(squared, a), squared)
 
 
 def _remainder(a: Native, b: Native) -> Native:
@@ -98,18 +74,6 @@ declare.elementwise("multiply", op("Mul"), {"bool": _and})
 declare.elementwise("divide", _quotient, {_WHOLE: _integer_quotient}, takes_integers=True)
 _real("floor_divide", op("FloorDiv"), {_REAL_FLOATING: _floor_quotient})
 _real("remainder", op("FloorMod"), {_REAL_FLOATING: _remainder})
-_real(
-    "pow",
-    _power,
-    {SIGNED: _signed_power, "unsigned integer": _unsigned_power, _COMPLEX: _complex_power},
-)
-
-
-@declare.override
-def pow(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-    if type(x2) in (int, float) and x2 == 2 and backend.owns(x1) and x1.dtype.is_floating:  # type: ignore[union-attr]
-        return ops.Square(x=x1)  # far quicker than Pow
-    return declare.checked.pow(x1, x2)
 
 
 def _extremum(name: str, for_bool: Kernel) -> None:
@@ -129,9 +93,15 @@ def _hypot(a: Native, b: Native) -> Native:
     return xp.abs(backend.complex(a, b))
 
 
+def _atan2_gradient(upstream: Native, angle: Native, a: Native, b: Native) -> list[Native]:
+    """TensorFlow's squares the operands."""
+    slopes = _slopes.atan2(a, b), -_slopes.atan2(b, a)
+    return [unbroadcast(upstream * slope, x) for slope, x in zip(slopes, (a, b), strict=True)]
+
+
 _extremum("maximum", _or)
 _extremum("minimum", _and)
-_real("atan2", lambda a, b: ops.Atan2(y=a, x=b))
+_real("atan2", with_gradient(lambda a, b: ops.Atan2(y=a, x=b), _atan2_gradient))
 _real("hypot", _hypot)
 _real("nextafter", lambda a, b: ops.NextAfter(x1=a, x2=b), {HALF: _bits.nextafter})
 

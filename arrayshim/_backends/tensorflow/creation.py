@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from ..._core.errors import ZeroStepError
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Size
 from .backend import backend, declare, dtypes, portable, xp
 from .gradients import copied
 from .shape import sizes_of, vector
-from .tensors import constant, ops
+from .tensors import constant, ops, require
 
 _ALIGNMENT = 64  # TensorFlow aborts on memory that is aligned to less
 
@@ -26,9 +27,31 @@ def _count(length: Size, dtype: DType, device: Device | None) -> Native:
 def _arange_of_arrays(
     start: Any, stop: Any, step: Any, dtype: DType | None, device: Device | None
 ) -> Native:
-    values = tf.range(start, stop, step)
-    default = dtypes.default(int) if values.dtype.is_integer else values.dtype
-    return portable.cast(values, default if dtype is None else dtype)
+    """`tf.range` has no gradient, counts in single precision, and refuses to be empty."""
+    common = dtypes.result_type(start, stop, step)
+    is_whole = common in dtypes.integral
+    if dtype is None and is_whole:
+        dtype = dtypes.default(int)
+    elif dtype is None:  # eagerly, as if no tape had kept the arrays from becoming numbers
+        dtype = dtypes.default(float) if tf.executing_eagerly() else common
+    wide = tf.int64 if is_whole else tf.float64
+    is_count = type(start) is type(step) is int and (start, step) == (0, 1) and is_whole
+    start, stop, step = [xp.asarray(x, dtype=wide) for x in (start, stop, step)]
+    if is_count:
+        values = ops.Range(start=start, limit=xp.maximum(stop, 0), delta=step)
+    else:
+        error: Exception = ZeroStepError("arange() needs a step other than 0.")
+        step = require(xp.not_equal(step, 0), error, step)
+        length = xp.negative(xp.floor_divide(start - stop, step))
+        error = ValueError("arange() has no finite length.")
+        length = require(xp.less(length, 2**62), error, length)
+        steps = tf.range(xp.astype(xp.maximum(length, 0), tf.int64))
+        values = portable.cast(steps, wide) * step + start
+    if dtype in dtypes.integral and dtype != wide:
+        limits = dtypes.iinfo(dtype)
+        fits = xp.greater(values, limits.min - 1) & xp.less(values, limits.max + 1)
+        values = require(fits, OverflowError(f"arange() leaves the range of {dtype.name}."), values)
+    return portable.cast(values, dtype)
 
 
 @declare.kernel

@@ -7,6 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 from tensorflow.python import pywrap_tfe
+from tensorflow.python.eager import record
 
 from ..._core.types import Native
 from .tensors import ops, tensor
@@ -25,35 +26,43 @@ def recorded_order(*arrays: Native) -> int:
 
 
 def with_gradient(function: Function, gradient: Function, *, from_order: int = 1) -> Function:
-    """`function` of tensors, whose gradients are `gradient(upstream, *tensors)`.
+    """`function` of tensors, whose gradients are `gradient(upstream, result, *tensors)`.
 
     Its own serve if no derivative of `from_order` can be taken. Any can be taken of a graph.
+    They also serve around `tf.vectorized_map`, which drops custom gradients.
     """
 
-    @tf.custom_gradient
-    def replaced(*arrays: Native) -> Any:
-        def backward(*upstream: Native) -> Any:
-            return gradient(upstream if len(upstream) > 1 else upstream[0], *arrays)
-
-        return function(*map(tf.stop_gradient, arrays)), backward
-
     def run(*arrays: Native) -> Any:
-        if tf.executing_eagerly() and recorded_order(*arrays) < from_order:
+        is_eager = tf.executing_eagerly()
+        if is_eager and (_nothing_records() or recorded_order(*arrays) < from_order):
             return function(*arrays)
-        return replaced(*map(tensor, arrays))
+        arrays = tuple(map(tensor, arrays))
+
+        def backward(*upstream: Native) -> list[Native]:
+            dense = tuple(map(tf.convert_to_tensor, upstream))  # some are IndexedSlices
+            return tf.nest.flatten(gradient(dense if dense[1:] else dense[0], result, *arrays))
+
+        if not is_eager:
+            result = tf.custom_gradient(lambda *arrays: (function(*arrays), backward))(*arrays)
+            return result
+        # This is what `tf.custom_gradient` comes to, after inspections that take longer than an op.
+        with record.stop_recording():
+            result = function(*arrays)
+        record.record_operation("Custom", tf.nest.flatten(result), list(arrays), backward)
+        return result
 
     return run
 
 
 def gradient_of(function: Function) -> Function:
-    """The `gradient` of a function of one tensor, which is run again to find it."""
+    """The `gradient` that is that of another function of one tensor, which is run to find it."""
 
-    def gradient(upstream: Any, x: Native) -> Native:
+    def gradient(upstream: Any, result: Any, x: Native) -> Native:
         x = tf.identity(x)
         with tf.GradientTape() as tape:
             tape.watch(x)
-            result = function(x)
-        return tape.gradient(result, x, upstream, unconnected_gradients="zero")
+            again = function(x)
+        return tape.gradient(again, x, upstream, unconnected_gradients="zero")
 
     return gradient
 
@@ -66,7 +75,7 @@ def unbroadcast(gradient: Native, x: Native) -> Native:
     return tf.reshape(tf.reduce_sum(gradient, axes), tf.shape(x))
 
 
-_deep_copy = with_gradient(lambda x: ops.DeepCopy(x=x), lambda upstream, x: upstream)
+_deep_copy = with_gradient(lambda x: ops.DeepCopy(x=x), lambda upstream, result, x: upstream)
 
 
 def copied(x: Native) -> Native:

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 from ..._core.types import Native
 from ..._formulas.matrices import Matrices
+from . import matrix_gradients as gradients
 from .backend import backend, declare, dtypes, portable, xp
-from .shape import broadcast, common_sizes, sizes_of
-from .tensors import ops
+from .gradients import with_gradient
+from .shape import broadcast, common_sizes, shape_of, sizes_of
+from .sums import SHORT_PRODUCT, SINGLE, steady_matmul
+from .tensors import constant, is_compiling, ops
 
 Pair = tuple[Native, Native]
 
 _on_finite = Matrices(backend).on_finite
 _WITH_MATMUL = dtypes.inexact | dtypes.among("int32", "int64")
+_portable_det, _portable_slogdet = declare.default("_det"), declare.default("_slogdet")
+_portable_norm, _portable_pinv = declare.default("_vector_norm"), declare.default("_pinv")
 
-declare.kernels(_det=lambda x: tf.linalg.det(x), _inv=lambda x: tf.linalg.inv(x))
+declare.kernels(_inv=lambda x: tf.linalg.inv(x))
 
 
 @declare.kernel
@@ -30,6 +35,8 @@ def _matmul(x1: Native, x2: Native) -> Native:
         return tf.squeeze(_matmul(x1, tf.expand_dims(x2, 1)), -1)
     if x1.ndim == 1:
         return tf.squeeze(_matmul(tf.expand_dims(x1, 0), x2), -2)
+    if ((size := x1.shape[-1]) is None or size > SHORT_PRODUCT) and x1.dtype in SINGLE:
+        return steady_matmul(x1, x2)
     return tf.linalg.matmul(x1, x2)
 
 
@@ -38,8 +45,16 @@ def _diagonal(x: Native, offset: int) -> Native:
     # TensorFlow's own offset raises if it is outside the matrix.
     corner = slice(max(-offset, 0), None), slice(max(offset, 0), None)
     x = backend.get_item(x, (*[slice(None)] * (x.ndim - 2), *corner))
-    padding = backend.scalar(False, x.dtype, x)
-    return ops.MatrixDiagPartV3(input=x, k=0, padding_value=padding)
+    return ops.MatrixDiagPartV3(input=x, k=0, padding_value=constant(0, x.dtype))
+
+
+@declare.kernel
+def _vector_norm(x: Native, axes: tuple[int, ...], keepdims: bool, ord: float) -> Native:
+    if ord > 1 and ord != 2:  # these take a maximum, for which an empty axis needs a 0
+        for axis in [axis for axis in axes if shape_of(x)[axis] is None]:
+            zeros = xp.sum(portable.part(x, axis, slice(0)), axis=axis, keepdims=True)
+            x = xp.concat([x, zeros], axis=axis)
+    return _portable_norm(x, axes, keepdims, ord)
 
 
 @declare.kernel
@@ -48,21 +63,34 @@ def _cholesky(x: Native) -> Native:
     return tf.linalg.band_part(tf.linalg.cholesky(x), -1, 0)
 
 
-@tf.custom_gradient
-def _complex_slogdet(x: Native) -> Any:
-    """TensorFlow gives a complex logarithm, and leaves the sign out of the gradient."""
-    sign, logarithm = tf.linalg.slogdet(x)
+def _own_slogdet(x: Native) -> Pair:
+    if not is_compiling():
+        sign, logarithm = tf.linalg.slogdet(x)
+        return sign, tf.math.real(logarithm) if x.dtype.is_complex else logarithm
+    if x.dtype.is_complex:  # XLA has no kernel
+        return _portable_slogdet(x)
+    scale = _scale(x, (-2,))  # XLA's takes a QR decomposition
+    sign, logarithm = tf.linalg.slogdet(xp.divide(x, scale))
+    return sign, logarithm + xp.sum(xp.log(scale), axis=(-2, -1))
 
-    def gradient(for_sign: Native, for_logarithm: Native) -> Native:
-        weight = tf.complex(for_logarithm, tf.math.imag(for_sign * tf.math.conj(sign)))
-        return xp.expand_dims(weight, (-2, -1)) * tf.linalg.inv(x, adjoint=True)
 
-    return (sign, tf.math.real(logarithm)), gradient
+def _own_det(x: Native) -> Native:
+    if not is_compiling():
+        return ops.MatrixDeterminant(input=x)
+    if x.dtype.is_complex:
+        return _portable_det(x)
+    sign, logarithm = _own_slogdet(x)
+    return sign * xp.exp(logarithm)
+
+
+_det = with_gradient(_own_det, gradients.of_det)
+_slogdet = with_gradient(_own_slogdet, gradients.of_slogdet)
+declare.kernels(_det=lambda x: _det(x), _slogdet=lambda x: _slogdet(x))
 
 
 @declare.kernel
-def _slogdet(x: Native) -> Pair:
-    return (_complex_slogdet if x.dtype.is_complex else tf.linalg.slogdet)(x)
+def _pinv(x: Native, rtol: Any) -> Native:
+    return with_gradient(lambda x: _portable_pinv(x, rtol), gradients.of_pinv)(x)
 
 
 @declare.kernel
@@ -74,8 +102,8 @@ def _solve(x1: Native, x2: Native) -> Native:
 def _scale(x: Native, axes: tuple[int, ...]) -> Native:
     """A power of two near the largest size along some axes.
 
-    Eigen's Householder reflections square the elements, and overflow or underflow unless
-    these are divided by it first.
+    Householder reflections and XLA's rotations square the elements, and overflow or underflow
+    unless these are divided by it first.
     """
     size = tf.reduce_max(xp.abs(tf.stop_gradient(x)), axes, keepdims=True)
     exponent = xp.floor(xp.log2(xp.where(xp.greater(size, 0), size, 1.0)))
@@ -104,32 +132,49 @@ def _eigvals(x: Native) -> Native:
     return xp.multiply(values, tf.squeeze(scale, -1))
 
 
-def _hermitian(decompose: Callable[[Native], Any], x: Native) -> Any:
-    """TensorFlow would put the whole gradient into the lower triangle, which is all it reads."""
+def _symmetrised(x: Native) -> Native:
+    """For where TensorFlow's own gradient serves, which puts it all into the lower triangle."""
+    if tf.executing_eagerly():
+        return x
+    return portable.with_gradient_of(x, x * 0.5 + portable.adjoint(x) * 0.5)
 
-    def symmetrised(x: Native) -> Any:
-        return decompose(portable.with_gradient_of(x, x * 0.5 + portable.adjoint(x) * 0.5))
 
-    return _on_finite(symmetrised, x)
+def _own_eigh(x: Native) -> Pair:
+    values, vectors = tf.linalg.eigh(_symmetrised(x))
+    return tf.math.real(values), vectors
+
+
+def _own_eigvalsh(x: Native) -> Native:
+    return tf.math.real(tf.linalg.eigvalsh(_symmetrised(x)))
+
+
+def _own_svd(x: Native, **options: bool) -> Any:
+    if not is_compiling():
+        return tf.linalg.svd(x, **options)
+    scale = _scale(x, (-2, -1))
+    found = tf.linalg.svd(xp.divide(x, scale), **options)
+    scale = tf.squeeze(scale, -1)
+    return (found[0] * scale, *found[1:]) if isinstance(found, tuple) else found * scale
 
 
 @declare.kernel
 def _eigh(x: Native) -> Pair:
-    values, vectors = _hermitian(lambda x: tuple(tf.linalg.eigh(x)), x)
-    return tf.math.real(values), vectors
+    return _on_finite(with_gradient(_own_eigh, gradients.of_eigh), x)
 
 
 @declare.kernel
 def _eigvalsh(x: Native) -> Native:
-    return tf.math.real(_hermitian(tf.linalg.eigvalsh, x))
+    return _on_finite(with_gradient(_own_eigvalsh, gradients.of_eigvalsh), x)
 
 
 @declare.kernel
 def _svd(x: Native, full_matrices: bool) -> tuple[Native, Native, Native]:
-    values, u, v = _on_finite(tf.linalg.svd, x, full_matrices=full_matrices)
+    own = functools.partial(_own_svd, full_matrices=full_matrices)
+    values, u, v = _on_finite(with_gradient(own, gradients.of_svd), x)
     return u, values, portable.adjoint(v)
 
 
 @declare.kernel
 def _svdvals(x: Native) -> Native:
-    return _on_finite(tf.linalg.svd, x, compute_uv=False)
+    own = functools.partial(_own_svd, compute_uv=False)
+    return _on_finite(with_gradient(own, gradients.of_svdvals), x)

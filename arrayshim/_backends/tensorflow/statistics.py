@@ -8,16 +8,19 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from ..._core.types import DType, Native, Size
-from .backend import declare, dtypes, portable, xp
+from ..._formulas.scans import running
+from .backend import backend, declare, dtypes, portable, xp
+from .gradients import gradient_of, with_gradient
 from .shape import around, reshaped, sizes_of, vector
-from .tensors import ops, refuse
+from .sums import cumulative_sum, steady_sum, sum_drifts
+from .tensors import ops, refuse, require
 
 Reduce = Callable[..., Native]
 AxisTuple = tuple[int, ...]
 
 _FULL = dtypes.among("float32", "float64")
 _BLOCK = 1024
-_mean_by_parts = declare.default("_mean")
+_mean_from_sum = declare.default("_mean")
 
 
 def _reduce(op: Reduce, x: Native, axes: AxisTuple, keepdims: bool) -> Native:
@@ -30,18 +33,36 @@ def _truth(op: Reduce) -> Reduce:
 
 
 @declare.kernel
+def _count_reduced(x: Native, axes: AxisTuple, keepdims: bool) -> Size:
+    sizes = sizes_of(x)
+    count = math.prod([sizes[axis] for axis in axes])
+    return count if type(count) is int else xp.astype(count, dtypes.real_of(x.dtype))
+
+
+@declare.kernel
 def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
-    if x.dtype in dtypes.complex:  # Mean spreads a NaN from one part to the other
-        return _mean_by_parts(x, axes, keepdims)
+    # Mean spreads a NaN from one part of a complex number to the other.
+    if x.dtype in dtypes.complex or sum_drifts(x, axes):
+        return _mean_from_sum(x, axes, keepdims)
     return _reduce(ops.Mean, x, axes, keepdims)
+
+
+def _with_elements(x: Native, axes: AxisTuple) -> Native:
+    """`x`, checked when the graph runs to have no empty axis among those of unknown size."""
+    if not (unknown := [axis for axis in axes if x.shape[axis] is None]):
+        return x
+    sizes, error = sizes_of(x), ValueError("It has no result for an axis of size 0.")
+    return require(vector([sizes[axis] for axis in unknown]) > 0, error, x)
 
 
 def _extremum(op: Reduce, for_bool: Reduce) -> Reduce:
     def kernel(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
         if x.dtype in dtypes.complex:
             refuse(x)
+        if not (is_eager := tf.executing_eagerly()):
+            x = _with_elements(x, axes)
         result = _reduce(for_bool if x.dtype == tf.bool else op, x, axes, keepdims)
-        if tf.executing_eagerly() or x.dtype not in dtypes.real_floating:
+        if is_eager or x.dtype not in dtypes.real_floating:
             return result
         has_nan = _reduce(ops.Any, ops.IsNan(x=x), axes, keepdims)  # XLA skips NaN
         return xp.where(has_nan, math.nan, result)
@@ -99,11 +120,37 @@ def _accumulate(function: Reduce, x: Native, dtype: DType) -> Native:
     return function(x)
 
 
-def _accumulation(op: Reduce) -> Reduce:
-    def kernel(x: Native, dtype: DType, axes: AxisTuple, keepdims: bool) -> Native:
-        return _accumulate(lambda x: _reduce(op, x, axes, keepdims), x, dtype)
+@declare.kernel
+def _sum(x: Native, dtype: DType, axes: AxisTuple, keepdims: bool) -> Native:
+    def add(x: Native) -> Native:
+        if sum_drifts(x, axes):
+            return steady_sum(x, axes, keepdims)
+        return _reduce(ops.Sum, x, axes, keepdims)
 
-    return kernel
+    return _accumulate(add, x, dtype)
+
+
+@declare.kernel
+def _prod(x: Native, dtype: DType, axes: AxisTuple, keepdims: bool) -> Native:
+    def own(x: Native) -> Native:
+        return _reduce(ops.Prod, x, axes, keepdims)
+
+    def by_multiplying(x: Native) -> Native:
+        for axis in axes:
+            products = running(portable, xp.multiply, _with_initial(x, axis, 1), axis)
+            x = portable.part(products, axis, slice(-1, None))
+        return x if keepdims else xp.squeeze(x, axis=axes)
+
+    if dtype in dtypes.complex:  # the second derivative is that of Cumprod: see there
+        return _accumulate(with_gradient(own, gradient_of(by_multiplying), from_order=2), x, dtype)
+    return _accumulate(own, x, dtype)
+
+
+@declare.kernel
+def _with_initial(x: Native, axis: int, initial: int) -> Native:
+    sizes, value = sizes_of(x), backend.scalar(initial, x.dtype, x)
+    first = ops.Fill(dims=vector((*sizes[:axis], 1, *sizes[axis + 1 :])), value=value)
+    return ops.ConcatV2(values=[first, x], axis=axis)
 
 
 def _cumulative(op: Reduce) -> Reduce:
@@ -119,21 +166,12 @@ def _cumulative(op: Reduce) -> Reduce:
 
 
 def _cumprod(x: Native, axis: int) -> Native:
-    if x.dtype not in dtypes.complex:
+    if x.dtype not in dtypes.inexact:
         return ops.Cumprod(x=x, axis=axis)
-
-    @tf.custom_gradient
-    def with_gradient(z: Native) -> tuple[Native, Reduce]:
-        def gradient(upstream: Native) -> Native:
-            # TensorFlow's own leaves out the conjugation that a complex gradient needs.
-            with tf.GradientTape() as tape:
-                tape.watch(z)
-                result = ops.Cumprod(x=z, axis=axis)
-            return tf.math.conj(tape.gradient(result, z, tf.math.conj(upstream)))
-
-        return ops.Cumprod(x=z, axis=axis), gradient
-
-    return with_gradient(x)
+    # TensorFlow's gradient leaves out a conjugation, and has the wrong derivative at two zeros.
+    gradient = gradient_of(lambda x: running(portable, xp.multiply, x, axis))
+    from_order = 1 if x.dtype.is_complex else 2
+    return with_gradient(lambda x: ops.Cumprod(x=x, axis=axis), gradient, from_order=from_order)(x)
 
 
 declare.kernels(
@@ -142,9 +180,7 @@ declare.kernels(
     _argmax=_arg_extremum(ops.ArgMax, _max),
     _argmin=_arg_extremum(ops.ArgMin, _min),
     _cumulative_prod=_cumulative(_cumprod),
-    _cumulative_sum=_cumulative(ops.Cumsum),
+    _cumulative_sum=_cumulative(cumulative_sum),
     _max=_max,
     _min=_min,
-    _prod=_accumulation(ops.Prod),
-    _sum=_accumulation(ops.Sum),
 )

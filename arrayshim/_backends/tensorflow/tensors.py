@@ -68,7 +68,7 @@ def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
 
 
 def is_compiling() -> bool:
-    return tf.__internal__.get_enclosing_xla_context() is not None
+    return not tf.executing_eagerly() and tf.__internal__.get_enclosing_xla_context() is not None
 
 
 def require(condition: Native, error: Exception, x: Native) -> Native:

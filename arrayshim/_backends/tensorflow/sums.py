@@ -1,0 +1,102 @@
+"""Long single-precision sums and matrix products, which Eigen adds up one element at a time.
+
+Unlike `_formulas.blocks`, this also splits an axis whose size only the running graph knows.
+"""
+
+from __future__ import annotations
+
+import math
+
+import tensorflow as tf
+
+from ..._core.types import Native, Size
+from ..._formulas.blocks import BLOCK
+from .backend import dtypes, portable, xp
+from .shape import reshaped, shape_of, sizes_of
+from .tensors import is_compiling, ops
+
+AxisTuple = tuple[int, ...]
+
+SINGLE = dtypes.among("float32", "complex64")
+SHORT_SUM, SHORT_PRODUCT = 2 * BLOCK, 4 * BLOCK
+
+
+def _split(x: Native, axis: int, block: Size) -> tuple[Native, Native]:
+    """Whole blocks, which count along `axis` and lie along the next, and what is left over."""
+    sizes = sizes_of(x)
+    count = sizes[axis] // block
+    end = count * block
+    head = x if type(end) is int and end == sizes[axis] else portable.part(x, axis, slice(end))
+    blocks = reshaped(head, (*sizes[:axis], count, block, *sizes[axis + 1 :]))
+    return blocks, portable.part(x, axis, slice(end, None))
+
+
+def _in_double(x: Native) -> Native:
+    return xp.astype(x, tf.complex128 if x.dtype.is_complex else tf.float64)
+
+
+def _outer(axes: AxisTuple, rank: int) -> list[int]:
+    """The axes that come before one that is kept. Along the others, Eigen adds in pairs."""
+    while rank - 1 in axes:
+        rank -= 1
+    return [axis for axis in axes if axis < rank]
+
+
+def sum_drifts(x: Native, axes: AxisTuple) -> bool:
+    if x.dtype not in SINGLE or len(axes) == len(shape := x.shape.as_list()):
+        return False
+    sizes = [shape[axis] for axis in axes]
+    is_long = None in sizes or math.prod(sizes) > SHORT_SUM
+    return is_long and bool(_outer(axes, len(shape))) and not is_compiling()  # XLA adds in a tree
+
+
+def steady_sum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
+    shape = shape_of(x)
+    outer = _outer(axes, len(shape))
+    if inner := [axis for axis in axes if axis not in outer]:
+        x = ops.Sum(input=x, axis=inner, keep_dims=True)
+    for axis in sorted(outer, key=lambda axis: -(shape[axis] or 0)):
+        if (size := shape[axis]) is not None and size <= SHORT_SUM:
+            x = ops.Sum(input=x, axis=axis, keep_dims=True)
+            continue
+        blocks, rest = _split(x, axis, BLOCK)
+        sums = _in_double(ops.Sum(input=blocks, axis=axis + 1))
+        total = xp.astype(ops.Sum(input=sums, axis=axis, keep_dims=True), x.dtype)
+        x = ops.AddV2(x=total, y=ops.Sum(input=rest, axis=axis, keep_dims=True))
+    return x if keepdims else ops.Squeeze(input=x, axis=list(axes))
+
+
+def cumulative_sum(x: Native, axis: int) -> Native:
+    is_long = x.dtype in SINGLE and ((size := x.shape[axis]) is None or size > SHORT_SUM)
+    if is_long and not is_compiling():
+        return xp.astype(ops.Cumsum(x=_in_double(x), axis=axis), x.dtype)
+    return ops.Cumsum(x=x, axis=axis)
+
+
+def steady_matmul(a: Native, b: Native) -> Native:
+    """For stacks of matrices. The thicker they are, the more of the blocking Eigen does itself."""
+    (rows, size), columns = sizes_of(a)[-2:], sizes_of(b)[-1]
+    if type(rows) is type(columns) is int:
+        block = BLOCK * max(1, min(rows, columns, 64))
+    else:
+        block = BLOCK * xp.clip(xp.minimum(rows, columns), 1, 64)
+
+    def by_rows() -> Native:
+        return ops.Sum(input=xp.multiply(a, xp.matrix_transpose(b)), axis=-1, keep_dims=True)
+
+    def by_blocks() -> Native:
+        a_blocks, a_rest = _split(a, a.ndim - 1, block)
+        b_blocks, b_rest = _split(b, b.ndim - 2, block)
+        products = tf.linalg.matmul(xp.moveaxis(a_blocks, -2, -3), b_blocks)
+        return xp.add(xp.sum(products, axis=-3), tf.linalg.matmul(a_rest, b_rest))
+
+    def directly() -> Native:
+        return tf.linalg.matmul(a, b)
+
+    mended, limit = by_blocks, block * (SHORT_PRODUCT // BLOCK)
+    if shape_of(b)[-1] == 1:  # splitting the rows of `a` would copy it twice
+        # Given several rows, Eigen keeps at least four sums for each.
+        mended, limit = by_rows, SHORT_PRODUCT * (4 if (shape_of(a)[-2] or 0) > 1 else 1)
+    if type(size) is type(limit) is int:
+        return mended() if size > limit else directly()
+    return tf.cond(xp.greater(size, limit), mended, directly)
