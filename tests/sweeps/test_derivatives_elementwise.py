@@ -78,6 +78,8 @@ def binary_points(name, dtype, order):
         itertools.product(turns[::3], turns[1::3]) if turns[2:] else itertools.product(turns, turns)
     )
     points = [(a * p, b * q) for p, q in turns for a, b in pairs]
+    if name == "atan2":  # differences would step across its cut
+        points = [(a, b) for a, b in points if not (b < 0 and abs(a / b) < 1e-100)]
     if name in ("add", "atan2", "divide", "hypot", "logaddexp", "multiply", "subtract"):
         points += [(0.0, 1.5), (-0.0, 1.5), *[(1.5, 0.0)] * (name != "divide")]
     if name == "logaddexp":
