@@ -175,6 +175,9 @@ class Unary(Chapter, name="elementwise"):
         if bound is None:
             return None
         xp, dtypes, bound = self.xp, self.dtypes, self.operand(bound)
+        if kind := self.backend.symbolic_type(bound):
+            held = dtypes.default(kind) if x.dtype in dtypes.integral else x.dtype
+            bound = self.backend.scalar(bound, held, x)
         is_scalar = type(bound) in SCALAR_RANK
         if x.dtype not in dtypes.integral:
             return bound if is_scalar else self.cast(bound, x.dtype)
