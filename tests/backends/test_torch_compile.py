@@ -81,6 +81,35 @@ def test_inductor_keeps_accuracy(backend, xp):
         np.testing.assert_allclose(backend.to_numpy(got), right, rtol=1e-6)
 
 
+def chosen_by_size(xp, x):
+    square = xp.matmul(x.mT, x)
+    others = xp.vecdot(x[:, 0], x[:, 1]), xp.linalg.vector_norm(x, ord=1), xp.sinh(x)[0]
+    return square, xp.matmul(x, square)[0], xp.linalg.svdvals(x)[0], *others
+
+
+def test_a_path_chosen_by_size_is_chosen_again_for_another_size(backend, xp):
+    import torch
+
+    torch.compiler.reset()
+    compiled = torch.compile(chosen_by_size, fullgraph=True, dynamic=True, backend="eager")
+    for size in (5, 10**6, 10**6 + 3000):
+        got = compiled(xp, xp.full((size, 2), 0.1))
+        for a, b in zip(got, chosen_by_size(np, np.full((size, 2), 0.1)), strict=True):
+            np.testing.assert_allclose(backend.to_numpy(a), b, 1e-4)
+
+
+@pytest.mark.parametrize("strict", [True, False])
+def test_a_path_chosen_by_size_limits_no_exported_size(xp, strict):
+    import torch
+
+    class Module(torch.nn.Module):
+        def forward(self, x):
+            return chosen_by_size(xp, x)
+
+    shapes = ({0: torch.export.Dim("rows", min=3)},)
+    torch.export.export(Module(), (xp.ones((5, 2)),), dynamic_shapes=shapes, strict=strict)
+
+
 def test_transform_over_more_axes_than_mkl_takes(backend, xp):
     x = np.arange(256.0).reshape((2,) * 8)
     (result,) = backend.transforms["compile"](lambda x: [xp.fft.rfftn(x)])(backend.array(x))

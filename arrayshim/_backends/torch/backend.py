@@ -240,11 +240,6 @@ class TorchBackend(Backend):
         return x.resolve_conj().resolve_neg().__dlpack__(**options)
 
 
-def exceeds(size: Size, other: Size) -> bool:
-    """False for a symbolic size, which a comparison would tie to one side of the other."""
-    return type(size) is int and type(other) is int and size > other
-
-
 def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Native:
     """Apply a real elementwise function to both parts of complex tensors, in one pass."""
     parts = function(*[torch.view_as_real(z.resolve_conj()) for z in zs], **kwargs)
@@ -263,7 +258,6 @@ WHOLE = dtypes.among("integral or bool")
 FULL = dtypes.among("float32", "float64")
 FLOAT32_MAX = dtypes.finfo(torch.float32).max
 SINGLE = dtypes.among("float32", "complex64")
-LONG = 8192  # BLAS may add one product at a time, which in single precision drifts beyond so many
 
 
 def as_default_floating(x: Native) -> Native:

@@ -201,7 +201,7 @@ _binary("remainder", torch.remainder, {WIDE: unsigned.remainder, "floating": _re
 
 def _complex_power(a: Native, b: Native) -> Native:
     """PyTorch's own gives NaN for 0 to the power of 0."""
-    return torch.pow(torch.where((a == 0) & (b == 0), 1, a), b)
+    return torch.pow(torch.where(torch.logical_or(a, b), a, 1), b)
 
 
 _power = _guarded(

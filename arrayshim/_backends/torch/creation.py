@@ -6,13 +6,14 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 from torch.utils.dlpack import DLDeviceType
 
 from ..._core.structures import elements
 from ..._core.types import Device, DType, Native, Scalar, Shape, Size
 from . import dlpack
-from .backend import FLOAT32_MAX, FULL, backend, checked, declare, dtypes
-from .keywords import Function, widened
+from .backend import FLOAT32_MAX, FULL, PLAIN, backend, checked, declare, dtypes
+from .keywords import Function, quick, widened
 from .unsigned import SIGNED, on_bits
 
 _ARANGE_DTYPES = frozenset([None, torch.int64, torch.float32, torch.float64])
@@ -38,8 +39,8 @@ def _allocating(name: str) -> Function:
 
 _any_arange, _any_linspace = _allocating("arange"), _allocating("linspace")
 _any_eye, _any_full = _allocating("eye"), _allocating("full")
+_any_full_like = _allocating("full_like")
 _default_linspace = declare.default("_linspace")
-declare.overrides(full_like=_allocating("full_like"))
 
 # Ranges
 
@@ -105,8 +106,11 @@ def linspace(
         options = {"dtype": dtype, "device": device, "endpoint": endpoint, **kwargs}
         return _any_linspace(start, stop, num, **options)
     try:
-        if type(start) is type(stop) is float and endpoint and dtype is None and device is None:
-            return torch.linspace(start, stop, num)
+        if endpoint and dtype is None and device is None:
+            if type(start) is type(stop) is float:
+                return torch.linspace(start, stop, num)
+            if type(start) is type(stop) is int:
+                return torch.linspace(start * 1.0, stop * 1.0, num)
         if num >= 0 and not (isinstance(start, Tensor) or isinstance(stop, Tensor)):
             return _linspace(start, stop, num, endpoint, dtype, device)
     except Exception as error:
@@ -116,6 +120,18 @@ def linspace(
 
 
 # From other objects
+
+
+def _from_plain(obj: Any, dtype: DType | None) -> Native | None:
+    """A tensor from one of the common kinds of object that need no checks."""
+    if is_dynamo_compiling():
+        return None
+    kinds = set(map(type, obj)) if type(obj) is list else {type(obj)}
+    if kinds == {float} and (dtype is None or dtype is torch.float32 or dtype is torch.float64):
+        return torch.tensor(obj, dtype=dtype)
+    if dtype is None and type(obj).__module__ == "numpy" and type(obj).__name__ == "ndarray":
+        return backend.from_numpy(obj) if obj.dtype.char in "fdl" else None
+    return None
 
 
 @declare.override
@@ -139,6 +155,8 @@ def asarray(
             except Exception as error:
                 declare.explain("asarray", error, obj, dtype=dtype, device=device)
                 raise
+    elif device is None and copy is None and (tensor := _from_plain(obj, dtype)) is not None:
+        return tensor
     return checked.asarray(obj, dtype=dtype, device=device, copy=copy)
 
 
@@ -263,15 +281,32 @@ def full(
 ) -> Native:
     if type(fill_value) is float:
         is_plain = dtype in _FLOATS and abs(fill_value) <= FLOAT32_MAX
-    else:  # every dtype holds these
-        is_plain = type(fill_value) in (bool, int) and 0 <= fill_value < 128  # type: ignore[operator]
-    if is_plain and type(shape) is tuple and device is None and not kwargs:
+    else:
+        limit = _EXACT if dtype in _ARANGE_DTYPES else 128  # every dtype holds the second
+        is_plain = type(fill_value) in (bool, int) and 0 <= fill_value < limit  # type: ignore[operator]
+    if is_plain and type(shape) in (tuple, int) and device is None and not kwargs:
         try:
-            return torch.full(shape, fill_value, dtype=dtype)
+            return torch.full((shape,) if type(shape) is int else shape, fill_value, dtype=dtype)
         except Exception as error:
             declare.explain("full", error, shape, fill_value, dtype=dtype)
             raise
     return _any_full(shape, fill_value, dtype=dtype, device=device, **kwargs)
+
+
+@declare.override
+def full_like(
+    x: Native,
+    /,
+    fill_value: Scalar,
+    *,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    **kwargs: Any,
+) -> Native:
+    is_plain = type(fill_value) in (int, float) and isinstance(x, Tensor) and x.dtype in FULL
+    if is_plain and dtype is None and device is None and not kwargs:
+        return torch.full_like(x, backend.fill_value(fill_value, x.dtype))
+    return _any_full_like(x, fill_value, dtype=dtype, device=device, **kwargs)
 
 
 # Matrices and grids
@@ -309,6 +344,16 @@ def eye(
 declare.kernels(
     _tril=lambda x, k: on_bits(torch.tril, x, k), _triu=lambda x, k: on_bits(torch.triu, x, k)
 )
+
+
+@quick
+def tril(x: Native, /, *, k: int = 0) -> Native | None:
+    return x.tril(k) if x.dtype in PLAIN else None
+
+
+@quick
+def triu(x: Native, /, *, k: int = 0) -> Native | None:
+    return x.triu(k) if x.dtype in PLAIN else None
 
 
 @declare.override

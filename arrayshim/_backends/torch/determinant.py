@@ -13,9 +13,10 @@ from torch.compiler import is_compiling
 
 from ..._core.types import Native
 from ..._formulas.scaling import Scaling
-from .backend import backend, declare, dtypes, on_parts
-from .keywords import widened
+from .backend import FULL, backend, declare, dtypes
+from .keywords import quick
 from .scaling import power_of_two
+from .sizes import exceeds
 from .transforms import is_recording, may_be_transformed
 
 _own, _scaling = torch.linalg.det, Scaling(backend)
@@ -24,17 +25,23 @@ _MANTISSAS = 100  # a product of so many is a normal number
 _CORNER = 3  # the order of the block that is expanded as a polynomial
 
 
+def _signed(pivots: Native, exchanges: Native) -> Native:
+    """Each is negated if rows were exchanged to find it."""
+    places = torch.arange(1, pivots.shape[-1] + 1, device=pivots.device)
+    return torch.where(exchanges == places, pivots, -pivots)
+
+
 def _value(x: Native) -> Native:
     order = x.shape[-1]
-    is_known = type(order) is int
-    if is_known and order <= _FEW and x.dtype is torch.float32 and not x.is_mps:
+    if exceeds(_FEW + 1, order) and x.dtype is torch.float32 and not x.is_mps:
         return _own(x.double()).float()
-    if is_known and order <= (1 if x.is_complex() else 2):
+    if exceeds(2 if x.is_complex() else 3, order):
         return _own(x)
-    factors, swaps, _ = torch.linalg.lu_factor_ex(x.mT)  # LAPACK's layout, so without reordering
-    pivots = factors.diagonal(0, -2, -1)
-    pivots = torch.where(swaps == torch.arange(1, order + 1, device=x.device), pivots, -pivots)
-    if is_compiling() or x.is_complex() or may_be_transformed(x) or order > _MANTISSAS:
+    factors, exchanges, _ = torch.linalg.lu_factor_ex(
+        x.mT
+    )  # LAPACK's layout, so without reordering
+    pivots = _signed(factors.diagonal(0, -2, -1), exchanges)
+    if is_compiling() or x.is_complex() or may_be_transformed(x) or not exceeds(_MANTISSAS, order):
         return _scaling.product(pivots)
     mantissas, exponents = pivots.frexp()
     return mantissas.prod(-1).ldexp(exponents.sum(-1))
@@ -66,18 +73,18 @@ def _eliminated(x: Native) -> tuple[Native, Native]:
     trial = torch.linalg.lu_factor_ex(first.detach())[0].diagonal(0, -2, -1)
     is_flat = trial.abs().amin(-1) < dtypes.finfo(real).eps ** 2
     identity = torch.eye(lead + _CORNER, lead, dtype=x.dtype, device=x.device)
-    order, lower, upper = torch.linalg.lu(torch.where(is_flat[..., None, None], identity, first))
+    first = torch.where(is_flat[..., None, None], identity, first)
+    factors, exchanges, _ = torch.linalg.lu_factor_ex(first)  # `lu` has no rule for vmap
+    order, lower, upper = torch.lu_unpack(factors, exchanges)
 
     last = order.mT @ last
     solved = torch.linalg.solve_triangular(
         lower[..., :lead, :], last[..., :lead, :], upper=False, unitriangular=True
     )
     corner = last[..., lead:, :] - lower[..., lead:, :] @ solved
-    places = order.real.argmax(-1)
-    swaps = (places[..., :, None] > places[..., None, :]).triu().sum((-2, -1))
-    pivots = upper.diagonal(0, -2, -1)
+    pivots = _signed(upper.diagonal(0, -2, -1), exchanges)
     sizes = pivots.detach().abs()
-    factor = (pivots / sizes).prod(-1) * _expanded(corner) * (1 - 2 * (swaps % 2))
+    factor = (pivots / sizes).prod(-1) * _expanded(corner)
     return factor, torch.where(is_flat, -math.inf, sizes.log().sum(-1))
 
 
@@ -88,21 +95,23 @@ def _change(x: Native) -> Native:
         sizes = x.detach().abs().amax(axis, True)
         unit = power_of_two(torch.where(sizes == 0, 1, sizes))
         x, logarithm = x * unit.reciprocal(), logarithm + unit.log2().sum((-2, -1))
-    if type(x.shape[-1]) is int and x.shape[-1] <= _CORNER:
+    if exceeds(_CORNER + 1, x.shape[-1]):
         factor = _expanded(x)
     else:
         factor, of_pivots = _eliminated(x)
         logarithm = logarithm + of_pivots / math.log(2)
     root = (logarithm / 2).exp2().clamp_max(dtypes.finfo(x.dtype).max)
-    return ((factor.detach() - factor) * root * root).nan_to_num(0).neg()
+    zero = (factor - factor.detach()) * root * root
+    return torch.where(zero == 0, zero, 0)  # it is NaN unless `x` is finite
 
 
 @declare.kernel
 def _det(x: Native) -> Native:
     if not (is_recording(x) and x.shape[-1]):
         return _value(x)
-    value, change = _value(x.detach()), _change(x)
-    return on_parts(torch.add, value, change) if x.is_complex() else value + change
+    return _value(x.detach()) + _change(x)
 
 
-declare.overrides(det=widened("det"))
+@quick
+def det(x: Native, /) -> Native | None:
+    return _det(x) if x.dtype in FULL and x.shape[-2] == x.shape[-1] else None

@@ -13,12 +13,21 @@ import torch
 from ..._core.shapes import sizes_and_axes
 from ..._core.types import Native, Norm, Size
 from .backend import EVERY, as_default_floating, declare, dtypes
-from .keywords import Function, widened
+from .keywords import Function, quick, widened
 
 _DIRECT = EVERY - dtypes.half
 _MAX_AXES = 7  # MKL's limit for one transform
 
 declare.native(torch.fft, "fftfreq rfftfreq")
+
+
+def _fitted(x: Native, n: Size, axis: int, is_half: bool) -> Native:
+    """Pad and cut an axis of symbolic size. PyTorch would tie the trace to doing just one."""
+    if n is None or type(x.shape[axis]) is int:
+        return x
+    length = n // 2 + 1 if is_half else n
+    padding = [0, 0] * (x.ndim - 1 - axis % x.ndim) + [0, length]
+    return torch.nn.functional.pad(x, padding).narrow(axis, 0, length)
 
 
 @declare.kernel
@@ -36,6 +45,16 @@ def _shift(x: Native, axes: tuple[int, ...], direction: int) -> Native:
     return own(x, axes) if axes else x.clone()
 
 
+@quick
+def fftshift(x: Native, /, *, axes: Any = None) -> Native | None:
+    return torch.fft.fftshift(x) if axes is None and x.ndim else None
+
+
+@quick
+def ifftshift(x: Native, /, *, axes: Any = None) -> Native | None:
+    return torch.fft.ifftshift(x) if axes is None and x.ndim else None
+
+
 def _one_axis(name: str) -> Function:
     own, general = getattr(torch.fft, name), widened(name)
 
@@ -45,7 +64,9 @@ def _one_axis(name: str) -> Function:
         try:
             if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
                 has_defaults = n is None and axis == -1 and norm == "backward"
-                return own(x) if has_defaults else own(x, n, axis, norm)
+                if has_defaults:
+                    return own(x)
+                return own(_fitted(x, n, axis, name in ("hfft", "irfft")), n, axis, norm)
             x = as_default_floating(x)
         except Exception as error:
             declare.explain(name, error, x, n=n, axis=axis, norm=norm)
@@ -71,6 +92,9 @@ def _several_axes(name: str) -> Function:
             if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
                 sizes, dims = sizes_and_axes(name, x.shape, s, axes)
                 if 0 < len(dims) <= _MAX_AXES:
+                    if s is not None and type(x.numel()) is not int:
+                        for n, axis in zip(sizes, dims, strict=True):
+                            x = _fitted(x, n, axis, name == "irfftn" and axis == dims[-1])
                     return own(x, sizes, dims, norm)
             x = as_default_floating(x)
         except Exception as error:

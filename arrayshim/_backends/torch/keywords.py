@@ -1,4 +1,4 @@
-"""PyTorch's keywords beyond the standard, such as `out=` and `dim=`."""
+"""Ways into a definition: with PyTorch's keywords, such as `out=` and `dim=`, or past it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from types import MethodType
 from typing import Any
 
 import torch
+from torch.compiler import is_dynamo_compiling
 
 from ..._core.standard import EXTENSIONS
 from ..._core.types import Native
@@ -64,6 +65,28 @@ def widened(name: str, own: Function | None = None) -> Function:
         return ours(*args, **kwargs)
 
     return with_signature_of(name, function)
+
+
+def quick(attempt: Function, own: Function | None = None) -> Function:
+    """Declare a quick way for the common calls of the function that has its name.
+
+    Where it gives None or raises, the call goes to the definition, whose checks say what is wrong.
+    """
+    name = attempt.__name__
+    standard, general = frozenset(DEFINITIONS[name].keywords), widened(name, own)
+
+    def function(*args: Any, **kwargs: Any) -> Native:
+        # Dynamo cannot catch an operator's error.
+        if (not kwargs or standard.issuperset(kwargs)) and not is_dynamo_compiling():
+            try:
+                if (result := attempt(*args, **kwargs)) is not None:
+                    return result
+            except (AttributeError, IndexError, RuntimeError, TypeError, ValueError):
+                pass
+        return general(*args, **kwargs)
+
+    declare.overrides(**{name: with_signature_of(name, function)})
+    return attempt
 
 
 def widen(**own: Function | None) -> None:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 import torch
+from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
 from ..._core.types import Native
 from ..._formulas.blocks import Blocks
 from ..._formulas.matrices import Matrices
-from .backend import EVERY, FULL, LONG, SINGLE, WHOLE, backend, checked, declare, dtypes, exceeds
-from .keywords import Function, widen, widened, with_signature_of
+from .backend import EVERY, FULL, SINGLE, WHOLE, backend, checked, declare, dtypes
+from .keywords import Function, quick, widen, widened, with_signature_of
+from .sizes import LONG, exceeds, is_small
 from .unsigned import bits, on_bits
 
 _blocks, _matrices = Blocks(backend), Matrices(backend)
@@ -32,14 +35,43 @@ declare.kernels(
     _solve=lambda x1, x2: torch.linalg.solve(x1, x2[(None,) * (x1.ndim - x2.ndim)]),
 )
 widen(
-    diagonal=lambda x, offset=0, dim1=-2, dim2=-1: torch.diagonal(x, offset, dim1, dim2),
     eig=None,
     eigvals=None,
-    matrix_rank=torch.linalg.matrix_rank,
     outer=None,
-    solve=torch.linalg.solve,
-    tensordot=torch.tensordot,  # it broadcasts a contracted axis, and does not promote
 )
+
+
+def diagonal(x: Native, /, *, offset: int = 0) -> Native:
+    return Tensor.diagonal(x, offset, -2, -1)
+
+
+def matrix_rank(x: Native, /, *, rtol: Any = None) -> Native | None:
+    is_plain = rtol is None and x.dtype in FULL and not _drifts(x)
+    return torch.linalg.matrix_rank(x) if is_plain else None
+
+
+def solve(x1: Native, x2: Native, /) -> Native | None:
+    is_plain = x1.dtype is x2.dtype and x1.dtype in FULL and x1.ndim == 2 and x2.ndim <= 2
+    return torch.linalg.solve(x1, x2) if is_plain else None
+
+
+def tensordot(x1: Native, x2: Native, /, *, axes: Any = 2) -> Native | None:
+    if type(axes) is not int or x1.dtype is not x2.dtype or x1.dtype not in FULL:
+        return None
+    # PyTorch's own broadcasts a contracted axis.
+    fits = 0 < axes <= x1.ndim and x1.shape[-axes:] == x2.shape[:axes]
+    return torch.tensordot(x1, x2, axes) if fits and is_small(x1, LONG) else None
+
+
+quick(diagonal, lambda x, offset=0, dim1=-2, dim2=-1: torch.diagonal(x, offset, dim1, dim2))
+quick(matrix_rank, torch.linalg.matrix_rank)
+quick(solve, torch.linalg.solve)
+quick(tensordot, torch.tensordot)
+
+
+@quick
+def trace(x: Native, /, *, offset: int = 0, dtype: Any = None) -> Native | None:
+    return x.diagonal(offset, -2, -1).sum(-1) if dtype is None and x.dtype in FULL else None
 
 
 def _long_matmul(x1: Native, x2: Native) -> Native:
@@ -55,6 +87,8 @@ def _long_matmul(x1: Native, x2: Native) -> Native:
 def _matmul(x1: Native, x2: Native) -> Native:
     if x1.dtype in SINGLE and x1.is_cpu and exceeds(x1.shape[-1], LONG):
         return _long_matmul(x1, x2)
+    if x1.dtype in SINGLE and x1.ndim == x2.ndim == 1 and not exceeds(LONG + 1, x1.shape[0]):
+        return (x1 * x2).sum()
     if x1.dtype in dtypes.integral and not (x1.is_cpu or x1.is_meta):  # CUDA has no such kernel
         return _default_matmul(x1, x2)
     return on_bits(torch.matmul, x1, bits(x2))
@@ -63,9 +97,11 @@ def _matmul(x1: Native, x2: Native) -> Native:
 @declare.override
 def matmul(x1: Native, x2: Native, /, **kwargs: Any) -> Native:
     try:
-        is_short = type(size := x1.numel()) is int and (size <= LONG or x1.shape[-1] <= LONG)
-        if is_short and (dtype := x1.dtype) is x2.dtype and dtype in _NOT_WHOLE and not kwargs:
-            return x1.matmul(x2)
+        if (dtype := x1.dtype) is x2.dtype and dtype in _NOT_WHOLE and not kwargs:
+            # `is_small`, without its frame
+            is_short = not is_dynamo_compiling() and type(n := x1.numel()) is int and n <= LONG
+            if is_short or exceeds(LONG, x1.shape[-1]):
+                return x1.matmul(x2)
     except Exception as error:
         declare.explain("matmul", error, x1, x2)
         raise
@@ -82,9 +118,9 @@ def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Nativ
     try:
         is_full = x1.dtype is x2.dtype and x1.dtype in FULL and not kwargs
         if is_full and (shape := x1.shape) == x2.shape and shape:
-            if len(shape) > 1 or (type(shape[0]) is int and shape[0] <= LONG):
+            if len(shape) > 1 or is_small(x1, LONG):
                 return _own_vecdot(x1, x2, dim=axis)
-            if axis in (0, -1) and type(shape[0]) is int:  # of two vectors it is BLAS's
+            if axis in (0, -1):  # for two vectors, PyTorch's own is that of BLAS
                 return _matmul(x1, x2)
     except Exception as error:
         declare.explain("vecdot", error, x1, x2, axis=axis)
@@ -94,7 +130,7 @@ def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Nativ
 
 def _drifts(x: Native) -> bool:
     """Whether a decomposition would add up more single-precision products than it can."""
-    return x.dtype in SINGLE and x.is_cpu and any([exceeds(n, LONG) for n in x.shape[-2:]])
+    return x.dtype in SINGLE and x.is_cpu and any(exceeds(n, LONG) for n in x.shape[-2:])
 
 
 def _in_double(own: Function, x: Native, *args: Any, **kwargs: Any) -> Any:
@@ -102,11 +138,9 @@ def _in_double(own: Function, x: Native, *args: Any, **kwargs: Any) -> Any:
         return part.to(torch.complex64 if part.is_complex() else torch.float32)
 
     result = own(x.to(torch.promote_types(x.dtype, torch.float64)), *args, **kwargs)
-    return (
-        type(result)([restored(part) for part in result])
-        if isinstance(result, tuple)
-        else restored(result)
-    )
+    if isinstance(result, tuple):
+        return type(result)([restored(part) for part in result])
+    return restored(result)
 
 
 def _decomposition(name: str) -> Function:
@@ -114,7 +148,7 @@ def _decomposition(name: str) -> Function:
 
     def function(x: Native, /, *args: Any, **kwargs: Any) -> Any:
         try:
-            if exceeds(x.numel(), LONG) and _drifts(x) and "out" not in kwargs:
+            if not is_small(x, LONG) and _drifts(x) and "out" not in kwargs:
                 return _in_double(own, x, *args, **kwargs)
             return own(x, *args, **kwargs)
         except Exception as error:

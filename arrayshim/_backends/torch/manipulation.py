@@ -10,10 +10,10 @@ from torch import Tensor
 from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_dynamo_compiling
 
-from ..._core.shapes import along, broadcast_shapes
+from ..._core.shapes import along, broadcast_shapes, normalize_axis
 from ..._core.types import Axes, Native, Shape, Size
 from .backend import PLAIN, checked, declare
-from .keywords import widened
+from .keywords import quick, widened
 from .unsigned import on_bits
 
 # PyTorch's module `__getattr__` makes each look-up slow.
@@ -58,8 +58,10 @@ def broadcast_to(x: Native, /, shape: Shape) -> Native:
 @declare.override
 def concat(arrays: Sequence[Native], /, *, axis: int | None = 0, **kwargs: Any) -> Native:
     # Dynamo cannot catch an operator's error.
-    if not (kwargs or axis is None or is_dynamo_compiling()):
+    if not (kwargs or is_dynamo_compiling()):
         try:
+            if axis is None:
+                return _own_cat([Tensor.flatten(x) for x in arrays])
             return _own_cat(arrays, axis) if axis else _own_cat(arrays)
         except Exception:  # PyTorch promotes as the lattice does, but not the unsigned dtypes
             pass
@@ -96,8 +98,11 @@ def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
 
 @declare.override
 def flip(x: Native, /, *, axis: Axes = None) -> Native:
-    if axis is None and getattr(x, "dtype", None) in PLAIN and x.ndim == 1:
-        return x.flip(0)
+    if getattr(x, "dtype", None) in PLAIN:
+        if axis is None and x.ndim == 1:
+            return x.flip(0)
+        if type(axis) is int and -x.ndim <= axis < x.ndim:
+            return x.flip(axis)
     return checked.flip(x, axis=axis)
 
 
@@ -105,6 +110,10 @@ def flip(x: Native, /, *, axis: Axes = None) -> Native:
 def moveaxis(
     x: Native, /, source: int | tuple[int, ...], destination: int | tuple[int, ...]
 ) -> Native:
+    if type(source) is type(destination) is int and isinstance(x, Tensor):
+        ndim = x.ndim
+        if -ndim <= source < ndim and -ndim <= destination < ndim:  # type: ignore[operator]
+            return x.movedim(source, destination)
     return checked.moveaxis(x, source, destination)  # the two may come by keyword
 
 
@@ -119,8 +128,7 @@ def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
 
 @declare.kernel
 def _reshape(x: Native, sizes: tuple[Size, ...], copy: bool | None) -> Native:
-    if copy:
-        return x.clone(memory_format=torch.contiguous_format).view(sizes)
+    """Only `copy=False` comes this way."""
     try:
         return x.view(sizes)
     except RuntimeError as error:
@@ -129,9 +137,11 @@ def _reshape(x: Native, sizes: tuple[Size, ...], copy: bool | None) -> Native:
 
 @declare.override
 def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
-    if copy is not None:
+    if copy is not None and not copy:
         return checked.reshape(x, shape, copy=copy)
     try:
+        if copy:
+            return Tensor.clone(x, memory_format=torch.contiguous_format).view(shape)
         return _own_reshape(x, shape) if type(shape) is tuple else Tensor.reshape(x, shape)
     except Exception as error:
         declare.explain("reshape", error, x, shape)
@@ -140,9 +150,37 @@ def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
 
 @declare.override
 def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Native:
-    if axis is None and type(shift) is int and getattr(x, "dtype", None) in PLAIN:
-        return x.roll(shift)
+    if type(shift) is int and getattr(x, "dtype", None) in PLAIN:
+        if axis is None:
+            return x.roll(shift)
+        if type(axis) is int and -x.ndim <= axis < x.ndim:
+            return x.roll(shift, axis)
     return checked.roll(x, shift, axis=axis)
+
+
+@quick
+def repeat(x: Native, repeats: Native | int, /, *, axis: int | None = None) -> Native | None:
+    is_count = type(repeats) is int and 0 <= repeats < 2**16
+    # Only the CPU's kernel raises for a negative count.
+    is_checked = is_count or (repeats.dtype is torch.int64 and x.is_cpu)  # type: ignore[union-attr]
+    if is_checked and x.dtype in PLAIN and x.ndim:
+        return x.repeat_interleave(repeats, axis)
+    return None
+
+
+@quick
+def tile(x: Native, repetitions: tuple[int, ...], /) -> Native | None:
+    return x.tile(repetitions) if x.dtype in PLAIN and x.numel() else None
+
+
+@quick
+def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native | None:
+    return Tensor.squeeze(x, axis) if x.shape[axis] == 1 else None
+
+
+@quick
+def unstack(x: Native, /, *, axis: int = 0) -> tuple[Native, ...]:
+    return x.unbind(axis)
 
 
 @declare.kernel
@@ -160,6 +198,8 @@ def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: An
             if x.is_cpu and not _are_functorch_transforms_active():
                 return x.take(indices)
             return x[indices]
+        if type(axis) is int and not kwargs and indices.dtype is torch.int64:
+            return _take(x, indices, normalize_axis(axis, x.ndim))
     except Exception as error:
         declare.explain("take", error, x, indices, axis=axis)
         raise
@@ -171,6 +211,8 @@ def _take_along_axis(x: Native, indices: Native, axis: int) -> Native:
     # take_along_dim wraps an index that is out of range, whereas gather raises.
     indices = indices.long()
     indices = torch.where(indices < 0, indices + x.shape[axis], indices)
-    others = [(*a.shape[:axis], 1, *a.shape[axis + 1 :]) for a in (x, indices)]
+    others = [(*shape[:axis], 1, *shape[axis + 1 :]) for shape in (x.shape, indices.shape)]
+    if others[0] == others[1]:
+        return on_bits(torch.gather, x, axis, indices)
     shape = [-1 if i == axis else n for i, n in enumerate(broadcast_shapes(*others))]
     return on_bits(torch.gather, x.expand(shape), axis, indices.expand(shape))

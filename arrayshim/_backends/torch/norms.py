@@ -8,10 +8,11 @@ from typing import Any
 import torch
 from torch.linalg import vector_norm as _own
 
-from ..._core.shapes import normalize_axes
 from ..._core.types import Axes, Native
-from .backend import FULL, LONG, checked, declare, dtypes, exceeds
-from .scaling import PIECE, power_of_two, rows_per_piece
+from ..._formulas.blocks import BLOCK
+from .backend import FULL, checked, declare, dtypes
+from .scaling import power_of_two
+from .sizes import PIECE, is_small, rows_per_piece
 from .statistics import AxisTuple, over_axes, with_any_keywords
 
 _SINGLE = torch.float32
@@ -21,6 +22,8 @@ _default_matrix_norm = declare.default("_matrix_norm")
 
 
 def _in_double(x: Native, axes: AxisTuple | int | None, keepdims: bool, ord: float) -> Native:
+    if math.isinf(ord) or (ord in (0, 1) and is_small(x, BLOCK)):
+        return _own(x, ord, axes, keepdims)
     if x.dtype is _SINGLE and abs(ord) <= _HIGHEST_ORDER:
         return _own(x.double(), ord, axes, keepdims).float()
     if x.dtype is _SINGLE:
@@ -30,8 +33,8 @@ def _in_double(x: Native, axes: AxisTuple | int | None, keepdims: bool, ord: flo
     if ord == 2:  # a first try is near enough, even if it ends as infinity or 0
         unit = power_of_two(_own(x.detach(), 2, axes, True), 2.0**600)
     else:  # the term that counts for most becomes 1
-        sizes = x.detach().abs()
-        unit = (sizes.amax if ord > 0 else sizes.amin)(axes, True).clamp(2.0**-1022, 2.0**1022)
+        size = _own(x.detach(), math.copysign(math.inf, ord), axes, True)
+        unit = size.clamp(2.0**-1022, 2.0**1022)
     norm = _own(x / unit, ord, axes, keepdims)
     return norm * unit.view_as(norm)
 
@@ -72,12 +75,12 @@ def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2, **kwargs: Any
 ) -> Native:
     try:
-        is_small = type(size := x.numel()) is int and size < PIECE
-        if is_small and ord == 2 and x.dtype in FULL and not (kwargs or x.is_mps):
-            if axis is None and not keepdims and x.dtype is _SINGLE:
+        is_plain = x.dtype in FULL and type(ord) in (int, float) and not (kwargs or x.is_mps)
+        if is_plain and is_small(x, PIECE):
+            if axis is None and ord == 2 and not keepdims and x.dtype is _SINGLE:
                 return _own(x.double()).float()
-            if axis is None or (type(axis) is int and x.ndim):
-                return _in_double(x, axis, keepdims, 2)
+            if (axis is None or type(axis) is int) and x.ndim:
+                return _in_double(x, axis, keepdims, ord)
     except Exception as error:
         declare.explain("vector_norm", error, x, axis=axis, ord=ord)
         raise
@@ -87,8 +90,8 @@ def vector_norm(
 @declare.kernel
 def _matrix_norm(x: Native, keepdims: bool, ord: Any) -> Native:
     if ord == "fro":
-        return _vector_norm(x, normalize_axes((-2, -1), x.ndim), keepdims, 2)
-    if ord in (2, -2, "nuc") and not exceeds(x.numel(), LONG):
+        return _vector_norm(x, (x.ndim - 2, x.ndim - 1), keepdims, 2)
+    if is_small(x, BLOCK):
         return torch.linalg.matrix_norm(x, ord, keepdim=keepdims)
     return _default_matrix_norm(x, keepdims, ord)
 
@@ -98,6 +101,9 @@ def matrix_norm(
     x: Native, /, ord: Any = "fro", *args: Any, keepdims: bool = False, **kwargs: Any
 ) -> Native:
     if not (args or kwargs):
+        is_known = ord in ("fro", 1, math.inf) and getattr(x, "dtype", None) in FULL
+        if is_known and x.ndim > 1:
+            return _matrix_norm(x, bool(keepdims), ord)
         return checked.linalg.matrix_norm(x, keepdims=keepdims, ord=ord)
     options = kwargs if args else {"keepdim": keepdims, **kwargs}
     return torch.linalg.matrix_norm(x, "fro" if ord is None else ord, *args, **options)

@@ -10,13 +10,15 @@ from torch import Tensor
 from torch.compiler import is_compiling
 
 from ..._core.types import Native, Scalar
-from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, exceeds, portable
-from .keywords import widen, widened
+from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, dtypes, portable
+from .keywords import quick, widen, widened
+from .sizes import exceeds
 from .unsigned import bits, in_order, on_bits, ordered
 
 _BOOL, _own_where = torch.bool, torch.where  # PyTorch's module `__getattr__` slows each look-up
 _ORDERED = PLAIN - {_BOOL}
 _SEARCHABLE = _ORDERED & WHOLE
+_REAL = dtypes.among("real")
 _LONG_TABLE, _PROBES = 2**15, 256
 
 
@@ -56,6 +58,11 @@ def _nonzero(x: Native) -> tuple[Native, ...]:
     return torch.nonzero(bits(x), as_tuple=True)
 
 
+@quick
+def nonzero(x: Native, /) -> tuple[Native, ...] | None:
+    return x.nonzero(as_tuple=True) if x.dtype in PLAIN and x.ndim else None
+
+
 def _search_by_probes(table: Native, values: Native, side: str, fan: int) -> Native:
     """Narrow each value's range `fan` times over at each step, reading no other elements."""
     last, step = len(table) - 1, 1
@@ -79,7 +86,7 @@ def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
     if x1.dtype in _SEARCHABLE and x1.is_contiguous():
         return torch.searchsorted(x1, x2.contiguous(), side=side)
     # Any other table has to be rewritten first, which for a few values is not worth the pass.
-    if not is_compiling() and exceeds(len(x1), _LONG_TABLE + _PROBES * (count := x2.numel())):
+    if not is_compiling() and exceeds(x1.shape[0], _LONG_TABLE + _PROBES * (count := x2.numel())):
         return _search_by_probes(x1, x2, side, max(_PROBES // (count or 1), 4))
     if not x1.is_floating_point():
         return torch.searchsorted(ordered(x1).contiguous(), ordered(x2).contiguous(), side=side)
@@ -99,6 +106,9 @@ def searchsorted(
     sorter: Native | None = None,
     **kwargs: Any,
 ) -> Native:
+    is_plain = type(x1) is type(x2) is Tensor and x1.dtype is x2.dtype and x1.dtype in _REAL
+    if is_plain and x1.ndim == 1 and sorter is None and side in ("left", "right") and not kwargs:
+        return _searchsorted(x1, x2, side)
     if not kwargs and getattr(x1, "ndim", 1) <= 1:
         return checked.searchsorted(x1, x2, side=side, sorter=sorter)
     if side != "left":  # PyTorch refuses "left" beside its own `right=True`
@@ -116,10 +126,15 @@ def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Nat
     try:
         if condition.dtype is _BOOL:
             dtype = x1.dtype if isinstance(x1, Tensor) else None
-            if type(x2) is float:
-                if dtype in FULL and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
+            if isinstance(x2, Tensor):
+                if dtype is x2.dtype and dtype in PLAIN:
                     return _own_where(condition, x1, x2)
-            elif dtype in PLAIN and isinstance(x2, Tensor) and dtype is x2.dtype:
+                if type(x1) is float and x2.dtype in FULL and -FLOAT32_MAX <= x1 <= FLOAT32_MAX:
+                    return _own_where(condition, x1, x2)
+            elif type(x2) is float and -FLOAT32_MAX <= x2 <= FLOAT32_MAX:
+                if dtype in FULL or (type(x1) is float and -FLOAT32_MAX <= x1 <= FLOAT32_MAX):
+                    return _own_where(condition, x1, x2)
+            elif type(x2) is int and dtype in _ORDERED and 0 <= x2 < 128:
                 return _own_where(condition, x1, x2)
             if isinstance(x1, Tensor) or isinstance(x2, Tensor):
                 return _where(condition, *portable.promote(x1, x2))
@@ -134,6 +149,14 @@ def _argsort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
     return torch.argsort(ordered(x), stable=stable, dim=axis, descending=descending)
 
 
+@quick
+def argsort(
+    x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True
+) -> Native | None:
+    is_plain = x.dtype in PLAIN and x.ndim
+    return x.argsort(stable=stable, dim=axis, descending=descending) if is_plain else None
+
+
 @declare.kernel
 def _sort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
     return in_order(lambda x: x.sort(stable=stable, dim=axis, descending=descending)[0], x)
@@ -144,10 +167,13 @@ def sort(
     x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True, **kwargs: Any
 ) -> Native:
     try:
-        if axis == -1 and x.dtype in PLAIN and x.ndim and not descending and not kwargs:
-            return x.sort(stable=stable)[0]
+        if x.dtype in PLAIN and x.ndim and not kwargs:
+            if axis == -1 and not descending:
+                return x.sort(stable=stable)[0]
+            if type(axis) is int:
+                return x.sort(stable=stable, dim=axis, descending=bool(descending))[0]
     except Exception as error:
-        declare.explain("sort", error, x)
+        declare.explain("sort", error, x, axis=axis)
         raise
     if kwargs:  # PyTorch's `out` is a pair, for the values and their indices
         return torch.sort(x, dim=axis, descending=descending, stable=stable, **kwargs)[0]
@@ -169,4 +195,4 @@ def _isin_with_hint(*args: Any, assume_unique: bool = False, **kwargs: Any) -> N
     return checked.isin(*args, **kwargs)  # torch.isin lacks some dtypes and a rule for vmap
 
 
-widen(argsort=None, isin=_isin_with_hint)
+widen(isin=_isin_with_hint)

@@ -8,11 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.compiler import is_compiling
+from torch.nn.functional import pad
 
 from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
-from .backend import EVERY, as_default_floating, declare, dtypes, on_parts
-from .keywords import Function, widened
+from .backend import EVERY, FULL, as_default_floating, declare, dtypes, on_parts
+from .keywords import Function, quick, widened
 from .scaling import power_of_two
 from .unsigned import SIGNED, in_order, on_bits
 
@@ -21,6 +22,8 @@ AxisTuple = tuple[int, ...]
 _REAL_FLOATING, _NOT_UNSIGNED = dtypes.real_floating, EVERY - dtypes.unsigned
 # PyTorch makes unsigned totals int64, and rounds some running totals to half precision.
 _ACCUMULATE_WELL = _NOT_UNSIGNED - dtypes.half
+_SUBTRACT_WELL = dtypes.among("real floating", "signed integer")
+_BYTES = dtypes.among("int8", "uint8")
 
 
 def over_axes(own: Function, x: Native, axes: AxisTuple, keepdims: bool, **kwargs: Any) -> Native:
@@ -41,8 +44,10 @@ def with_any_keywords(name: str, own: Function) -> Function:
     return widened(name, own_over_axes)
 
 
-def _reduction(name: str, own: Function, direct: frozenset[DType]) -> Function:
-    """`own` serves the `direct` dtypes over one axis or all of them."""
+def _reduction(
+    name: str, own: Function, direct: frozenset[DType], eager: frozenset[DType] = frozenset()
+) -> Function:
+    """`own` serves the `direct` dtypes, and the `eager` ones outside torch.compile."""
     method = getattr(Tensor, own.__name__)  # quicker to call than the function
     general = with_any_keywords(name, own)
 
@@ -50,11 +55,12 @@ def _reduction(name: str, own: Function, direct: frozenset[DType]) -> Function:
         x: Native, /, *, axis: Axes = None, keepdims: bool = False, **kwargs: Any
     ) -> Native:
         try:
-            if x.dtype in direct and not kwargs:
+            if (x.dtype in direct or (x.dtype in eager and not is_compiling())) and not kwargs:
                 if axis is None and not keepdims:
                     return method(x)
-                if type(axis) is int and x.ndim:
-                    return method(x, axis, keepdims)
+                axes = tuple(range(x.ndim)) if axis is None else axis
+                if (type(axes) is int or (type(axes) is tuple and axes)) and x.ndim:
+                    return method(x, axes, keepdims)
             if name == "mean" and "dtype" not in kwargs:
                 x = as_default_floating(x)
         except Exception as error:
@@ -70,7 +76,12 @@ def _of_truth(own: Function) -> Function:
 
 
 def _extremum(own: Function) -> Function:
-    return lambda x, axes, keepdims: in_order(lambda x: over_axes(own, x, axes, keepdims), x)
+    def kernel(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
+        if x.dtype in _BYTES and is_compiling():  # inductor lets a vector's unused lanes count
+            return over_axes(own, x.int(), axes, keepdims).to(x.dtype)
+        return in_order(lambda x: over_axes(own, x, axes, keepdims), x)
+
+    return kernel
 
 
 declare.kernels(
@@ -83,8 +94,8 @@ declare.kernels(
 declare.overrides(
     all=_reduction("all", torch.all, _NOT_UNSIGNED),  # for uint8 these two give uint8
     any=_reduction("any", torch.any, _NOT_UNSIGNED),
-    max=_reduction("max", torch.amax, _NOT_UNSIGNED),
-    min=_reduction("min", torch.amin, _NOT_UNSIGNED),
+    max=_reduction("max", torch.amax, _NOT_UNSIGNED - _BYTES, _BYTES),
+    min=_reduction("min", torch.amin, _NOT_UNSIGNED - _BYTES, _BYTES),
     mean=_reduction("mean", torch.mean, _REAL_FLOATING),
 )
 
@@ -126,6 +137,15 @@ def _accumulation(name: str, own: Function) -> None:
                     return method(x)
                 if type(axis) is int and x.ndim:
                     return method(x, axis, keepdims)
+                if (
+                    (axis is None or type(axis) is tuple)
+                    and x.ndim
+                    and axis != ()
+                    and name == "sum"
+                ):
+                    return method(x, axis, keepdims)
+            elif dtype in FULL and x.dtype in FULL and axis is None and not (keepdims or kwargs):
+                return method(x, dtype=dtype)
         except Exception as error:
             declare.explain(name, error, x, axis=axis)
             raise
@@ -140,7 +160,7 @@ _accumulation("sum", torch.sum)
 
 
 def _cumulative(name: str, own: Function) -> None:
-    general = widened(name)
+    general, initial = widened(name), 1 if name == "cumulative_prod" else 0
 
     def kernel(x: Native, dtype: DType, axis: int) -> Native:
         return _accumulate(lambda x, to: own(x, axis, dtype=to), x, dtype)
@@ -155,10 +175,10 @@ def _cumulative(name: str, own: Function) -> None:
         **kwargs: Any,
     ) -> Native:
         try:
-            if dtype is None and not (include_initial or kwargs) and x.dtype in _ACCUMULATE_WELL:
+            if dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL:
                 if axis is None and x.ndim == 1:
-                    return own(x, 0)
-                if type(axis) is int and x.ndim:
+                    return pad(own(x, 0), (1, 0), value=initial) if include_initial else own(x, 0)
+                if type(axis) is int and x.ndim and not include_initial:
                     return own(x, axis)
         except Exception as error:
             declare.explain(name, error, x, axis=axis)
@@ -172,15 +192,22 @@ def _cumulative(name: str, own: Function) -> None:
 _cumulative("cumulative_prod", torch.cumprod)
 _cumulative("cumulative_sum", torch.cumsum)
 
-# Moments
 
-_default_mean = declare.default("_mean")
+@quick
+def diff(
+    x: Native, /, *, axis: int = -1, n: int = 1, prepend: Any = None, append: Any = None
+) -> Native | None:
+    is_plain = type(n) is int and n == 1 and prepend is None and append is None
+    return x.diff(1, axis) if is_plain and x.dtype in _SUBTRACT_WELL else None
+
+
+# Moments
 
 
 @declare.kernel
 def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
     if x.is_complex():  # dividing by a complex count would spread one part's NaN
-        return _default_mean(x, axes, keepdims)
+        return torch.complex(_mean(x.real, axes, keepdims), _mean(x.imag, axes, keepdims))
     return over_axes(torch.mean, x, axes, keepdims)
 
 
@@ -216,6 +243,8 @@ def _spread(name: str) -> None:
                     return own(x, correction=correction)
                 if type(axis) is int and size and x.shape[axis] > correction:
                     return own(x, axis, correction=correction, keepdim=keepdims)
+                if type(axis) is tuple and axis and x.ndim and correction == 0:
+                    return own(x, axis, correction=0, keepdim=keepdims)
             x = as_default_floating(x)
         except Exception as error:
             declare.explain(name, error, x, axis=axis)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch._C import _are_functorch_transforms_active
-from torch.compiler import is_compiling
+from torch.compiler import is_compiling, is_dynamo_compiling
 
 from ..._assembly.elementwise import Alternatives
 from ..._core.types import Native, Scalar
@@ -25,7 +25,7 @@ from .backend import (
     on_parts,
 )
 from .keywords import Function, widened, with_keywords
-from .scaling import in_pieces
+from .sizes import in_pieces
 from .transforms import is_recording, may_be_transformed
 from .unsigned import SIGNED, WIDE, bits, on_bits
 
@@ -33,6 +33,7 @@ Kernel = Callable[[Native], Native]
 
 _complex = ComplexFunctions(backend)
 _COMPLEX, _REAL_FLOATING = "complex floating", dtypes.real_floating
+_SIGNED_INTEGERS = dtypes.among("signed integer")
 _EXP_LIMITS = {torch.bfloat16: 88.0, torch.float32: 88.0, torch.float64: 709.0}
 # An elementwise kernel is vectorised from two registers' worth of bytes on.
 _VECTORISED = {"AVX2": 64, "AVX512": 128}.get(torch.backends.cpu.get_cpu_capability(), 32)
@@ -135,10 +136,8 @@ def _hyperbolic(name: str) -> None:
         if kwargs:
             return with_keywords(function, own, (), (x,), kwargs)
         try:
-            if (
-                not (is_compiling() or _are_functorch_transforms_active())
-                and x.nbytes < _VECTORISED
-            ):
+            is_eager = not (is_dynamo_compiling() or _are_functorch_transforms_active())
+            if is_eager and type(x) is Tensor and x.nbytes < _VECTORISED:
                 return method(x)
             x = as_default_floating(x)
             if x.dtype not in _EXP_LIMITS or not x.is_cpu:
@@ -233,8 +232,20 @@ def clip(
     max: Native | Scalar | None = None,
     **kwargs: Any,
 ) -> Native:
-    if type(min) is float and type(max) is float and not kwargs:
-        is_full = getattr(x, "dtype", None) in FULL
-        if is_full and -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:
-            return x.clamp(min, max)
+    if (dtype := getattr(x, "dtype", None)) in FULL and not kwargs:
+        if type(min) is float and type(max) is float:
+            if -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:
+                return x.clamp(min, max)
+        elif type(min) in (int, float) and -(2**53) < min < 2**53:
+            if max is None or (type(max) is int and min <= max < 2**53):
+                return x.clamp(min, max)
+        elif type(min) is type(max) is Tensor and dtype is min.dtype is max.dtype:  # type: ignore[union-attr]
+            try:
+                return x.clamp(min, max)
+            except Exception as error:
+                declare.explain("clip", error, x, min, max)
+                raise
+    is_whole = dtype in _SIGNED_INTEGERS and type(min) is type(max) is int
+    if is_whole and -128 <= min <= max < 128 and not kwargs:  # type: ignore[operator]
+        return x.clamp(min, max)
     return _any_clip(x, min, max, **kwargs)
