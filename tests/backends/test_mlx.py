@@ -10,6 +10,7 @@ import pytest
 
 from arrayshim import device, to_numpy, unwrap, wrap, wrapped
 from tests.harness.checks import arguments, assert_no_faults, compare, outputs, reference, supports
+from tests.harness.dynamic import mlx_export
 from tests.harness.processes import run_python
 from tests.harness.samples import BY_PATH, CHAPTERS, accepted, sample_cases
 
@@ -58,15 +59,25 @@ def test_gradient_through_a_mask(xp):
     assert gradient.tolist() == [0, 6]
 
 
-def mapped_fault(backend, one, position):
+def mapped_fault(backend, one, position, vmap=mx.vmap):
     """Map over the last axis of one argument, and leave the others unmapped."""
     given = arguments(backend, one)
 
     def function(x):
         return outputs(one.call.run(backend.xp, *given[:position], x, *given[position + 1 :]))
 
-    results = mx.vmap(function, in_axes=-1)(mx.stack([given[position]] * 5, axis=-1))
-    return compare(one, [backend.to_numpy(x[4]) for x in results], reference(one))
+    row = given[position]
+    other = row.reshape(-1)[::-1].reshape(row.shape)  # reversed, it is as valid an argument
+    results = vmap(function, in_axes=-1)(mx.stack([other, other, other, row, other], axis=-1))
+    return compare(one, [backend.to_numpy(x[3]) for x in results], reference(one))
+
+
+def test_a_vmap_that_mixes_up_rows_is_noticed(backend):
+    def shifting(function, in_axes):
+        return lambda x: mx.vmap(function, in_axes)(mx.roll(x, 1, in_axes))
+
+    one = next(sample_cases("sin", ["float32"]))
+    assert mapped_fault(backend, one, 0, shifting) and not mapped_fault(backend, one, 0)
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -172,6 +183,82 @@ def test_derivatives_of_decompositions(xp, name):
         assert [reverse, forward] == pytest.approx([expected] * 2, tolerance, tolerance), shape
 
 
+def test_rules_survive_vmap_in_either_order(xp):
+    """Each of these is lost, or wrong, with MLX's own derivative."""
+    x = xp.asarray([[1e25, 2e25], [3e25, 4e25]])
+    cases = [
+        (xp.asinh, 1 / to_numpy(x)),
+        (lambda v: xp.divide(1e25, v), -(1e25 / to_numpy(x)) / to_numpy(x)),
+        (lambda v: xp.atan2(v, 1e25), 1e-25 / (1 + (to_numpy(x) / 1e25) ** 2)),
+        (lambda v: xp.imag(xp.__backend__.complex(v, 2 * v)), 2),
+        (lambda v: xp.full_like(v, v[0]), [[2, 0], [2, 0]]),
+    ]
+    for function, expected in cases:
+        found = [
+            mx.grad(lambda v, f=function: xp.sum(mx.vmap(f)(v)))(x),
+            mx.vmap(mx.grad(lambda v, f=function: xp.sum(f(v))))(x),
+        ]
+        for gradient in found:
+            np.testing.assert_allclose(to_numpy(gradient), expected, rtol=1e-5)
+
+
+def test_forward_mode_has_the_mended_derivatives(xp):
+    def tangent(function, *values):
+        x = xp.asarray(values)
+        return mx.jvp(function, [x], [xp.ones_like(x)])[1][0].tolist()
+
+    assert tangent(lambda v: xp.divide(1e25, v), 1e25) == pytest.approx([-1e-25], 1e-5, 0)
+    assert tangent(xp.expm1, -30.0) == pytest.approx([math.exp(-30)], 1e-5, 0)
+    assert tangent(xp.cumulative_prod, 2.0, 0.0, 3.0, 0.0, 5.0) == [1, 2, 6, 0, 0]
+    assert tangent(xp.prod, 2.0, 0.0, 3.0) == 6
+
+
+def test_half_precision_quotients_have_a_gradient(xp):
+    divisor = xp.asarray(400.0, dtype=xp.float16)
+    assert mx.grad(lambda v: xp.divide(800.0, v))(divisor).item() == pytest.approx(-0.005, 2e-3)
+
+
+FOLLOWING_SIZES = [
+    *["xp.mean(x, axis=0)", "xp.std(x, correction=1)", "xp.linalg.vector_norm(x)", "xp.tril(x)"],
+    *["xp.sum(x * 1j)", "xp.full_like(x, 2.5)", "xp.reshape(x, (-1,))", "xp.divide(1.0, x + 1)"],
+    *["xp.cumulative_sum(x, axis=1, include_initial=True)", "xp.hypot(x, x)", "xp.abs(x * 1j)"],
+    *["xp.take_along_axis(x, xp.argsort(-x), axis=1)", "xp.tensordot(x, x, axes=([0], [0]))"],
+    *["xp.var(xp.astype(x, xp.float64))", "unwrap(wrap(x)[..., None] + 1)"],
+]
+HOLDING_SIZES = [
+    *["xp.flip(x)", "xp.roll(x, 1)", "xp.sort(x, descending=True)", "xp.diff(x)", "xp.fft.fft(x)"],
+    *["xp.repeat(x, 2)", "xp.tile(x, (2, 1))", "xp.linalg.trace(x)", "xp.linalg.svdvals(x)"],
+    *["xp.argsort(x, descending=True)", "unwrap(wrap(x)[::-1, :])", "unwrap(wrap(x)[-1, :])"],
+    *["unwrap(wrap(x)[:2, :])", "xp.tensordot(x, x)", "xp.fft.fftshift(x)", "xp.unstack(x)[-1]"],
+]
+
+
+@pytest.mark.parametrize("traced_at", [(1, 1), (2, 3), (0, 3)])
+def test_shapeless_graphs_follow_sizes_or_refuse(xp, traced_at):
+    """At sizes of 0 and 1, many steps do nothing, and would be left out of the graph."""
+    from arrayshim import numpy as oracle
+
+    host, faults = np.arange(20, dtype="float32").reshape(4, 5), []
+    for text in FOLLOWING_SIZES + HOLDING_SIZES:
+        function = eval(f"lambda xp, x: {text}")
+        try:
+            graph = mlx_export(lambda x, f=function: [f(xp, x)], [xp.ones(traced_at)])
+            got = to_numpy(graph(xp.asarray(host))[0])
+        except (ValueError, IndexError) as error:
+            if text in FOLLOWING_SIZES and 0 not in traced_at:
+                faults.append(f"{text} raised {error}")
+            continue
+        right = function(oracle, host)
+        if got.shape != right.shape or not np.allclose(got, right, 1e-5):
+            faults.append(f"{text} gave {got}")
+    assert not faults
+
+
+def test_a_shapeless_sum_does_not_drift(xp):
+    graph = mlx_export(lambda x: [xp.sum(x), xp.mean(x)], [xp.ones(3)])
+    assert [x.item() for x in graph(xp.full(10**6, 0.1))] == pytest.approx([1e5, 0.1], 1e-6)
+
+
 # float64 and complex128
 
 
@@ -238,6 +325,25 @@ def test_float32_sums_do_not_drift(xp):
     assert xp.var(xp.tile(xp.asarray([0.1, -0.1]), (10**6,))).item() == pytest.approx(0.01, 1e-6)
 
 
+@pytest.mark.parametrize(
+    "spread",
+    [
+        *["xp.multiply(v, ones)", "xp.hypot(0 * ones, v)", "xp.where(ones > 0, v, 0.0)"],
+        *["xp.broadcast_to(v, ones.shape)", "xp.full_like(ones, v)", "xp.full(ones.shape, v)"],
+    ],
+)
+def test_the_gradient_of_a_broadcast_does_not_drift(xp, spread):
+    function, ones = eval(f"lambda xp, v, ones: {spread}"), xp.ones((500_000, 2))
+
+    def loss(v):
+        return xp.sum(function(xp, v, ones) * 0.1)
+
+    assert mx.grad(loss)(xp.ones(())).item() == pytest.approx(1e5, 1e-5)
+    mapped = mx.grad(lambda v: xp.sum(mx.vmap(loss)(v)))(xp.ones(2))
+    assert mapped.tolist() == pytest.approx([1e5] * 2, 1e-5)
+    assert mx.jvp(loss, [xp.ones(())], [xp.ones(())])[1][0].item() == pytest.approx(1e5, 1e-5)
+
+
 def test_float32_exp_has_its_whole_range(xp):
     values = np.asarray([88.5, -64.1, -100], "float32")
     expected = np.exp(values.astype("float64")).astype("float32")
@@ -247,6 +353,26 @@ def test_float32_exp_has_its_whole_range(xp):
 def test_cholesky_of_an_indefinite_matrix_is_nan(xp):
     factors = xp.linalg.cholesky(xp.asarray([[[1.0, 2.0], [2.0, 1.0]], [[4.0, 0.0], [0.0, 9.0]]]))
     np.testing.assert_array_equal(to_numpy(factors), [np.full((2, 2), np.nan), np.diag([2, 3])])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
+def test_a_singular_matrix_has_an_inverse_of_nan(xp, dtype):
+    x = xp.asarray(np.asarray([[[1, 2], [2, 4]], [[2, 0], [0, 4]]], dtype))
+    for inverse in (xp.linalg.inv(x), xp.linalg.solve(x, xp.eye(2, dtype=x.dtype))):
+        np.testing.assert_array_equal(
+            to_numpy(inverse), [np.full((2, 2), np.nan), np.diag([0.5, 0.25])]
+        )
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [((50_001,), (50_001, 2)), ((2, 1, 3, 50_001), (2, 50_001, 2)), ((3, 50_001), (50_001,))],
+)
+def test_long_products_do_not_drift(xp, shapes):
+    a, b = (np.full(shape, 0.1, "float32") for shape in shapes)
+    got = to_numpy(xp.matmul(xp.asarray(a), xp.asarray(b)))
+    np.testing.assert_allclose(got, a.astype(float) @ b.astype(float), rtol=5e-5, strict=False)
+    assert got.shape == (a @ b).shape
 
 
 def test_complex_qr_of_less_than_full_rank(xp):
@@ -301,6 +427,21 @@ def test_fatal_arithmetic_has_an_answer(backend):
     """)
     expected = [*["True 0"] * 4, "[[nan, nan], [2.0, 2.0]]", "MemoryError"]
     assert output.splitlines() == expected
+
+
+def test_a_broadcast_may_be_larger_than_memory_but_not_a_copy_of_it(xp):
+    huge = xp.broadcast_to(xp.arange(10**6, dtype=xp.float32), (10**6, 10**6))
+    assert xp.asarray(xp.matrix_transpose(huge))[7, :2].tolist() == [7, 7]
+    for function in (
+        xp.sort,
+        xp.sum,
+        xp.std,
+        xp.exp,
+        xp.linalg.svdvals,
+        lambda x: xp.concat([x, x]),
+    ):
+        with pytest.raises(MemoryError):
+            function(huge)
 
 
 def test_assignment_writes_through_and_spares_exports(xp):

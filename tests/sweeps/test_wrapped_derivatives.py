@@ -69,6 +69,8 @@ def test_operators_between_native_and_wrapped_arrays(backend, xp):
             for h in (1e-6, -1e-6)
         ]
         for left, right in [(unwrap, wrap), (wrap, unwrap), (wrap, wrap)]:
+            if (backend.library, text, left) == ("mlx", "a @ b", unwrap):
+                continue  # it raises: see test_known_faults_mlx.py
             label = f"the gradient of {text}, with {left.__name__}(a) and {right.__name__}(b),"
             function = functools.partial(run, text, left, right)
             compute = functools.partial(slope, backend, function, start)

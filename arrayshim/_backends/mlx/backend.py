@@ -6,7 +6,6 @@ from typing import Any
 
 import mlx.core as mx
 
-from ..._assembly.declarations import Declarations
 from ..._core.backend import NO_CONTEXT, Backend, Rebuilt
 from ..._core.dtypes import DTypes, FloatInfo
 from ..._core.host import bfloat16
@@ -218,6 +217,8 @@ class MlxBackend(Backend):
         if dtype == mx.bool_:  # MLX misreads a True that is stored as any byte but 1
             return mx.array(host.view("uint8").copy(order="C")).astype(dtype)
         host = host.astype(host.dtype.newbyteorder("="), order="C", copy=False)
+        if min(host.strides, default=0) < 0:  # along an axis of size 1, where NumPy ignores it
+            host = host.copy()
         if dtype == mx.bfloat16:
             return mx.array(host.view("int16")).view(dtype)
         return mx.array(host, dtype)  # without the dtype, float64 would become float32
@@ -232,5 +233,5 @@ class MlxBackend(Backend):
 
 
 backend = MlxBackend(LIBRARY.our_namespace)
-declare = Declarations(backend, around=guards.around)
+declare = guards.GuardedDeclarations(backend)
 dtypes, portable = backend.dtypes, Portable(backend)

@@ -10,6 +10,7 @@ import mlx.core as mx
 from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Shape
 from .backend import backend, declare, dtypes, portable
+from .guards import FEW
 from .tracing import is_shapeless
 
 _xp = backend.xp
@@ -26,7 +27,7 @@ def _astype(x: Native, dtype: DType) -> Native:
 def astype(
     x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
 ) -> Native:
-    if device is None and type(x) is mx.array and type(dtype) is mx.Dtype:
+    if device is None and type(x) is mx.array and type(dtype) is mx.Dtype and x.size <= FEW:
         return _astype(x, dtype) if copy or x.dtype != dtype else x
     return declare.checked.astype(x, dtype, copy=copy, device=device)
 
@@ -100,13 +101,18 @@ def _from_dlpack(x: Any, copy: bool | None) -> Native:
         return mx.from_dlpack(x, copy=True)
 
 
+def _filled(everywhere: Native, value: Native) -> Native:
+    """mx.full multiplies the gradient by the value."""
+    return _xp.where(everywhere, value, mx.array(0, value.dtype))
+
+
 @declare.kernel
 def _full(sizes: Shape, value: Any, dtype: DType, device: Device | None) -> Native:
     if type(value) is int and value in (0, 1):  # which is faster
         return (mx.ones if value else mx.zeros)(sizes, dtype)
     if type(value) in SCALAR_RANK:
         return mx.full(sizes, backend.scalar(value, dtype), dtype)
-    return mx.contiguous(mx.broadcast_to(value, sizes))  # mx.full has a wrong derivative
+    return _filled(mx.ones(sizes, mx.bool_), mx.broadcast_to(value, sizes) if value.ndim else value)
 
 
 @declare.kernel
@@ -117,8 +123,9 @@ def _full_like(x: Native, value: Any, dtype: DType, device: Device | None) -> Na
     with backend.placed(device):
         if isinstance(value, mx.array) and value.ndim:
             return _xp.full(x.shape, value, dtype=dtype)
-        value = _xp.full((), value, dtype=dtype)
-        return mx.contiguous(mx.broadcast_arrays(value, mx.stop_gradient(x))[0])
+        if not isinstance(value, mx.array):
+            return mx.full_like(mx.stop_gradient(x), _xp.full((), value, dtype=dtype), dtype)
+        return _filled(mx.ones_like(mx.stop_gradient(x), mx.bool_), _xp.astype(value, dtype))
 
 
 def _triangle(own: Callable[..., Native], compare: Callable[..., Native]) -> Callable[..., Native]:

@@ -13,7 +13,9 @@ from ..._formulas.complex import ComplexFunctions
 from ..._formulas.floating import ComplexFormulas, FloatBits, Floating
 from . import slopes
 from .backend import backend, declare, dtypes
+from .guards import FEW, after_broadcasting
 from .rules import mapped_first
+from .summation import LONGEST_RUN
 from .tracing import is_traced
 
 _floating, _bits = Floating(backend), FloatBits(backend, mx.view)
@@ -22,6 +24,7 @@ _complex, _formulas = ComplexFunctions(backend), ComplexFormulas(backend)
 _COMPLEX, _FLOATING, _REAL_FLOATING = "complex floating", "floating", "real floating"
 _WHOLE = "integral or bool"
 _SINGLE = ("float16", "bfloat16", "float32")
+_SOUND_ALONE = ("cosh", "log", "reciprocal", "sinh", "sqrt", "square")
 _SOUND_FOR_PAIRS = (
     *("add", "equal", "greater", "greater_equal", "less", "less_equal"),
     *("maximum", "minimum", "multiply", "subtract"),
@@ -38,8 +41,8 @@ def _refuse(*operands: Native) -> NoReturn:
 
 
 for _name in (
-    *("bitwise_invert", "ceil", "cosh", "floor", "log"),
-    *("logical_not", "reciprocal", "round", "sinh", "sqrt", "square", "trunc"),
+    *("bitwise_invert", "ceil", "floor", "logical_not", "round", "trunc"),
+    *_SOUND_ALONE,
     *_SOUND_FOR_PAIRS,
     *("logical_and", "logical_or"),
 ):
@@ -97,7 +100,11 @@ def _complex_sign(z: Native) -> Native:
 
 _own("cos", mx.cos, {_SINGLE: _precise(mx.cos)})
 _own("exp", mx.exp, {(_WHOLE, *_SINGLE): _precise(mx.exp)})
-_own("expm1", mx.expm1, _special("expm1", _formulas.expm1))
+_own(
+    "expm1",
+    mx.expm1,
+    {_REAL_FLOATING: slopes.mended("expm1", mx.expm1), **_special("expm1", _formulas.expm1)},
+)
 _own("log1p", mx.log1p, _special("log1p", _formulas.log1p))
 for _name, _log in (("log2", mx.log2), ("log10", mx.log10)):
     _own(_name, _log, {"float64": slopes.mended(_name, _log), _COMPLEX: declare.default(_name)})
@@ -192,20 +199,45 @@ declare.elementwise(
 declare.elementwise("nextafter", _bits.nextafter, {_COMPLEX: _refuse})
 
 
-def _directly(name: str) -> None:
-    """Two arrays of one dtype go straight to MLX: looking it up is as slow as the call."""
-    own = getattr(mx, name)
+# Short cuts. Looking a dtype up takes as long as MLX's function does.
 
+
+def _directly(name: str, own: Kernel) -> Kernel:
+    def function(x: Native, /) -> Native:
+        if type(x) is mx.array and x.size <= FEW:
+            return own(x)
+        return getattr(declare.checked, name)(x)
+
+    return function
+
+
+def _pairs_directly(name: str, own: Kernel, of_arrays: Kernel) -> Kernel:
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        if type(x1) is type(x2) is mx.array and x1.dtype == x2.dtype:
-            try:
+        if type(x1) is mx.array:
+            if type(x2) is mx.array and x1.dtype == x2.dtype:
+                try:
+                    if (result := of_arrays(x1, x2)).size <= LONGEST_RUN:
+                        return result
+                    return after_broadcasting(of_arrays, result, x1, x2)
+                except ValueError:
+                    pass  # the definition says what was wrong
+            elif _is_ordinary(x2) and x1.dtype == mx.float32 and x1.size <= FEW:
                 return own(x1, x2)
-            except ValueError:
-                pass  # the definition says what was wrong
         return getattr(declare.checked, name)(x1, x2)
 
-    declare.overrides(**{name: function})
+    return function
 
 
-for _name in _SOUND_FOR_PAIRS:
-    _directly(_name)
+def _is_ordinary(x: Any) -> bool:
+    """Whether MLX takes this number as `backend.scalar` would."""
+    return (type(x) is int and abs(x) < 2**24) or (type(x) is float and 1e-30 < abs(x) < 1e30)
+
+
+declare.overrides(
+    **{name: _directly(name, getattr(mx, name)) for name in _SOUND_ALONE},
+    **{
+        name: _pairs_directly(name, getattr(mx, name), getattr(mx, name))
+        for name in _SOUND_FOR_PAIRS
+    },
+    divide=_pairs_directly("divide", mx.divide, slopes.divide),
+)

@@ -1,4 +1,4 @@
-"""What surrounds every function: no result too big for memory, and no stale size in a graph."""
+"""What surrounds every function: checks on sizes, which MLX would die of or get wrong."""
 
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ from typing import Any
 
 import mlx.core as mx
 
+from ..._assembly.declarations import Declarations
 from ..._core.shapes import require_possible
 from ..._core.types import DType, Native, Size
-from ..._functions import DEFINITIONS
+from ..._functions.definition import Definition
+from .summation import LONGEST_RUN, gradient_would_drift, spread
 from .tracing import is_shapeless, pinned
 
 Function = Callable[..., Any]
 
-_FEW = 2**22  # elements, for which there is taken to be room
+FEW = 2**22  # elements, for which there is taken to be room
 # These give views, or leave any copy to another function. A broadcast may be of any size.
 _VIEWING = (
     *("asarray", "broadcast_arrays", "broadcast_to", "expand_dims", "matrix_transpose"),
@@ -42,7 +44,7 @@ def _memory() -> int:
 
 def require_room(sizes: tuple[Size, ...], dtype: DType) -> None:
     """MLX ends the process if an allocation fails."""
-    if (count := math.prod(sizes)) > _FEW and count * dtype.size > _memory():
+    if (count := math.prod(sizes)) > FEW and count * dtype.size > _memory():
         require_possible(sizes)
         raise MemoryError(f"An array of shape {sizes} needs more memory than this process can get.")
 
@@ -53,15 +55,36 @@ def _each(change: Callable[[Native], Native], result: Any) -> Any:
     return getattr(type(result), "_make", tuple)(map(change, result))
 
 
-def _fitting(x: Native) -> Native:
+def fitting(x: Native) -> Native:
     require_room(x.shape, x.dtype)
     return x
 
 
-def _elementwise(function: Function) -> Function:
-    def guarded(*operands: Any) -> Native:
-        result = function(*operands)
-        return result if result.size <= _FEW else _fitting(result)
+def after_broadcasting(function: Function, result: Native, *operands: Any) -> Native:
+    """A long result of an elementwise function, made again if a gradient would drift."""
+    if result.size > FEW:
+        fitting(result)
+    drifting = [gradient_would_drift(x, result) for x in operands]
+    if not any(drifting):
+        return result
+    pairs = zip(operands, drifting, strict=True)
+    return function(*[spread(x, result.shape) if drifts else x for x, drifts in pairs])
+
+
+def _unary(function: Function) -> Function:
+    def guarded(x: Any, /) -> Native:
+        result = function(x)
+        return result if result.size <= FEW else fitting(result)
+
+    return guarded
+
+
+def _binary(function: Function) -> Function:
+    def guarded(x1: Any, x2: Any, /) -> Native:
+        result = function(x1, x2)
+        return (
+            result if result.size <= LONGEST_RUN else after_broadcasting(function, result, x1, x2)
+        )
 
     return guarded
 
@@ -73,28 +96,32 @@ def _general(function: Function, is_sized: bool, may_copy: bool) -> Function:
             return _each(lambda y: mx.where(check, y, y), function(x, *args, **kwargs))
         result = function(pinned(x) if is_sized and is_shapeless() else x, *args, **kwargs)
         if may_copy and result is not x:
-            _fitting(x)
+            fitting(x)
         return result
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
         x = args[0] if args else None
-        if type(x) is mx.array and (not 0 < x.size <= _FEW or (is_sized and is_shapeless())):
+        if type(x) is mx.array and (not 0 < x.size <= FEW or (is_sized and is_shapeless())):
             result = unusual(*args, **kwargs)
         else:
             result = function(*args, **kwargs)
-        if type(result) is mx.array and (result.size <= _FEW or result is x):
+        if type(result) is mx.array and (result.size <= FEW or result is x):
             return result
-        return _each(_fitting, result)
+        return _each(fitting, result)
 
     return guarded
 
 
-def around(name: str, function: Function) -> Function:
-    if name in _VIEWING:
-        return function
-    if (definition := DEFINITIONS[name]).elementwise:
-        guarded = _elementwise(function)
-    else:
-        is_sized = name in _SIZED or definition.chapter == "fft"
-        guarded = _general(function, is_sized, name not in _READING_IN_PLACE)
-    return functools.wraps(function)(guarded)
+class GuardedDeclarations(Declarations):
+    """The guards go round each function as defined. An override guards its own short cut."""
+
+    def _checked(self, definition: Definition) -> Function | None:
+        function, name = super()._checked(definition), definition.name
+        if function is None or definition.result == "metadata" or name in _VIEWING:
+            return function
+        if definition.elementwise:
+            guarded = (_unary if len(definition.operands) == 1 else _binary)(function)
+        else:
+            is_sized = name in _SIZED or definition.chapter == "fft"
+            guarded = _general(function, is_sized, name not in _READING_IN_PLACE)
+        return functools.wraps(function)(guarded)

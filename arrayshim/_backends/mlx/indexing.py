@@ -56,6 +56,8 @@ class MlxIndexing(Indexing):
         return mx.clip(indices, -size, max(size - 1, 0))
 
     def checked(self, indices: Native, size: Any) -> Native:
+        if indices.dtype == mx.int64 or indices.dtype == mx.int32:
+            return self.in_range(mx.stop_gradient(indices).astype(mx.int64), size)
         return super().checked(mx.stop_gradient(indices), size)
 
     def get_item(self, x: Native, key: Key) -> Native:

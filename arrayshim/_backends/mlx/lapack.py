@@ -13,8 +13,8 @@ import mlx.core as mx
 
 from ..._core.types import Native
 from . import reflections
-from .products import LONGEST_RUN
 from .rules import Arrays, as_tuple, decomposition
+from .summation import LONGEST_RUN
 
 
 def adjoint(x: Native) -> Native:

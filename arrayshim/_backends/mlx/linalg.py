@@ -15,11 +15,12 @@ from . import determinants, lapack, reflections
 from .backend import backend, declare, dtypes
 from .lapack import adjoint, embedded, extracted
 from .rules import Arrays, with_derivative
-from .tracing import is_traced
+from .tracing import is_shapeless, is_traced
 
 _xp = backend.xp
 # On a NaN, LAPACK's eigenvalue routines end the process. On an infinity, its SVD hangs.
 _on_finite = Matrices(backend).on_finite
+_gathered_diagonal = declare.default("_diagonal")
 
 
 def _zeros(x: Native, dtype: DType, *core: int) -> Native:
@@ -143,3 +144,10 @@ def _pinv(x: Native, rtol: Any) -> Native:
     rtol = mx.stop_gradient(_xp.asarray(rtol, dtype=dtypes.real_of(x.dtype)))
     stack = mx.broadcast_shapes(x.shape[:-2], rtol.shape)
     return _ruled_pinv(mx.broadcast_to(x, (*stack, *x.shape[-2:])), mx.broadcast_to(rtol, stack))[0]
+
+
+@declare.kernel
+def _diagonal(x: Native, offset: int) -> Native:
+    if offset == 0 and x.size and not is_shapeless():
+        return lapack.diagonal(x)
+    return _gathered_diagonal(x, offset)

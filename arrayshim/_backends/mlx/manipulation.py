@@ -8,9 +8,11 @@ from typing import Any
 import mlx.core as mx
 
 from ..._core.shapes import as_shape, broadcast_shapes
-from ..._core.types import Native, Scalar, Shape
+from ..._core.types import Axes, Native, Scalar, Shape
 from .backend import backend, declare, portable
+from .guards import FEW, after_broadcasting
 from .rules import with_new_axes
+from .summation import LONGEST_RUN, gradient_would_drift, spread
 from .tracing import pinned_if_shapeless
 
 _indexing = backend.indexing
@@ -25,13 +27,17 @@ declare.kernels(
 )
 
 
+def _summable(x: Native, broadcast: Native) -> Native:
+    return spread(x, broadcast.shape) if gradient_would_drift(x, broadcast) else broadcast
+
+
 # These two take NumPy's arrays too, as MLX's own do.
 
 
 @declare.override
 def broadcast_to(x: Native, /, shape: Shape) -> Native:
     try:
-        return mx.broadcast_to(x, as_shape(shape))
+        return _summable(x, mx.broadcast_to(x, as_shape(shape)))
     except Exception as error:
         declare.explain("broadcast_to", error, x, shape)
         raise
@@ -41,7 +47,8 @@ def broadcast_to(x: Native, /, shape: Shape) -> Native:
 def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
     try:
         if len(arrays) > 1 and all(type(x) is mx.array for x in arrays):
-            return tuple(mx.broadcast_arrays(*arrays))  # which holds no size in a shapeless graph
+            # This holds no size in a shapeless graph.
+            return tuple(map(_summable, arrays, mx.broadcast_arrays(*arrays)))
         shape: Any = broadcast_shapes(*[x.shape for x in arrays])
         return tuple([mx.broadcast_to(x, shape) for x in arrays])
     except Exception as error:
@@ -75,7 +82,7 @@ def _reshape(x: Native, sizes: Shape, copy: bool | None) -> Native:
 @declare.override
 def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
     # A shapeless graph needs the -1, which the definition would work out.
-    if type(x) is mx.array and type(shape) is tuple and x.size:
+    if type(x) is mx.array and type(shape) is tuple and 0 < x.size <= FEW:
         with contextlib.suppress(TypeError, ValueError):
             if min(shape, default=0) >= -1:
                 return mx.reshape(x, shape)
@@ -88,6 +95,16 @@ def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native:
     if is_plain and x.shape[axis] == 1:
         return mx.squeeze(x, axis)
     return declare.checked.squeeze(x, axis)
+
+
+@declare.override
+def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
+    if type(x) is mx.array and type(axes) is tuple:
+        try:
+            return mx.transpose(x, axes)
+        except (IndexError, TypeError, ValueError):
+            pass  # the definition says what was wrong
+    return declare.checked.permute_dims(x, axes)
 
 
 @declare.override
@@ -109,6 +126,14 @@ def _flip(x: Native, axes: tuple[int, ...]) -> Native:
 def _roll(x: Native, shift: int, axis: int) -> Native:
     # MLX takes only a 32-bit shift.
     return mx.roll(x, shift % x.shape[axis], axis) if x.size else x.astype(x.dtype)
+
+
+@declare.override
+def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Native:
+    is_plain = axis is None and type(shift) is int and type(x) is mx.array
+    if is_plain and 0 < x.size <= FEW and x.ndim:
+        return mx.roll(pinned_if_shapeless(x), shift % x.size)  # type: ignore[operator]
+    return declare.checked.roll(x, shift, axis=axis)
 
 
 # MLX's repetitions and gathers cannot be trusted with an empty operand or result.
@@ -167,8 +192,12 @@ def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Nat
     if isinstance(x1, mx.array) or isinstance(x2, mx.array):
         try:
             if isinstance(x1, mx.array) and isinstance(x2, mx.array) and x1.dtype == x2.dtype:
-                return mx.where(condition, x1, x2)
-            return mx.where(condition, *portable.promote(x1, x2))
+                a, b = x1, x2
+            else:
+                a, b = portable.promote(x1, x2)
+            if (result := mx.where(condition, a, b)).size <= LONGEST_RUN:
+                return result
+            return after_broadcasting(mx.where, result, condition, a, b)
         except Exception as error:
             declare.explain("where", error, condition, x1, x2)
             raise

@@ -7,9 +7,10 @@ import mlx.core as mx
 from ..._core.types import Native
 from ..._formulas.blocks import BLOCK, Blocks
 from .backend import backend, declare, dtypes
+from .guards import FEW, fitting
+from .summation import LONGEST_RUN
 from .tracing import is_shapeless, pinned_if_shapeless
 
-LONGEST_RUN = 4096  # terms that the CPU's BLAS can add one after another and lose less than 1e-4
 _TERMS_AT_ONCE = 2**20
 _by_sum, _by_matmul, _blocks = (
     declare.default("_matmul"),
@@ -72,8 +73,9 @@ def matmul(x1: Native, x2: Native, /) -> Native:
     is_plain = type(x1) is type(x2) is mx.array and x1.ndim > 1 and x1.shape[-1] <= LONGEST_RUN
     if is_plain and (dtype := x1.dtype) == x2.dtype and dtype in dtypes.inexact:
         try:
-            return mx.matmul(x1, x2)
+            result = mx.matmul(x1, x2)
         except Exception as error:
             declare.explain("matmul", error, x1, x2)
             raise
+        return result if result.size <= FEW else fitting(result)
     return declare.checked.matmul(x1, x2)

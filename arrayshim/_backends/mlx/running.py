@@ -9,6 +9,7 @@ import mlx.core as mx
 from ..._core.shapes import along
 from ..._core.types import DType, Native
 from .backend import backend, declare
+from .guards import FEW
 from .rules import Arrays, with_derivative
 from .tracing import is_shapeless, is_traced
 
@@ -74,7 +75,7 @@ def _cumprod(x: Native, axis: int) -> Native:
     return mx.cumprod(x, axis)
 
 
-def _cumulative(name: str, own: Callable[[Native, int], Native], initial: int) -> None:
+def _cumulative(name: str, own: Callable[[Native, int], Native]) -> None:
     def kernel(x: Native, dtype: DType, axis: int) -> Native:
         return (own(x.astype(dtype), axis) if x.size else x).astype(dtype)
 
@@ -86,20 +87,25 @@ def _cumulative(name: str, own: Callable[[Native, int], Native], initial: int) -
         dtype: DType | None = None,
         include_initial: bool = False,
     ) -> Native:
+        is_plain = type(x) is mx.array and axis is dtype is None and not include_initial
+        if is_plain and x.ndim == 1 and x.dtype == mx.float32 and 0 < x.size <= FEW:
+            return own(x, 0).astype(mx.float32)
         checked = getattr(declare.checked, name)
-        if not (include_initial and is_shapeless()):
-            return checked(x, axis=axis, dtype=dtype, include_initial=include_initial)
-        # The definition takes the shape of the first values from a slice, which holds sizes.
-        result = checked(x, axis=axis, dtype=dtype)
-        first = backend.xp.full_like(mx.sum(result, axis or 0, True), initial, dtype=result.dtype)
-        return mx.concatenate([first, result], axis or 0)
+        return checked(x, axis=axis, dtype=dtype, include_initial=include_initial)
 
     declare.kernels(**{f"_{name}": kernel})
     declare.overrides(**{name: function})
 
 
-_cumulative("cumulative_prod", _cumprod, 1)
-_cumulative("cumulative_sum", _cumsum, 0)
+_cumulative("cumulative_prod", _cumprod)
+_cumulative("cumulative_sum", _cumsum)
+
+
+@declare.kernel
+def _with_initial(x: Native, axis: int, initial: int) -> Native:
+    # The sum gives only a shape. The default's slice would not do in a shapeless graph.
+    first = mx.full_like(mx.sum(mx.stop_gradient(x), axis, True), initial, x.dtype)
+    return mx.concatenate([first, x], axis)
 
 
 @declare.kernel

@@ -9,6 +9,7 @@ import mlx.core as mx
 
 from ..._core.types import Native
 from .backend import backend, declare
+from .guards import FEW
 
 _xp = backend.xp
 
@@ -33,18 +34,20 @@ def _sort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
     return _xp.flip(mx.sort(_xp.flip(x, axis=axis), axis), axis=axis)
 
 
-def _plainly(name: str, kernel: Callable[..., Native]) -> Callable[..., Native]:
-    def function(
-        x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True
-    ) -> Native:
-        if type(x) is mx.array and type(axis) is int and -x.ndim <= axis < x.ndim:
-            return kernel(x, axis, descending, stable)
-        return getattr(declare.checked, name)(x, axis=axis, descending=descending, stable=stable)
-
-    return function
+@declare.override
+def argsort(
+    x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True
+) -> Native:
+    if type(x) is mx.array and axis == -1 and not descending and x.ndim and 0 < x.size <= FEW:
+        return mx.argsort(mx.stop_gradient(x)).astype(mx.int64)
+    return declare.checked.argsort(x, axis=axis, descending=descending, stable=stable)
 
 
-declare.overrides(argsort=_plainly("argsort", _argsort), sort=_plainly("sort", _sort))
+@declare.override
+def sort(x: Native, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Native:
+    if type(x) is mx.array and axis == -1 and not descending and x.ndim and 0 < x.size <= FEW:
+        return mx.sort(x)
+    return declare.checked.sort(x, axis=axis, descending=descending, stable=stable)
 
 
 @declare.kernel

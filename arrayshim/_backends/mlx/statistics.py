@@ -10,14 +10,14 @@ import mlx.core as mx
 from ..._core.shapes import along, reduced_count
 from ..._core.types import Axes, DType, Native
 from .backend import backend, declare, dtypes
+from .guards import FEW
+from .summation import RUN, tree_sum
 from .tracing import counted, is_shapeless
-
-_RUN = 32  # the most floating-point terms that are added one after another
 
 
 def _is_plain(x: Any, axis: Any, keepdims: Any) -> bool:
-    """Whether a reduction has elements, and is over all axes or one that exists."""
-    if type(x) is not mx.array or type(keepdims) is not bool or not x.size:
+    """Whether a reduction has some elements, but few, and is over all axes or one that exists."""
+    if type(x) is not mx.array or type(keepdims) is not bool or not 0 < x.size <= FEW:
         return False
     return axis is None or (type(axis) is int and -x.ndim <= axis < x.ndim)
 
@@ -59,16 +59,6 @@ _guarded("max", mx.max)
 _guarded("min", mx.min)
 
 
-def _tree_sum(x: Native, axis: int) -> Native:
-    """Sum in runs, and then sum those. MLX's running total is out by 1% at a million terms."""
-    runs, rest = divmod(x.shape[axis], _RUN)
-    if runs < 2:
-        return mx.sum(x, axis, keepdims=True)
-    head = x[along(axis, slice(runs * _RUN))] if rest else x
-    total = _tree_sum(mx.sum(mx.unflatten(head, axis, (_RUN, runs)), axis), axis)
-    return total + mx.sum(x[along(axis, slice(-rest, None))], axis, True) if rest else total
-
-
 def _shapeless_sum(x: Native, axes: tuple[int, ...], keepdims: bool) -> Native:
     """In double precision, since the graph may be run at any size."""
     if x.dtype == mx.float32 and backend.has_float64():
@@ -87,10 +77,10 @@ def _sum(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Nati
         return mx.sum(x, axes, keepdims).astype(dtype)  # MLX widens small integers
     if is_shapeless():
         return _shapeless_sum(x, axes, keepdims)
-    if x.size < 2 * _RUN:
+    if x.size < 2 * RUN:
         return mx.sum(x, axes, keepdims)
     for axis in sorted(axes):
-        x = _tree_sum(x, axis)
+        x = tree_sum(x, axis)
     return x if keepdims else mx.squeeze(x, axes)
 
 
@@ -98,7 +88,7 @@ def _sum(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Nati
 def sum(
     x: Native, /, *, axis: Axes = None, dtype: DType | None = None, keepdims: bool = False
 ) -> Native:
-    is_short = dtype is None and _is_plain(x, axis, keepdims) and x.size < 2 * _RUN
+    is_short = dtype is None and _is_plain(x, axis, keepdims) and x.size < 2 * RUN
     if is_short and x.dtype == mx.float32 and not is_shapeless():
         return mx.sum(x, axis, keepdims)
     return declare.checked.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
