@@ -95,7 +95,7 @@ def is_the_tracers_limit(backend, error, attempt):
     try:
         attempt(importlib.import_module({"jax": "jax.numpy"}.get(backend.library, backend.library)))
     except Exception as own:
-        return type(own) is type(error) and str(own)[:20] == str(error)[:20]
+        return isinstance(error, type(own)) and str(own)[:20] in str(error)  # we may restate it
     return False
 
 
