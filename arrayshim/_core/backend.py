@@ -271,6 +271,10 @@ class Backend:
         """`x` in several pieces, if the library's arrays come in pieces. It is for tests."""
         return x
 
+    def computed_pieces(self, x: Native) -> list[tuple[tuple[int | None, ...], Any]]:
+        """The declared shape and NumPy value of each piece, if the two could disagree."""
+        return []
+
     # Between libraries
 
     holds_any_numpy_dtype = False

@@ -98,7 +98,7 @@ class _Callback:
 
 def _is_function(x: Any) -> bool:
     """Functions and methods of every make have a name. A model has none, and a dtype is a class."""
-    if not callable(x) or isinstance(x, type):
+    if isinstance(x, (type, dict, list, tuple)) or not callable(x):  # Dynamo cannot ask a dict
         return False
     return isinstance(x, functools.partial) or hasattr(x, "__name__")
 

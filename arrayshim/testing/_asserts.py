@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 
 from .._core.dispatch import array_namespace, is_array_api_obj, type_name
-from .._core.lattice import COMPONENT
 from .._tools.interchange import to_numpy
 from .._tools.predicates import device
-
-_RTOL = {"bfloat16": 2e-2, "float16": 2e-3, "float32": 1e-5, "float64": 1e-10}
-_SHOWN = 5
+from ._comparison import (
+    EXACT_IN_FLOAT64,
+    backend_of_array,
+    default_rtol,
+    host_difference,
+    is_integral,
+    misdeclaration,
+)
 
 
 def assert_close(
@@ -63,15 +67,23 @@ def _difference(
 ) -> str | None:
     if not is_array_api_obj(actual):
         return f"Not an array: got {type_name(actual)}."
-    if not is_array_api_obj(expected):
-        host = to_numpy(actual)
-        return host_difference(host, _literal(expected, host.dtype), rtol, atol, False)
-    got, wanted = array_namespace(actual).__name__, array_namespace(expected).__name__
-    if check_namespace and got != wanted:
-        return f"Namespaces differ: got {got}, expected {wanted}."
-    if check_device and got == wanted and device(actual) != device(expected):
-        return f"Devices differ: got {device(actual)}, expected {device(expected)}."
-    return host_difference(to_numpy(actual), to_numpy(expected), rtol, atol, check_dtype)
+    if is_array_api_obj(expected):
+        got, wanted = array_namespace(actual).__name__, array_namespace(expected).__name__
+        if check_namespace and got != wanted:
+            return f"Namespaces differ: got {got}, expected {wanted}."
+        is_one_library = backend_of_array(actual).library == backend_of_array(expected).library
+        if check_device and is_one_library and device(actual) != device(expected):
+            return f"Devices differ: got {device(actual)}, expected {device(expected)}."
+        if fault := misdeclaration(expected, check_dtype):
+            return f"In the expected array: {fault}"
+    if fault := misdeclaration(actual, check_dtype):
+        return fault
+    host = to_numpy(actual)
+    if is_array_api_obj(expected):
+        right = to_numpy(expected)
+    else:
+        right, check_dtype = _literal(expected, host.dtype), False
+    return host_difference(host, right, rtol, atol, check_dtype, is_whole=is_integral(host))
 
 
 def _literal(values: Any, dtype: Any) -> Any:
@@ -80,58 +92,11 @@ def _literal(values: Any, dtype: Any) -> Any:
     if host.dtype.kind not in "biufc":
         raise TypeError(f"Expected an array, or numbers that fit in one, not {values!r}.")
     if not default_rtol(dtype):
-        exact = np.asarray(values, dtype=object)  # NumPy makes floats of [1, 2**63]
-        return exact if host.dtype.kind == "f" and dtype == np.uint64 else host
+        # NumPy rounds the integers of [1, 2**63] and of [1.0, 2**62 + 1].
+        is_rounded = host.dtype.kind in "fc" and (abs(host) >= EXACT_IN_FLOAT64).any()
+        return np.asarray(values, dtype=object) if is_rounded else host
     if host.dtype.kind == "c" and dtype.kind != "c":
         return host
     with np.errstate(over="ignore"):
         rounded = host.astype(dtype)
     return rounded if (np.isfinite(rounded) == np.isfinite(host)).all() else host
-
-
-def default_rtol(*dtypes: Any) -> float:
-    """That of the least precise dtype. It is 0 for integers."""
-    return max(_RTOL.get(COMPONENT.get(dtype.name, dtype.name), 0.0) for dtype in dtypes)
-
-
-def host_difference(
-    actual: Any, expected: Any, rtol: float | None, atol: float, check_dtype: bool
-) -> str | None:
-    """How two NumPy arrays differ, with a summary on the first line."""
-    if not (atol >= 0 and (rtol is None or rtol >= 0)):
-        raise ValueError(f"Tolerances must be at least 0, but rtol={rtol} and atol={atol}.")
-    if check_dtype and actual.dtype.name != expected.dtype.name:
-        return f"Dtypes differ: got {actual.dtype.name}, expected {expected.dtype.name}."
-    if actual.shape != expected.shape:
-        return f"Shapes differ: got {actual.shape}, expected {expected.shape}."
-    if not np.array_equal(*[np.ma.getmaskarray(x) for x in (actual, expected)]):
-        return "Masks differ."
-    actual, expected = np.ma.filled(actual, 0), np.ma.filled(expected, 0)
-    rtol = default_rtol(actual.dtype, expected.dtype) if rtol is None else rtol
-    flat = [np.asarray(x).reshape(-1) for x in (actual, expected)]
-    (wrong,) = np.nonzero(~_matches(flat[0], flat[1], rtol, atol))
-    if not wrong.size:
-        return None
-    tolerance = f" (rtol={rtol:g}, atol={atol:g})" if rtol or atol else ""
-    lines = [f"Values differ in {wrong.size} of {actual.size} elements{tolerance}:"]
-    for position in wrong[:_SHOWN]:
-        index = [int(i) for i in np.unravel_index(position, actual.shape)]
-        lines.append(f"  at {index}: got {flat[0][position]!s}, expected {flat[1][position]!s}")
-    if wrong.size > _SHOWN:
-        lines.append(f"  and {wrong.size - _SHOWN} more")
-    return "\n".join(lines)
-
-
-def _matches(actual: Any, expected: Any, rtol: float, atol: float) -> Any:
-    if not default_rtol(actual.dtype, expected.dtype):
-        if not rtol and not atol:
-            return actual == expected
-        a, e = actual.astype(object), expected.astype(object)  # Python's integers do not wrap
-        return abs(a - e) <= atol + rtol * abs(e)
-    a, e = [
-        x.astype(complex if x.dtype.kind == "c" else float) if x.itemsize <= 8 else x
-        for x in (actual, expected)
-    ]
-    with np.errstate(all="ignore"):
-        is_near = np.isfinite(a) & np.isfinite(e) & (abs(a - e) <= atol + abs(rtol * e))
-    return is_near | (a == e) | (np.isnan(a) & np.isnan(e))

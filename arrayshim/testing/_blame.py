@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import gc
 import inspect
 import linecache
 import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -13,7 +15,10 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._core.libraries import LIBRARIES
+from .._core.structures import leaves_of
 from ._libraries import NAMES
 
 _HELPERS = [name for library in LIBRARIES.values() for name in library.helper_packages]
@@ -58,27 +63,59 @@ def raised_at(error: BaseException) -> Line | None:
     return None
 
 
-def follow(call: Callable[[], Any], observe: Callable[[dict[str, Any]], Any]) -> list[Any]:
-    """Run `call`. For each of the user's lines, give it and `observe(its locals afterwards)`."""
-    steps: list[tuple[Line, Any]] = []
-    running: dict[FrameType, Line] = {}
+class Step(NamedTuple):
+    """One of the user's lines, once it has run."""
+
+    line: Line
+    observed: Any
+    numpy_scalars: set[Any]  # the dtypes of those that it used
+
+
+def _numpy_scalars_named(line: Line, frame: FrameType) -> list[Any]:
+    """Those that a line names or makes. An operator written in C does not show its operands."""
+    scope, found = {**frame.f_globals, **frame.f_locals}, []
+    source = linecache.getline(line.file, line.number).partition("#")[0]
+    for name, member in re.findall(r"(?<![\w.])(\w+)(?:\.(\w+)\()?", source):
+        made_by = vars(np).get(member) if scope.get(name) is np else None
+        if isinstance(made_by, type) and made_by in np.sctypeDict.values():
+            found.append(np.zeros((), made_by)[()])
+        found.append(np.float64() if isinstance(made_by, np.ufunc) else scope.get(name))
+    return found
+
+
+def follow(call: Callable[[], Any], observe: Callable[[dict[str, Any]], Any]) -> list[Step]:
+    """Run `call`, with `observe(the locals)` after each of the user's lines."""
+    steps: list[Step] = []
+    running: dict[FrameType, tuple[Line, list[Any]]] = {}  # with the values that the line used
     is_users = functools.cache(_is_users)
 
     def trace(frame: FrameType, event: str, value: Any) -> Any:
         file = frame.f_code.co_filename
-        if len(steps) >= _MAX_STEPS or not is_users(file):
+        is_generated = file == "<string>" and "self" in frame.f_code.co_varnames  # by a dataclass
+        if len(steps) >= _MAX_STEPS:
+            return None
+        if is_generated or not is_users(file):
+            if frame.f_back in running:
+                running[frame.f_back][1].extend(leaves_of(list(frame.f_locals.values())))
             return None
         if event in ("line", "return") and frame in running:
+            line, used = running.pop(frame)
             returned = {"return": value} if event == "return" else {}
-            steps.append((running.pop(frame), observe({**frame.f_locals, **returned})))
+            dtypes = {x.dtype for x in used if isinstance(x, np.number)}
+            steps.append(Step(line, observe({**frame.f_locals, **returned}), dtypes))
         if event == "line":
-            running[frame] = Line(file, frame.f_lineno)
+            line = Line(file, frame.f_lineno)
+            running[frame] = line, _numpy_scalars_named(line, frame)
         return trace
 
     previous = sys.gettrace()  # a debugger's or coverage's
+    was_collecting = gc.isenabled()
+    gc.disable()  # a finaliser's lines would pass for the user's
     sys.settrace(trace)
     try:
         call()
     finally:
         sys.settrace(previous)
+        if was_collecting:
+            gc.enable()
     return steps

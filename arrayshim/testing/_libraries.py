@@ -7,6 +7,8 @@ import importlib.util
 from collections.abc import Iterable
 from typing import Any
 
+from .._core.backend import Backend
+from .._core.foreign import backend_of
 from .._core.libraries import LIBRARIES
 from .._core.types import Device
 from .._tools.predicates import device
@@ -34,6 +36,10 @@ def installed() -> tuple[str, ...]:
 
 def namespace(name: str) -> Any:
     return importlib.import_module(STRICT) if name == STRICT else LIBRARIES[name].namespace()
+
+
+def backend(name: str) -> Backend:
+    return backend_of(namespace(name))
 
 
 def obstacle(name: str) -> str | None:

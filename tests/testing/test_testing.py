@@ -47,6 +47,8 @@ def test_devices_are_checked():
     here, there = strict.ones(2), strict.ones(2, device=strict.Device("device1"))
     with pytest.raises(AssertionError, match=r"Devices differ.*device1"):
         assert_equal(there, here)
+    with pytest.raises(AssertionError, match="Devices differ"):
+        assert_equal(wrap(there), here, check_namespace=False)
     assert_equal(there, here, check_device=False)
 
 
@@ -77,6 +79,10 @@ def test_tolerance_follows_the_dtype(dtype, near, far):
     [
         (np.array([2**62]), np.array([2**62 + 1])),
         (np.array([1, 2**63], "uint64"), [1, 2**63 + 1]),
+        (np.array([1, 2**62 + 1]), [1.0, 2**62]),
+        (np.array([1, 2**62]), [1.0, 2**62 + 1]),
+        (np.array([2**53 + 1]), [2.0**53]),
+        (np.array([10**12 + 1]), [1e12]),
         (np.array([1]), [1.5]),
         (np.array([True]), [False]),
         (np.array([1.0]), [1 + 1j]),
@@ -89,6 +95,55 @@ def test_tolerance_follows_the_dtype(dtype, near, far):
 def test_small_differences_are_not_lost(actual, expected):
     with pytest.raises(AssertionError, match="differ"):
         assert_close(actual, expected)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128", "uint64"])
+def test_large_integers_are_not_compared_as_floats(dtype):
+    integers, rounded = np.array([2**62, 2**62 + 1]), np.full(2, 2**62, dtype)
+    for check, actual, expected in [
+        (assert_equal, integers, rounded),
+        (assert_equal, rounded, integers),
+        (assert_close, integers, rounded),
+    ]:
+        check(actual[:1], expected[:1], check_dtype=False)
+        with pytest.raises(AssertionError, match="1 of 2 elements"):
+            check(actual, expected, check_dtype=False)
+    assert_close(integers, rounded, atol=1, check_dtype=False)
+    assert_close(np.array([3]), [3.0000000000000004])
+
+
+MISDECLARED = {
+    "dtype": lambda x: x.map_blocks(np.float64, dtype="float32"),
+    "dtype of a later chunk": lambda x: x.map_blocks(
+        lambda block: np.float64(block) if block[0] > 1 else block, dtype="float32"
+    ),
+    "chunks": lambda x: x.map_blocks(np.positive, chunks=((1, 3),)),
+}
+
+
+@pytest.mark.library("dask")
+@pytest.mark.parametrize("fault", MISDECLARED)
+def test_a_lazy_array_has_to_be_what_it_declares(backend, xp, fault):
+    right = xp.asarray(X, dtype=xp.float32).rechunk(2)
+    wrong = MISDECLARED[fault](right)
+    for pair in [(wrong, right), (right, wrong), (wrap(wrong), wrap(right)), (wrong, X.tolist())]:
+        with pytest.raises(AssertionError, match=r"differ: declared"):
+            assert_equal(*pair)
+
+    def function(x):
+        return x if isinstance(x, np.ndarray) else MISDECLARED[fault](x)
+
+    with pytest.raises(AssertionError, match=r"differ: declared"):
+        check_portable(function, np.float32(X), backends="dask")
+
+
+@pytest.mark.library("dask")
+def test_a_dask_array_that_only_computes_the_right_dtype_is_refused(backend, xp):
+    right = xp.asarray(X)
+    with pytest.raises(AssertionError, match="declared float32, computed float64"):
+        assert_close(right.map_blocks(np.positive, dtype="float32"), right)
+    assert_equal(right[right > 0], [1, 4, 3])
+    assert_equal(xp.sum(right), 6)
 
 
 def test_integer_tolerances_do_not_wrap():
@@ -216,8 +271,15 @@ def test_many_checks_do_not_exhaust_torch_compile():
 
 @pytest.mark.library("mlx")
 def test_a_dtype_that_a_backend_lacks_is_reported(backend, capsys):
-    check_portable(lambda x: x, X * 1j, backends="mlx")
+    check_portable(lambda x: x, X * 1j, backends="mlx,array_api_strict")
     assert "skipped  mlx has no complex128" in capsys.readouterr().out
+
+
+@pytest.mark.library("mlx")
+@pytest.mark.parametrize("names", ["mlx", "numpy,mlx"])
+def test_a_check_in_which_nothing_ran_fails(backend, names):
+    with pytest.raises(AssertionError, match=r"nothing ran(.|\n)*mlx has no complex128"):
+        check_portable(lambda x: x, X * 1j, backends=names)
 
 
 @pytest.mark.parametrize(
