@@ -2,6 +2,8 @@
 
 import collections
 import pickle
+import sys
+import types
 
 import numpy as np
 import pytest
@@ -110,6 +112,19 @@ UNKNOWN = [
     ("x[:2]", [(None,)], (None,)),
     ("x[5000:]", [(None,)], (None,)),
     ("xp.linalg.svdvals(x)", [(None, 3)], (None,)),
+    ("x[10**6 :, :]", [(None, 4)], (None, 4)),
+    ("x[2**35 :]", [(None,)], (None,)),
+    ("x[: 2**63 - 1, :] * 1_000_000", [(None, 4)], (None, 4)),
+    ("xp.stack([x[4:], y])", [(None,), (None,)], (2, None)),
+    ("xp.reshape(x, (-1, 28, 28))", [(None,)], (None, 28, 28)),
+    ("xp.stack([x[::100], y])", [(None,), (None,)], (2, None)),
+    ("xp.reshape(x, (int(x.shape[0] ** 0.5),) * 2)", [(None,)], (None, None)),
+    ("xp.reshape(x, (4, 5))", [(None,)], (4, 5)),
+    ("x + xp.ones((3, 4), dtype=xp.float32)", [(None, None)], (3, 4)),
+    ("xp.ones(2 + (x.shape[0] == 100), dtype=xp.float32)", [(None,)], (None,)),
+    ("xp.ones(2 + (x.shape[0] > 10**6), dtype=xp.float32)", [(None,)], (None,)),
+    ("xp.stack([x[10**6 :], y])[0, :]", [(None,), (None,)], (None,)),
+    ("[xp.stack([xp.concat([x, x])[1:], xp.concat([y, y, y])]), y][1]", [(None,)] * 2, (None,)),
 ]
 
 
@@ -158,6 +173,38 @@ def test_nothing_is_allocated_or_changed(backend, xp):
 
     assert infer(function, floats(2**30, 3), xp=xp) == floats(2**30, 2**10)
     assert backend.to_numpy(weights).sum() == 3 * 2**10
+
+
+@engines
+def test_a_bound_that_the_function_looks_up_is_found(xp):
+    settings = types.SimpleNamespace(skipped=3_000_000)
+    assert infer(lambda x: x[settings.skipped :], floats(None), xp=xp) == floats(None)
+
+
+@pytest.mark.library("torch")
+def test_a_loop_over_a_huge_trial_is_given_up(xp):
+    def function(x):
+        for _ in range(x.shape[0]):
+            pass
+        return x[10**12 :, :]
+
+    tracer = sys.gettrace()
+    assert infer(function, floats(None, 4), xp=xp) == floats(None, None)
+    assert sys.gettrace() is tracer
+
+
+@pytest.mark.library("torch")
+def test_a_tensor_that_is_updated_in_place_keeps_its_values(backend, xp):
+    model = types.SimpleNamespace(total=xp.ones(2), count=xp.ones(()), last=xp.ones(2))
+
+    def function(x):
+        model.total += x
+        model.count = model.count.mul_(2)
+        model.last = xp.add(x, x, out=model.last)
+        return x * model.total
+
+    assert infer(function, floats(2), xp=xp) == floats(2)
+    assert [x.tolist() for x in vars(model).values()] == [[1, 1], 1, [1, 1]]
 
 
 @engines

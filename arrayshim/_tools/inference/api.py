@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..._assembly.diagnosis import is_mistake
+from ..._core.backend import NO_CONTEXT
 from ..._core.dispatch import type_name
 from ..._core.foreign import backend_of
 from ..._core.structures import leaves_of, map_structure
@@ -39,6 +40,11 @@ def _specs_in(structure: Any) -> list[Spec]:
     return [leaf for leaf in leaves_of(structure) if isinstance(leaf, Spec)]
 
 
+def _without_sizes(structure: Any) -> Any:
+    specs = [Spec([None] * len(spec.shape), spec.dtype) for spec in _specs_in(structure)]
+    return _with_leaves(structure, specs)
+
+
 class _Inference:
     def __init__(self, fn: Callable[..., Any], arguments: tuple[Any, ...], xp: Any) -> None:
         self.fn, self.name = fn, f"{getattr(fn, '__name__', 'fn')}()"
@@ -62,7 +68,7 @@ class _Inference:
             raise TypeError(f"infer() needs {self.name} to return arrays, not {type_name(x)}.")
         return Spec([n if isinstance(n, int) else None for n in self.backend.shape(x)], name)
 
-    def evaluate(self, sizes: Sequence[int | None]) -> Any:
+    def evaluate(self, sizes: Sequence[int | None], watched: probing.Context = NO_CONTEXT) -> Any:
         """The structure of result specs, given a size for each unknown dimension in turn."""
         dtypes, remaining, results = self.backend.dtypes, iter(sizes), []
         described = [
@@ -75,8 +81,10 @@ class _Inference:
 
         def record(*arrays: Any) -> None:
             given = [hold(self.space, x) if self.space else x for x in arrays]
-            result = unwrap(self.fn(*_with_leaves(self.arguments, given)))
-            results.append(map_structure(self._spec_of, result))
+            arguments = _with_leaves(self.arguments, given)
+            with watched:
+                result = self.fn(*arguments)
+            results.append(map_structure(self._spec_of, unwrap(result)))
 
         try:
             with changes_undone():
@@ -111,17 +119,18 @@ class _Inference:
     def run(self) -> Any:
         sizes = [n for spec in self.specs for n in spec.shape]
         count = sizes.count(None)
+        merged = symbolic = None
         if count and self.engine.infers_symbolically:
             # Symbols fail where a size must equal another one, which probing then works out.
+            # They also answer `n == 3` with False, so probing has its say in any case.
             with contextlib.suppress(Exception):
-                return self.evaluate([None] * count)
+                merged = symbolic = (self.evaluate([None] * count),)
         search = probing.Search(self.evaluate, count, [n for n in sizes if n], _DataDependentError)
-        merged = None
         for result in search.results():  # merged one by one, to stop early if that fails
             merged = (result,) if merged is None else self.merge([merged, (result,)])
         if merged is None:
             raise self._explained(search.first_error, count)
-        return merged[0]
+        return merged[0] if symbolic or search.is_conclusive else _without_sizes(merged[0])
 
     def _explained(self, error: Exception, count: int) -> Exception:
         """Each backend has its own type and wording for shapes that do not fit."""

@@ -2,61 +2,98 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from .mentions import Mentions
+
 FIRST = 7
 _LARGE = 2**17  # beyond the bounds of ordinary slices and block sizes
 _MOST_CANDIDATES = 24
+_MOST_MENTIONS = 10
 _MOST_COMBINATIONS = 500
+_FAR = 1009  # a move after which a size is unlikely to be any other number in an error
 
 Sizes = tuple[int, ...]
+Context = contextlib.AbstractContextManager[Any]
+
+
+def _numbers_in(error: Exception) -> list[int]:
+    found = re.findall(r"(?<![\w./])\d+(?![\w/]|\.\d)", str(error))
+    return list(dict.fromkeys(map(int, found)))
+
+
+def _moved(sizes: Sizes, group: Any, *, times: int = 1, plus: int = 0) -> Sizes:
+    return tuple([n * times + plus if place in group else n for place, n in enumerate(sizes)])
 
 
 class Search:
-    """Most sizes may be refused: a dimension can be tied to another one, or to a fixed size."""
+    """Most sizes may be refused: a dimension can be tied to another one, or to a fixed size.
+
+    `evaluate` takes the sizes, and a context in which to call the caller's function.
+    """
 
     def __init__(
         self,
-        evaluate: Callable[[Sizes], Any],
+        evaluate: Callable[[Sizes, Context], Any],
         count: int,
         known_sizes: Iterable[int],
         fatal: type[Exception],
     ) -> None:
         self.evaluate, self.count, self.fatal = evaluate, count, fatal
         self.candidates = list(dict.fromkeys([FIRST, 12, *known_sizes, 2, 1]))
-        self.tried: set[Sizes] = set()
         self.accepted: list[Sizes] = []
-        self.errors: list[Exception] = []
+        self.errors: dict[Sizes, Exception] = {}
+        self.mentions = Mentions()
+        self.mentioned: dict[int, None] = {}
+        # Whether a dimension that was the same in every trial can be taken to be fixed.
+        self.is_conclusive = True
 
     @property
     def first_error(self) -> Exception:
-        return self.errors[0]
+        return next(iter(self.errors.values()))
 
     def results(self) -> Iterator[Any]:
         """The result for each choice of sizes that the function accepts."""
         for sizes in self._choices():
-            if sizes in self.tried:
+            if sizes in self.errors or sizes in self.accepted or min(sizes, default=1) < 1:
                 continue
-            self.tried.add(sizes)
+            watch = Mentions()
             try:
-                result = self.evaluate(sizes)
+                result = self.evaluate(sizes, self._context(watch, sizes))
             except self.fatal:
                 raise
             except Exception as error:
-                self.errors.append(error)
-                self._learn_from(error, sizes)
+                self._learn(watch, sizes, error)
+                self.errors[sizes] = error
             else:
+                self._learn(watch, sizes, None)
                 self.accepted.append(sizes)
                 yield result
 
-    def _learn_from(self, error: Exception, sizes: Sizes) -> None:
-        """A size that is fixed inside the function, as by its weights, shows only in errors."""
-        if not set(sizes) <= {FIRST, *self.candidates[2:]} or FIRST not in sizes:
-            return
-        for number in map(int, re.findall(r"(?<![\w./])\d+(?![\w/]|\.\d)", str(error))):
+    def _context(self, watch: Mentions, sizes: Sizes) -> Context:
+        if sizes and not self.accepted:
+            return watch.gathered()
+        if max(sizes, default=0) > 4 * _LARGE:  # a Python loop over it would never end
+            return watch.gathered(most_steps=4 * self.mentions.steps + 1000)
+        return contextlib.nullcontext()
+
+    def _learn(self, watch: Mentions, sizes: Sizes, error: Exception | None) -> None:
+        if watch.was_stopped:
+            self.is_conclusive = False
+        if not self.accepted and (error is None or not self.errors):
+            self.mentions = watch
+            self.mentioned |= watch.numbers
+            self._consider(list(watch.numbers)[:_MOST_MENTIONS])
+        # A size that is fixed inside the function, as by its weights, shows only in errors.
+        if error and FIRST in sizes and set(sizes) <= {FIRST, *self.candidates[2:]}:
+            self._consider(_numbers_in(error))
+
+    def _consider(self, numbers: list[int]) -> None:
+        for number in numbers:
             is_new = number > 1 and number not in self.candidates
             if is_new and len(self.candidates) < _MOST_CANDIDATES:
                 self.candidates.append(number)
@@ -65,31 +102,84 @@ class Search:
         # Iterating over `candidates` also visits those that are learnt on the way.
         for size in self.candidates:
             yield (size,) * self.count
-        mixed = itertools.product(self.candidates, repeat=self.count)
-        for sizes in itertools.islice(mixed, _MOST_COMBINATIONS):
-            if self.accepted:
-                break
-            yield sizes
+        # A 1 broadcasts with anything, and is what every short slice comes to.
+        yield from itertools.takewhile(
+            lambda _: all(1 in s for s in self.accepted), self._repairs()
+        )
+        yield from itertools.takewhile(lambda _: not self.accepted, self._combinations())
         if not self.accepted:
             return
 
-        base = min(self.accepted, key=lambda sizes: 1 in sizes)  # a 1 broadcasts with anything
+        base = min(self.accepted, key=lambda sizes: 1 in sizes)
+        yield from self._around(base)
+        if self._stuck():  # beside a rounded size, as in `x[::9]`, it moves only with the largest
+            largest = max(self.accepted, key=sum)
+            yield from [_moved(largest, range(self.count), times=factor) for factor in (2, 3)]
+        for place in self._stuck():  # it may have to be a square
+            yield from [_moved(base, [place], times=factor) for factor in (4, 9)]
+        yield from self._confirmations(base)
+
+    def _around(self, base: Sizes) -> Iterator[Sizes]:
         everywhere = range(self.count)
         for group in [everywhere, *[[place] for place in everywhere]]:
             yield from self._variations(base, group)
         # What has not moved freely by now may be tied to some of the others.
         for length in range(2, self.count):
-            stuck = [place for place in everywhere if not self._is_free(place)]
-            for group in itertools.combinations(stuck, length):
-                if not any(map(self._is_free, group)):
+            for group in itertools.combinations(self._stuck(), length):
+                if set(group) <= set(self._stuck()):
                     yield from self._variations(base, group)
+
+    def _repairs(self) -> Iterator[Sizes]:
+        """Of two sizes that an error sets against each other, one may follow a dimension."""
+        everywhere = range(self.count)
+        for start in [(FIRST,) * self.count, (FIRST + self._reach(),) * self.count]:
+            yield start
+            numbers = _numbers_in(self.errors[start])[:6] if start in self.errors else []
+            for a, b in itertools.permutations(numbers, 2):
+                for group in [everywhere, *[[place] for place in everywhere]]:
+                    yield _moved(start, group, plus=a - b)
+
+    def _combinations(self) -> Iterator[Sizes]:
+        for _ in range(self.count):  # passing one operation reveals what the next one asks for
+            mixed = itertools.product(self.candidates, repeat=self.count)
+            yield from itertools.islice(mixed, _MOST_COMBINATIONS)
+
+    def _reach(self) -> int:
+        """A size past every slice and threshold that was seen, even one after another."""
+        return sum(sorted(self.mentioned)[-4:]) + self.mentions.largest_bound
 
     def _variations(self, base: Sizes, group: Any) -> Iterator[Sizes]:
         for size in self.candidates:
             yield tuple([size if place in group else n for place, n in enumerate(base)])
-        for factor in (2, 3, _LARGE):  # multiples keep a size divisible, as for a reshape
-            factor = min(factor, max(_LARGE // max([base[place] for place in group], default=1), 4))
-            yield tuple([n * factor if place in group else n for place, n in enumerate(base)])
+        # Multiples keep a size divisible, as for a reshape.
+        largest = max([base[place] for place in group], default=1)
+        for factor in (2, 3, max(_LARGE // largest, 4)):
+            yield _moved(base, group, times=factor)
+        # Sums keep an offset, as between `x[1:]` and `y`.
+        for step in [1, *list(self.mentioned)[:_MOST_MENTIONS]]:
+            if set(group) & set(self._stuck()):
+                yield _moved(base, group, plus=step)
+        if (reach := self._reach()) > _LARGE // 2:
+            smallest = min([base[place] for place in group], default=1)
+            yield _moved(base, group, times=reach // smallest + 2)
+            yield _moved(base, group, plus=reach)
 
-    def _is_free(self, place: int) -> bool:
-        return len({sizes[place] for sizes in self.accepted} - {1}) > 1
+    def _confirmations(self, base: Sizes) -> Iterator[Sizes]:
+        """A dimension that never moved is fixed if the function asks for its size by number.
+
+        If it does not, or no longer once a second one moves too, they are tied in some other way.
+        """
+        stuck = self._stuck()
+        for group in [*itertools.combinations(stuck, 1), *itertools.combinations(stuck, 2)]:
+            yield (trial := _moved(base, group, plus=_FAR))
+            if trial in self.errors:
+                sizes, asked = {base[p] for p in group}, set(_numbers_in(self.errors[trial]))
+                asked = {1, *asked, *self.mentioned} if len(group) == 1 else asked - {1}
+                self.is_conclusive &= sizes == {1} or bool(sizes & asked)
+        largest = max([n for sizes in self.accepted for n in sizes], default=0)
+        if len(stuck) < self.count and _LARGE < self.mentions.largest_bound >= largest:
+            self.is_conclusive = False  # the library refused every size past a slice
+
+    def _stuck(self) -> list[int]:
+        places = range(self.count)
+        return [p for p in places if len({sizes[p] for sizes in self.accepted} - {1}) < 2]
