@@ -6,18 +6,22 @@ from typing import Any
 
 from .._core.backend import Backend
 from .._core.dispatch import array_namespace, is_array_api_obj, type_name
+from .._core.errors import GradientWarning
 from .._core.foreign import backend_of
 from .._core.host import host_backend
 from .._core.lattice import NARROWED, STANDARD
+from .._core.standard import warn
 from .._core.types import DLPACK_CUDA, Device, Native
 from .._layers.api import narrow, unwrap, wrapped
+from .._layers.narrow.backend import NarrowBackend
 from .._layers.wrapped.array import Array, hold
 
 
 def to_numpy(x: Any, /) -> Any:
     """The values of any library's array, native or wrapped, as a NumPy array of the same dtype.
 
-    The result shares memory with `x` where that is safe, and may be read-only.
+    The result shares memory with `x` where that is safe, and may be read-only. This is the way to
+    read values without their gradient, so it gives no `GradientWarning`.
     """
     return _to_host(*_source("to_numpy", x))
 
@@ -26,14 +30,23 @@ def move_to(x: Any, xp: Any, /, *, device: Device | None = None) -> Any:
     """`x` as an array of the namespace `xp`, with the same dtype and values.
 
     The result shares memory with `x` where that is safe. Raises TypeError if `xp` cannot hold
-    the dtype, unless `xp` is narrowed and so asks for 32 bits.
+    the dtype, unless `xp` is narrowed and so asks for 32 bits. No gradient passes from one library
+    to another, so an array that is recording one gives a `GradientWarning`.
     """
     source, native = _source("move_to", x)
     target = backend_of(xp)
     if source.library != target.library:
-        native = _change_library(source, native, target, device)
-    elif target.is_narrow:
-        native = target.xp.asarray(native)
+        moved = _change_library(source, native, target, device)
+        if source.transforms.is_recording(native):
+            message = (
+                f"Moving from {source.library} to {target.library} cuts a gradient that is being "
+                "recorded. If that is meant, stop the gradient first, or move to_numpy(x)."
+            )
+            warn(message, GradientWarning)
+        native = moved
+    elif isinstance(target, NarrowBackend):
+        # `asarray` would drop a mask.
+        native = target.narrow(native) if hasattr(native, "mask") else target.xp.asarray(native)
     if device is not None:
         native = target.to_device(native, device)
     if not hasattr(xp, "__backend__") or xp.__backend__ is target:

@@ -1,5 +1,7 @@
 """`to_numpy` and `move_to`, and conversion by a wrapped namespace."""
 
+import warnings
+
 import array_api_strict as strict
 import ml_dtypes
 import numpy as np
@@ -9,6 +11,8 @@ import arrayshim.numpy
 from arrayshim import Array, array_namespace, device, move_to, narrow, to_numpy, wrap, wrapped
 from arrayshim._core.lattice import INTEGER_RANGE, NAMES, NARROWED
 from tests.harness.backends import discover
+from tests.harness.derivatives import differentiating, slope
+from tests.harness.held_data import FORMS
 from tests.harness.processes import run_python
 
 MUTABLE = ("numpy", "torch", "cupy")
@@ -173,6 +177,42 @@ def test_read_only_memory_is_never_written(xp):
     assert host[0] == 1
 
 
+@differentiating
+def test_a_move_that_cuts_a_gradient_warns(backend, xp):
+    def square(move, x):
+        return x * move_to(move(x), xp)
+
+    with pytest.warns(arrayshim.GradientWarning, match="to NumPy cuts a gradient") as caught:
+        try:
+            assert slope(backend, lambda x: square(lambda y: move_to(y, np), x), 3) == 3
+        except TypeError:  # JAX refuses by itself
+            assert backend.library == "jax"
+            pytest.skip("a tracer has no values to move")
+    assert [warning.filename for warning in caught] == [__file__]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert slope(backend, lambda x: square(to_numpy, x), 3) == 3
+        assert slope(backend, lambda x: square(lambda y: move_to(y, narrow(xp)), x), 3) == 6
+        move_to(backend.array(np.ones(2, "float32")), np)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_long_arrays_as_users_hold_them(backend, xp, form):
+    """Vectorised kernels read a boolean's byte as it is."""
+    flags, numbers = np.arange(4096) % 3 > 0, np.arange(4096)
+    for layer in (xp, narrow(xp)):
+        x = move_to(form(flags), layer)
+        found = [xp.count_nonzero(x), xp.sum(xp.astype(x, xp.int32))]
+        found += [xp.count_nonzero(xp.logical_not(xp.logical_xor(x, backend.array(flags))))]
+        assert [int(to_numpy(n)) for n in found] == [2730, 2730, 4096]
+    for dtype in ("int64", "float64"):
+        x = move_to(form(numbers.astype(dtype)), narrow(xp))
+        np.testing.assert_array_equal(to_numpy(x), numbers.astype(NARROWED[dtype]), strict=True)
+    with pytest.raises(OverflowError):
+        move_to(form(numbers << 32), narrow(xp))
+
+
+@pytest.mark.filterwarnings("ignore::arrayshim.GradientWarning")
 def test_tensors_with_gradients_and_lazy_views(target):
     torch = pytest.importorskip("torch")
     leaf = torch.tensor([1 + 2j, 3 - 4j], requires_grad=True)

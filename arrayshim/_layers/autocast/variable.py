@@ -11,6 +11,7 @@ from ..._core.types import Device, DType, Native, Scalar
 from ..wrapped import indexing, updates
 from ..wrapped.array import Array, hold
 from ..wrapped.display import describe
+from ..wrapped.indexing import as_value
 from ..wrapped.space import Space, flatten, unflatten, wrap
 from .scatter import scatter
 from .scope import state, tell_compilers
@@ -18,15 +19,29 @@ from .scope import state, tell_compilers
 
 def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], AutoCastVariable]:
     def update(self: AutoCastVariable, indices: Any, updates: Any, /) -> AutoCastVariable:
-        space, backend = self._space, self._space.backend
-        indices = space.namespace.asarray(indices, device=self.device)._native
-        with space.writing, backend.untracked():
-            result = scatter(backend, name, self._stored, indices, self._value(updates))
-            self._rebind(backend.overwrite(self._stored, result))
+        def write(space: Space, x: Native, indices: Any, updates: Any) -> Native:
+            rows = space.namespace.asarray(indices, device=self.device)._native
+            result = scatter(space.backend, name, x, rows, as_value(space, x, updates))
+            return space.backend.overwrite(x, result)
+
+        self._change(write, indices, _precise(updates))
         return self
 
     update.__doc__ = f"Apply `{name}` to the stored rows `indices`. Repeated indices accumulate."
     return named(method, update)
+
+
+def _updated(space: Space, x: Native, name: str, other: Any) -> Native:
+    return updates.updated(space, x, name, as_value(space, x, other))
+
+
+def _assigned(space: Space, x: Native, name: str | None, value: Any) -> Native:
+    """`x` replaced by a value or, given a function's name, updated by it. Only a 0-d broadcasts."""
+    backend, value = space.backend, as_value(space, x, value)
+    shape, wanted = backend.shape(value), backend.shape(x)
+    if shape != wanted and (shape or name is None):
+        raise ValueError(f"Cannot assign shape {shape} to a variable of shape {wanted}.")
+    return backend.overwrite(x, value) if name is None else updates.updated(space, x, name, value)
 
 
 def _as_read(space: Space, stored: Native) -> Native:
@@ -37,6 +52,20 @@ def _as_read(space: Space, stored: Native) -> Native:
         raise TypeError(f"{backend.library} has no {state.name} here to autocast to.")
     dtype = backend.dtypes.by_name[backend.dtypes.held(state.name)]
     return stored if dtype == stored.dtype else backend.xp.astype(stored, dtype)
+
+
+def _precise(value: Any) -> Any:
+    """A value to write. A variable, or a part of one, gives what is stored."""
+    if isinstance(value, (list, tuple)):
+        return [_precise(item) for item in value]
+    is_cast = isinstance(value, (AutoCastVariable, _Part))
+    return hold(value._space, value._stored) if is_cast else value
+
+
+def _part(space: Space, native: Native, stored: Native) -> _Part:
+    part = object.__new__(_Part)
+    part._space, part._native, part._stored = space, native, stored
+    return part
 
 
 class _Part(Array):
@@ -50,18 +79,22 @@ class _Part(Array):
     _stored: Native
 
     def _changed(self, change: Callable[[Array], object]) -> None:
-        precise = hold(self._space, self._stored).__copy__()
+        backend, precise = self._space.backend, hold(self._space, self._stored)
+        if not backend.writes_in_place:  # indexing may have returned the variable's own array
+            precise = precise.__copy__()
         change(precise)
         self._stored = precise._native
-        self._native = self._space.backend.xp.astype(self._stored, self.dtype)
+        self._native = backend.overwrite(self._native, backend.xp.astype(self._stored, self.dtype))
 
     def _update(self, name: str, other: Any) -> None:
-        if isinstance(other, (AutoCastVariable, _Part)):
-            other = hold(other._space, other._stored)
-        self._changed(lambda precise: precise._update(name, other))
+        self._changed(lambda precise: precise._update(name, _precise(other)))
+
+    def __getitem__(self, key: Any, /) -> Array:
+        native, stored = [hold(self._space, x)[key]._native for x in (self._native, self._stored)]
+        return _part(self._space, native, stored)
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self._changed(lambda precise: precise.__setitem__(key, value))
+        self._changed(lambda precise: precise.__setitem__(key, _precise(value)))
 
 
 class AutoCastVariable(Array):
@@ -127,18 +160,15 @@ class AutoCastVariable(Array):
 
     # Updates
 
-    def _value(self, value: Any) -> Native:
-        """A value in the stored dtype. A variable, or a part of one, gives what is stored."""
-        if isinstance(value, (AutoCastVariable, _Part)):
-            value = hold(value._space, value._stored)
-        return indexing.as_value(self._space, self._stored, value)
-
-    def _shaped_value(self, value: Any, *, may_be_0d: bool) -> Native:
-        value = self._value(value)
-        shape = self._space.backend.shape(value)
-        if shape != self.shape and not (may_be_0d and shape == ()):
-            raise ValueError(f"Cannot assign shape {shape} to a variable of shape {self.shape}.")
-        return value
+    def _change(self, write: Callable[[Space, Native, Any, Any], Native], *args: Any) -> None:
+        space = self._space
+        with space.writing, space.backend.untracked():
+            x = self._stored
+            self._rebind(
+                space.backend.change(
+                    x, lambda: space.arrays_in(args), lambda: write(space, x, *args)
+                )
+            )
 
     def _rebind(self, native: Native) -> None:
         if native is not self._stored and updates.journal.entries is not None:
@@ -146,40 +176,33 @@ class AutoCastVariable(Array):
         self._stored = native
 
     def _update(self, name: str, other: Array | Native | Scalar) -> None:
-        space = self._space
-        with space.writing, space.backend.untracked():
-            self._rebind(updates.updated(space, self._stored, name, self._value(other)))
+        self._change(_updated, name, _precise(other))
 
     def __getitem__(self, key: Any, /) -> Array:
         stored = hold(self._space, self._stored)[key]
         native = _as_read(self._space, stored._native)
         if native is stored._native:
             return stored
-        part = object.__new__(_Part)
-        part._space, part._native, part._stored = self._space, native, stored._native
-        return part
+        if self._space.backend.writes_in_place:  # a view would follow later writes, unlike the cast
+            stored = stored.__copy__()
+        return _part(self._space, native, stored._native)
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        space = self._space
-        with space.writing, space.backend.untracked():
-            self._rebind(indexing.assign(space, self._stored, key, self._value(value)))
+        self._change(indexing.assign, key, _precise(value))
 
     def assign(self, value: Any, /) -> Self:
         """Replace the stored value with one of the same shape."""
-        backend = self._space.backend
-        with self._space.writing, backend.untracked():
-            value = self._shaped_value(value, may_be_0d=False)
-            self._rebind(backend.overwrite(self._stored, value))
+        self._change(_assigned, None, _precise(value))
         return self
 
     def assign_add(self, delta: Any, /) -> Self:
         """Add a scalar, or an array of the same shape, to the stored value."""
-        self._update("add", self._shaped_value(delta, may_be_0d=True))
+        self._change(_assigned, "add", _precise(delta))
         return self
 
     def assign_sub(self, delta: Any, /) -> Self:
         """Subtract a scalar, or an array of the same shape, from the stored value."""
-        self._update("subtract", self._shaped_value(delta, may_be_0d=True))
+        self._change(_assigned, "subtract", _precise(delta))
         return self
 
     scatter_add = _scatter("scatter_add", "add")

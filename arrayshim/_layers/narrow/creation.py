@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._core.backend import Backend
-from ..._core.host import host_backend
+from ..._core.host import host_backend, is_numpy_array, is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import arange_length
-from ..._core.structures import elements
+from ..._core.structures import elements, map_structure
 from ..._core.types import DLPACK_CPU, Device, DType, Native
 from ..._formulas.portable import Portable
 from ..closed import Implementation
@@ -101,6 +101,15 @@ class NarrowCreation:
         items = elements(obj)
         if set(map(type, items)) <= set(SCALAR_RANK):
             return xp.asarray(obj, dtype=self._dtype_for(items, dtype), device=device, copy=copy)
+        if all(map(is_numpy_array, items)) and len({item.dtype for item in items}) == 1:
+            return self._from_host(obj, dtype, device, copy)
+        if all(type(item) in SCALAR_RANK or is_numpy_scalar(item) for item in items):
+            if dtype is None:
+                samples = [self.asarray(one) for one in {type(n): n for n in items}.values()]
+                dtype = self.dtypes.result_type(*samples)
+            numbers = map_structure(lambda n: n.item() if is_numpy_scalar(n) else n, obj)
+            if set(map(type, elements(numbers))) <= set(SCALAR_RANK):  # a long double stays
+                return self.asarray(numbers, dtype=dtype, device=device, copy=copy)
         if isinstance(obj, (list, tuple)) and copy is not False:
             parts = [self.asarray(item, dtype=dtype, device=device) for item in obj]
             return self.backend.xp.stack(parts)

@@ -92,6 +92,41 @@ def test_updates_act_on_the_stored_value(backend):
         assert_holds(backend, result, expected)
 
 
+PARTS = {
+    "w[0, 0] += 1e-4": [[1.0002, 2], [3.0003, 1e5]],
+    "w[0], w[1] = w[1], w[0]": [[3.0003, 1e5], [1.0001, 2]],
+    "w[0] = [w[1, 1], w[1, 0]]": [[1e5, 3.0003], [3.0003, 1e5]],
+    "w[0] += w[1]": [[4.0004, 100_002], [3.0003, 1e5]],
+    "old = w[:]; w *= 2; w[:] = old": [[1.0001, 2], [3.0003, 1e5]],
+    "row = w[0]; row[0] += 1e-4; w[1] = row": [[1.0001, 2], [1.0002, 2]],
+    "whole = w[...]; whole += 1": [[1.0001, 2], [3.0003, 1e5]],
+}
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("text", PARTS)
+def test_parts_are_written_back_unrounded(backend, text):
+    w = variable(backend, [[1.0001, 2], [3.0003, 1e5]])
+    with autocast("float16"):
+        exec(text, {"w": w})
+    np.testing.assert_allclose(backend.to_numpy(unwrap(w)), PARTS[text], rtol=2e-7)
+
+
+def test_a_variable_that_another_thread_changed_can_be_read(backend):
+    w, step = variable(backend, [1, 2]), make(backend, [1, 1], "float32")
+
+    def update():
+        with backend.settings():
+            w.assign(step).assign_add(step).scatter_mul([0], 3.0)
+            w[1] = 5
+            w.__isub__(step)
+
+    thread = threading.Thread(target=update)
+    thread.start()
+    thread.join()
+    assert_holds(backend, w, [5, 4], "float32")
+
+
 @pytest.mark.parametrize("name", SCATTERS)
 @settings(max_examples=4)
 @given(indices=st.lists(st.integers(-3, 2), min_size=5, max_size=5))

@@ -228,7 +228,7 @@ def test_no_float64_is_computed(backend, xp):
 
     nx, x = narrow(xp), ones(backend, "float64")
     with Spy():
-        nx.linalg.vector_norm(nx.exp(x) * nx.linspace(0, 1, 2) + nx.asarray([0.1, 0.2]))
+        nx.sum(nx.exp(x) * nx.linspace(0, 1, 2) + nx.asarray([0.1, 0.2]))
     assert torch.float32 in seen and torch.float64 not in seen
 
 
@@ -244,3 +244,23 @@ def test_a_constant_from_outside_a_transform(backend, xp, transform):
         pytest.skip("the constant is on another device, or there are no values to compare")
     (result,) = backend.transforms[transform](function)(backend.array(np.zeros(2, "float32")))
     assert backend.to_numpy(result).tolist() == [16, 18]
+
+
+@pytest.mark.parametrize(
+    ("items", "dtype"),
+    [
+        ([np.int64(1), np.int64(2)], "int32"),
+        ([[np.float64(1), 2]], "float32"),
+        ([np.int8(1), np.uint8(2)], "int16"),
+        ([np.bool_(True), 2], "int32"),
+        ([np.ones(2), np.zeros(2)], "float32"),
+        ([np.ones(2, "int8"), np.ones(2, "int64")], "int32"),
+    ],
+    ids=str,
+)
+def test_lists_of_numpy_data(backend, xp, items, dtype):
+    got = backend.to_numpy(narrow(xp).asarray(items))
+    np.testing.assert_array_equal(got, np.asarray(items, dtype), strict=True)
+    for large in ([np.int64(2**40)] * 2, [np.int64(2**40), 1], [np.uint32(2**31), np.int8(1)]):
+        with pytest.raises(OverflowError):
+            narrow(xp).asarray(large)
