@@ -1,5 +1,8 @@
 """Every function on every dtype that it accepts, against array-api-strict."""
 
+import copy
+import types
+
 import numpy as np
 import pytest
 
@@ -46,6 +49,16 @@ def test_the_comparison_notices_a_small_error_in_any_element(dtype, error):
     for planted in np.eye(right.size, dtype=dtype) * error:
         assert difference(CALLS["sin"][0], [right + planted], [right])
         assert difference(CALLS["sin"][0], [right * (1 + planted)], [right])
+
+
+@pytest.mark.library("numpy")
+def test_the_samples_notice_a_small_error_planted_in_sin(backend):
+    broken = copy.copy(backend)
+    broken.xp = types.SimpleNamespace(__backend__=backend.xp.__backend__)
+    broken.xp.sin = lambda x: np.sin(x) + 5e-6
+    one = next(sample_cases("sin", ["float32"]))
+    assert fault(backend, one) is None
+    assert "sin(x) [float32] gave" in fault(broken, one)
 
 
 def test_the_samples_notice_a_sum_that_drops_the_tail_of_a_long_row():
