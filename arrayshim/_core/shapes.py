@@ -85,7 +85,7 @@ def require_possible(shape: Any) -> None:
     count = 1
     for size in shape if isinstance(shape, (tuple, list)) else (shape,):
         if type(size) is int or isinstance(size, Integral):
-            count *= int(size)
+            count *= int(size) or 1  # a sum along an empty axis has the size of the others
     if count >= _IMPOSSIBLE_SIZE:
         raise ValueError(f"An array of shape {shape} is too big.")
 
