@@ -152,7 +152,8 @@ class JaxBackend(Backend):
         return value
 
     def to_numpy(self, x: Native) -> Any:
-        return np.asarray(x)
+        # JAX ends the process if it is asked for the memory of a result that failed to allocate.
+        return np.asarray(x.block_until_ready() if hasattr(x, "is_ready") else x)
 
     def from_numpy(self, host: Any) -> Native:
         # JAX may keep the memory or read it later, and assumes that it never changes.

@@ -15,6 +15,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from ..._core.foreign import warn_of_lost_gradient
 from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import arange_length, require_possible
 from ..._core.structures import elements
@@ -134,6 +135,8 @@ def _source_and_dtype(obj: Any, dtype: DType | None) -> tuple[Any, DType | None]
         for end in (*obj[:1], *obj[-1:]):
             on_host(end, dtype)  # for its error
     elif hasattr(obj, "__array__") or isinstance(obj, memoryview | array.array):
+        if type(obj) is not np.ndarray:
+            warn_of_lost_gradient(obj, "asarray")
         obj = _host_array(obj, dtype)
     return obj, dtype
 

@@ -104,12 +104,10 @@ def _comparison(name: str) -> None:
 
 
 def _quotient(a: Native, b: Native) -> Native:
-    if a.dtype in _COMPLEX:
-        return jnp.divide(a, b)
     # XLA multiplies by the reciprocal of a broadcast or constant divisor, which is not correctly
     # rounded and can underflow. It cannot if the divisor depends on the dividend. It would also
     # turn (a / b) / c into a / (b * c), which can overflow.
-    return fenced(jnp.divide(a, jnp.where(jnp.isnan(a), a, b)))
+    return fenced(jnp.divide(a, b if a.dtype in _COMPLEX else jnp.where(jnp.isnan(a), a, b)))
 
 
 _mended_quotient = with_rules(

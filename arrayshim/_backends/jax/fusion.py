@@ -23,8 +23,8 @@ def fenced(x: Native) -> Native:
 
     An `optimization_barrier` would be gone before the handover.
     """
-    if x.dtype not in dtypes.real_floating:
-        return x
+    if x.dtype in dtypes.complex:
+        return lax.complex(fenced(jnp.real(x)), fenced(jnp.imag(x)))
     info = jnp.finfo(x.dtype)
     return lax.reduce_precision(x, info.nexp, info.nmant)
 

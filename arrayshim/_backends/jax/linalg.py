@@ -1,75 +1,22 @@
-"""Products, and the linear algebra extension."""
+"""Decompositions and norms."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jax.core import Tracer
 
-from ..._core.types import Axes, Native, SVDResult, TensorAxes
+from ..._core.types import Axes, Native, SVDResult
 from ..._formulas.matrices import Matrices
-from .backend import backend, declare, dtypes, static_axes
-from .fusion import fenced_on_cpu, with_fenced_gradient
+from .backend import backend, declare, static_axes
 from .scaling import length, parts, power_of_two
 
 _matrices = Matrices(backend)
 
-declare.native(jnp, "matrix_transpose")
 declare.native(jnp.linalg, "cholesky cross diagonal eigh eigvalsh inv matrix_power outer qr solve")
-
-
-# Products. Traced ones are fenced, and so are the products that give their gradients.
-
-
-def _factors(*operands: Native) -> list[Native]:
-    return [
-        with_fenced_gradient(x) if isinstance(x, Tracer) and x.dtype in dtypes.real_floating else x
-        for x in operands
-    ]
-
-
-@declare.override
-def matmul(a: Native, b: Native, **kwargs: Any) -> Native:
-    try:
-        if isinstance(a, Tracer) or isinstance(b, Tracer):
-            a, b = _factors(a, b)
-        result = jnp.matmul(a, b, **kwargs)
-    except Exception as error:
-        declare.explain("matmul", error, a, b)
-        raise
-    return fenced_on_cpu(result) if isinstance(result, Tracer) else result
-
-
-def _product(own: Callable[..., Native], x1: Native, x2: Native, **options: Any) -> Native:
-    result = own(*_factors(x1, x2), **options)
-    return fenced_on_cpu(result) if isinstance(result, Tracer) else result
-
-
-@declare.override
-def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Native:
-    try:
-        return _product(jnp.vecdot, x1, x2, axis=axis, **kwargs)
-    except Exception as error:
-        declare.explain("vecdot", error, x1, x2, axis=axis)
-        raise
-
-
-@declare.override
-def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2, **kwargs: Any) -> Native:
-    if kwargs:
-        jax.eval_shape(functools.partial(declare.checked.tensordot, axes=axes), x1, x2)
-        return _product(jnp.tensordot, x1, x2, axes=axes, **kwargs)
-    return declare.checked.tensordot(x1, x2, axes=axes)
-
-
-@declare.kernel
-def _tensordot(x1: Native, x2: Native, axes1: tuple[int, ...], axes2: tuple[int, ...]) -> Native:
-    return _product(jnp.tensordot, x1, x2, axes=(axes1, axes2))
 
 
 # Decompositions
@@ -98,10 +45,22 @@ def _scaled_eigvals(x: Native) -> Native:
     return jnp.linalg.eigvals(x) * unit
 
 
+def _is_long_and_wide(x: Native) -> bool:
+    """LAPACK's sums drift along such rows, but not along the columns of the transpose."""
+    rows, columns = x.shape[-2:]
+    return type(rows) is type(columns) is int and columns > max(rows, 8192)
+
+
+def _singular_values(x: Native) -> Native:
+    # With `full_matrices`, as in its svdvals, JAX allocates the square factors even so.
+    upright = x.mT if _is_long_and_wide(x) else x
+    return jnp.linalg.svd(upright, full_matrices=False, compute_uv=False)
+
+
 declare.kernels(
     _eig=lambda x: _on_finite(_scaled_eig, x),
     _eigvals=lambda x: _on_finite(_scaled_eigvals, x),
-    _svdvals=lambda x: _on_finite(jnp.linalg.svdvals, x),
+    _svdvals=lambda x: _on_finite(_singular_values, x),
 )
 
 
@@ -110,12 +69,16 @@ def svd(x: Native, /, full_matrices: bool = True, *args: Any, **kwargs: Any) -> 
     if not args and not kwargs:
         return declare.checked.linalg.svd(x, full_matrices=full_matrices)
     kwargs.update(zip(("compute_uv", "hermitian", "subset_by_index"), args, strict=False))
+    full_matrices = full_matrices and kwargs.get("compute_uv", True)
     result = _on_finite(jnp.linalg.svd, x, (("full_matrices", full_matrices), *kwargs.items()))
     return SVDResult(*result) if isinstance(result, tuple) else result
 
 
 @declare.kernel
 def _svd(x: Native, full_matrices: bool) -> tuple[Native, Native, Native]:
+    if _is_long_and_wide(x):
+        u, singular, vh = _svd(x.mT, full_matrices)
+        return vh.mT, singular, u.mT
     return _on_finite(jnp.linalg.svd, x, (("full_matrices", full_matrices),))
 
 
@@ -131,6 +94,8 @@ def pinv(
 
 @declare.kernel
 def _pinv(x: Native, rtol: Any) -> Native:
+    if _is_long_and_wide(x):
+        return _pinv(x.mT, rtol).mT
     # Not jitted as one, since the derivative of jnp.linalg.pinv fails for a traced `rtol`.
     return _matrices.on_finite(jnp.linalg.pinv, x, rtol=rtol)
 

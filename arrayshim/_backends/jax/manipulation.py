@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -136,8 +137,12 @@ def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwarg
         require_possible((*jnp.shape(x), repeats))
         # JAX reads the counts anyway unless it is told the total, but lets negative ones through.
         # They are read on the host, since under jit a comparison of constants is traced too.
-        if not kwargs and backend.has_values(repeats) and np.any(np.asarray(repeats) < 0):
-            raise ValueError("It cannot take a negative count.")
+        if not kwargs and backend.has_values(repeats) and not backend.symbolic_type(repeats):
+            counts = np.asarray(repeats)
+            if np.any(counts < 0):
+                raise ValueError("It cannot take a negative count.")
+            if counts.ndim:
+                require_possible((jnp.size(x), int(counts.sum(dtype=float) // max(counts.size, 1))))
         return jnp.repeat(x, as_index(repeats), axis, **kwargs)
     except Exception as error:
         declare.explain("repeat", error, x, repeats, axis=axis)
@@ -188,11 +193,20 @@ def searchsorted(
     try:
         pair = portable.comparable(x1, x2) if type(x2) in SCALAR_RANK else (x1, x2)
         _require_comparable(*pair)
+        if type(getattr(x1, "size", 0)) is not int:  # a bisection has to know how long it takes
+            kwargs.setdefault("method", "sort")
         # JAX gives int32.
         return as_index(jnp.searchsorted(pair[0], pair[1], side, as_index(sorter), **kwargs))
     except Exception as error:
         declare.explain("searchsorted", error, x1, x2, side=side, sorter=sorter)
         raise
+
+
+@functools.partial(jax.jit, static_argnums=2)
+def _is_in_sorted(x: Native, pool: Native, invert: bool) -> Native:
+    pool = jnp.sort(pool, axis=None)
+    nearest = jnp.take(pool, backend.xp.searchsorted(pool, x), mode="clip")
+    return nearest != x if invert else nearest == x
 
 
 @declare.override
@@ -208,8 +222,10 @@ def isin(
         first, second = portable.comparable(x1, x2)
         if first.dtype is INT32:
             require_signed_fit((x1, x2))
-        if not any(type(n) is int and n <= _SHORT for n in (second.size, first.size)):
-            kwargs.setdefault("method", "binary_search")  # JAX's default is quadratic
+        if "method" not in kwargs and not any(
+            type(n) is int and n <= _SHORT for n in (second.size, first.size)
+        ):
+            return _is_in_sorted(first, second, bool(invert))  # JAX's default is quadratic
         return jnp.isin(first, second, assume_unique, invert, **kwargs)
     except Exception as error:
         declare.explain("isin", error, x1, x2)

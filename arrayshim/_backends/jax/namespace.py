@@ -2,7 +2,17 @@
 
 import jax.numpy as jnp
 
-from . import creation, determinants, elementwise, fft, linalg, manipulation, statistics, unary
+from . import (
+    creation,
+    determinants,
+    elementwise,
+    fft,
+    linalg,
+    manipulation,
+    products,
+    statistics,
+    unary,
+)
 from .backend import declare
 
 xp = declare.assemble({None: jnp, "linalg": jnp.linalg, "fft": jnp.fft})

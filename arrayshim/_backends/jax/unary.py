@@ -50,8 +50,14 @@ def _sign(x: Native) -> Native:
     return jnp.where(own == 0, 0, own)  # JAX keeps the sign of -0
 
 
+def _turn_of_sign(tangent: Native, value: Native, z: Native) -> Native:
+    is_flat = ~jnp.isfinite(z) | (z == 0)
+    z, value = jnp.where(is_flat, 1, z), jnp.where(is_flat, 0, value)
+    return 1j * value * jnp.imag(tangent * backend.xp.reciprocal(z))
+
+
 _unary("abs", jnp.abs, functools.partial(formulas.abs, jnp.abs))
-_unary("sign", _sign, formulas.sign)
+_unary("sign", _sign, with_rules(formulas.sign, _turn_of_sign))
 # JAX's derivative squares the operand, and a complex square that overflows has a NaN part.
 _unary("reciprocal", jnp.reciprocal, with_rules(jnp.reciprocal, lambda t, y, z: -t * y * y))
 
