@@ -59,6 +59,18 @@ def test_gradient_through_a_mask(xp):
     assert gradient.tolist() == [0, 6]
 
 
+@pytest.mark.parametrize("shape", [(), (1,)])
+def test_native_operators_take_a_wrapped_array_whole(xp, shape):
+    x, target = xp.full(shape, 1 / 3, dtype=xp.float64), xp.zeros(1, dtype=xp.float64)
+    assert mx.grad(lambda a: xp.sum(unwrap(a * wrap(a))))(x).item() == 2 / 3
+    assert (x + wrap(x)).dtype == xp.float64
+    target[:] = wrap(x)
+    assert target.item() == 1 / 3
+    host = np.zeros(1, complex)
+    host[0] = wrap(xp.reshape(x, ()))
+    assert host[0] == 1 / 3
+
+
 def mapped_fault(backend, one, position, vmap=mx.vmap):
     """Map over the last axis of one argument, and leave the others unmapped."""
     given = arguments(backend, one)

@@ -16,7 +16,9 @@ from . import LIBRARY, guards, threads
 from .indexing import MlxIndexing
 from .rules import joined
 from .tracing import counted, is_shapeless, is_traced
-from .transforms import MlxTransforms, is_called_by_operator
+from .transforms import Conversions, MlxTransforms
+
+_conversions = Conversions()
 
 
 class Complex128:
@@ -180,6 +182,7 @@ class MlxBackend(Backend):
             ) from error
 
     def item(self, x: Native) -> Scalar:
+        _conversions.before_number(x)
         return x.item()
 
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
@@ -224,9 +227,7 @@ class MlxBackend(Backend):
         return mx.array(host, dtype)  # without the dtype, float64 would become float32
 
     def dlpack(self, x: Native, **options: Any) -> Any:
-        if is_called_by_operator():
-            # MLX's operators try DLPack before `__mlx_array__`, and would lose the graph.
-            raise BufferError("An operator has to take a wrapped MLX array by `__mlx_array__`.")
+        _conversions.before_dlpack(x)
         if options.get("copy"):  # MLX accepts the keyword, and shares its memory all the same
             x = mx.stack([x, x])[0]
         return x.astype(x.dtype).__dlpack__(**options)

@@ -122,7 +122,7 @@ def _full_like(x: Native, value: Any, dtype: DType, device: Device | None) -> Na
         return (mx.ones_like if value else mx.zeros_like)(mx.stop_gradient(x), dtype)
     with backend.placed(device):
         if isinstance(value, mx.array) and value.ndim:
-            return _xp.full(x.shape, value, dtype=dtype)
+            return _full(x.shape, _xp.astype(value, dtype), dtype, device)
         if not isinstance(value, mx.array):
             return mx.full_like(mx.stop_gradient(x), _xp.full((), value, dtype=dtype), dtype)
         return _filled(mx.ones_like(mx.stop_gradient(x), mx.bool_), _xp.astype(value, dtype))
@@ -156,7 +156,7 @@ def _arange_of_arrays(
     start: Any, stop: Any, step: Any, dtype: DType | None, device: Device | None
 ) -> Native:
     """The values give the length, and the arrays the gradient."""
-    numbers = [x.item() if isinstance(x, mx.array) else x for x in (start, stop, step)]
+    numbers: list[Any] = [x.item() if isinstance(x, mx.array) else x for x in (start, stop, step)]
     values = _xp.arange(*numbers, dtype=dtype, device=device)
     if values.dtype not in dtypes.inexact:
         return values

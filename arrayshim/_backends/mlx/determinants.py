@@ -72,5 +72,5 @@ def _slogdet_derivative(x: Native, sign: Native, log: Native, dx: Native) -> Arr
 
 _adjugated = decomposition(_adjugate, _adjugate_derivative)
 # MLX's own multiply out a small matrix, which can overflow where the logarithm would not.
-det = decomposition(_det, lambda x, value, dx: (_trace_of_product(*_adjugated(x), dx),))
+det = decomposition(_det, lambda x, value, dx: (_trace_of_product(_adjugated(x)[0], dx),))
 slogdet = decomposition(_slogdet, _slogdet_derivative)

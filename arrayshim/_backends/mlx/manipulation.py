@@ -111,8 +111,13 @@ def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
 def moveaxis(
     x: Native, source: int | tuple[int, ...], destination: int | tuple[int, ...], /
 ) -> Native:
-    is_plain = type(source) is type(destination) is int and type(x) is mx.array
-    if is_plain and -x.ndim <= source < x.ndim and -x.ndim <= destination < x.ndim:  # type: ignore[operator]
+    ndim = x.ndim if type(x) is mx.array else 0
+    if (
+        type(source) is int
+        and type(destination) is int
+        and min(source, destination) + ndim >= 0
+        and max(source, destination) < ndim
+    ):
         return mx.moveaxis(x, source, destination)
     return declare.checked.moveaxis(x, source, destination)
 
@@ -130,9 +135,8 @@ def _roll(x: Native, shift: int, axis: int) -> Native:
 
 @declare.override
 def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Native:
-    is_plain = axis is None and type(shift) is int and type(x) is mx.array
-    if is_plain and 0 < x.size <= FEW and x.ndim:
-        return mx.roll(pinned_if_shapeless(x), shift % x.size)  # type: ignore[operator]
+    if axis is None and type(shift) is int and type(x) is mx.array and x.ndim and 0 < x.size <= FEW:
+        return mx.roll(pinned_if_shapeless(x), shift % x.size)
     return declare.checked.roll(x, shift, axis=axis)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -17,12 +18,32 @@ from .tracing import is_cut_off, is_traced
 _OPERATORS = ("BINARY_", "COMPARE_OP", "INPLACE_", "STORE_SLICE", "STORE_SUBSCR")
 
 
-def is_called_by_operator() -> bool:
+def _is_called_by_operator() -> bool:
     """Whether the code outside this package is in the middle of an operator, such as `a * b`."""
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(f"{PACKAGE}."):
         frame = frame.f_back
     return dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith(_OPERATORS)
+
+
+class Conversions(threading.local):
+    """MLX's operators try DLPack, then `complex()`, and only then `__mlx_array__`.
+
+    The first two would lose the graph, and can change the dtype, so they are refused.
+    """
+
+    _refused: Native = None
+
+    def before_dlpack(self, x: Native) -> None:
+        if _is_called_by_operator():
+            self._refused = None if x.ndim else x
+            raise BufferError("An operator has to take a wrapped MLX array by `__mlx_array__`.")
+
+    def before_number(self, x: Native) -> None:
+        if self._refused is x:
+            self._refused = None
+            if _is_called_by_operator():
+                raise TypeError("An operator has to take a wrapped MLX array by `__mlx_array__`.")
 
 
 class MlxTransforms(Transforms):
