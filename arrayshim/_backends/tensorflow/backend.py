@@ -3,6 +3,7 @@ from __future__ import annotations
 import contextlib
 import copy as copying
 import functools
+import math
 import operator
 from typing import Any
 
@@ -13,13 +14,14 @@ from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
 from ..._core.dtypes import DTypes
 from ..._core.lattice import NAMES
+from ..._core.shapes import require_possible
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
 from . import LIBRARY
 from .gradients import recorded_order
 from .indexing import TensorIndexing
 from .shape import at_any_rank, reshaped, shape_of, sizes_of
-from .tensors import constant, devices, full_name, opaque, ops, placed, require, tensor
+from .tensors import constant, devices, full_name, memory, opaque, ops, placed, require, tensor
 from .transforms import TensorFlowTransforms
 
 _EagerTensor = tf.__internal__.EagerTensor
@@ -104,6 +106,14 @@ class TensorFlowBackend(Backend):
         elif self.owns(shape) and shape.shape.rank:  # as `tf.shape` gives
             shape = tf.unstack(shape)
         return super().as_sizes(shape)
+
+    def require_room(self, sizes: tuple[Size, ...], dtype: DType) -> None:
+        require_possible(sizes)
+        # A graph may run on another machine, or never.
+        if tf.executing_eagerly() and math.prod(sizes) * dtype.size > memory():
+            # TensorFlow would wait ten seconds for memory to come free.
+            message = f"An array of shape {sizes} needs more memory than this machine has."
+            raise tf.errors.ResourceExhaustedError(None, None, message)
 
     def require(self, condition: Native, error: Exception, x: Native) -> Native:
         return require(condition, error, x)

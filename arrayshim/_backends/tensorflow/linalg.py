@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
@@ -14,7 +15,7 @@ from . import matrix_gradients as gradients
 from .backend import backend, declare, dtypes, portable, xp
 from .gradients import with_gradient
 from .shape import broadcast, common_sizes, shape_of, sizes_of
-from .sums import SHORT_PRODUCT, SINGLE, steady_matmul
+from .sums import SHORT_PRODUCT, SINGLE, in_double, steady_matmul
 from .tensors import constant, is_compiling, ops
 
 Pair = tuple[Native, Native]
@@ -111,10 +112,21 @@ def _scale(x: Native, axes: tuple[int, ...]) -> Native:
     return xp.pow(2.0, xp.clip(exponent, -limit, limit))
 
 
+def _steadily(decompose: Callable[..., Any], x: Native, **options: bool) -> Any:
+    """Eigen's Householder reflections drift along a long side, as its products do."""
+    is_long = any(size is None or size > 4 * SHORT_PRODUCT for size in shape_of(x)[-2:])
+    if not (is_long and x.dtype in SINGLE) or is_compiling():
+        return decompose(x, **options)
+    return tf.nest.map_structure(
+        lambda part: xp.astype(part, tf.complex64 if part.dtype.is_complex else tf.float32),
+        decompose(in_double(x), **options),
+    )
+
+
 @declare.kernel
 def _qr(x: Native, mode: str) -> Pair:
     scale = _scale(x, (-2,))
-    q, r = tf.linalg.qr(xp.multiply(x, 1 / scale), full_matrices=mode == "complete")
+    q, r = _steadily(tf.linalg.qr, xp.multiply(x, 1 / scale), full_matrices=mode == "complete")
     return q, xp.multiply(r, scale)
 
 
@@ -150,7 +162,7 @@ def _own_eigvalsh(x: Native) -> Native:
 
 def _own_svd(x: Native, **options: bool) -> Any:
     if not is_compiling():
-        return tf.linalg.svd(x, **options)
+        return _steadily(tf.linalg.svd, x, **options)
     scale = _scale(x, (-2, -1))
     found = tf.linalg.svd(xp.divide(x, scale), **options)
     scale = tf.squeeze(scale, -1)

@@ -31,7 +31,7 @@ def _split(x: Native, axis: int, block: Size) -> tuple[Native, Native]:
     return blocks, portable.part(x, axis, slice(end, None))
 
 
-def _in_double(x: Native) -> Native:
+def in_double(x: Native) -> Native:
     return xp.astype(x, tf.complex128 if x.dtype.is_complex else tf.float64)
 
 
@@ -60,7 +60,7 @@ def steady_sum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
             x = ops.Sum(input=x, axis=axis, keep_dims=True)
             continue
         blocks, rest = _split(x, axis, BLOCK)
-        sums = _in_double(ops.Sum(input=blocks, axis=axis + 1))
+        sums = in_double(ops.Sum(input=blocks, axis=axis + 1))
         total = xp.astype(ops.Sum(input=sums, axis=axis, keep_dims=True), x.dtype)
         x = ops.AddV2(x=total, y=ops.Sum(input=rest, axis=axis, keep_dims=True))
     return x if keepdims else ops.Squeeze(input=x, axis=list(axes))
@@ -69,7 +69,7 @@ def steady_sum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
 def cumulative_sum(x: Native, axis: int) -> Native:
     is_long = x.dtype in SINGLE and ((size := x.shape[axis]) is None or size > SHORT_SUM)
     if is_long and not is_compiling():
-        return xp.astype(ops.Cumsum(x=_in_double(x), axis=axis), x.dtype)
+        return xp.astype(ops.Cumsum(x=in_double(x), axis=axis), x.dtype)
     return ops.Cumsum(x=x, axis=axis)
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
+import os
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -56,6 +58,14 @@ def full_name(device: str) -> str:
 
 def devices() -> tuple[Device, ...]:
     return tuple([full_name(device.name) for device in tf.config.list_logical_devices()])
+
+
+@functools.cache
+def memory() -> float:
+    """The most bytes that a tensor could take, if that can be told."""
+    if not hasattr(os, "sysconf") or devices() != (full_name("CPU:0"),):
+        return math.inf
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
