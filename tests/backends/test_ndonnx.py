@@ -113,6 +113,22 @@ def test_one_model_eliminates_for_every_batch_size(xp):
             np.testing.assert_allclose(values, right, rtol=1e-9, atol=1e-12, strict=True)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        *["sum(x, axis=0)", "mean(x, axis=0)", "cumulative_sum(x, axis=0)", "var(x, axis=0)"],
+        *["matmul(x[:, 0], x)", "vecdot(x, x, axis=-2)", "linalg.vector_norm(x, axis=0)"],
+    ],
+)
+def test_sums_along_an_unknown_size_do_not_drift(xp, call):
+    values = np.tile(np.float32([[0.1, 0.7], [0.1, 0.7], [0.3, 0.1]]), (200_000, 1))
+    x = with_batch(values)
+    (got,) = evaluate({"x": x}, [eval(f"xp.{call}", {"xp": xp, "x": x})], {"x": values})
+    assert got.dtype == np.float32
+    right = eval(f"np.{call}", {"np": np, "x": values.astype(float)})
+    np.testing.assert_allclose(got, right, rtol=1e-4)
+
+
 def test_what_needs_a_size_or_a_value_says_so(xp):
     x = ndonnx.argument(shape=(None, 3), dtype=ndonnx.float32)
     assert len(xp.unstack(x, axis=1)) == 3

@@ -8,6 +8,7 @@ does, and take only detours that lose nothing.
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -20,6 +21,8 @@ from ..._core.shapes import known
 from ..._core.types import DType, Native
 
 Kernel = Callable[..., Native]
+
+_LONG = 4096  # so many float32 terms, added one at a time, stay within 1e-4
 
 
 def node(operator: Callable[..., Any], *inputs: Any, **attributes: Any) -> Any:
@@ -119,6 +122,15 @@ def widened(kernel: Kernel) -> Kernel:
         return cast(kernel(*[cast(x, wide_integer(dtype)) for x in operands], **options), dtype)
 
     return function
+
+
+def without_drift(kernel: Kernel, terms: Sequence[int | None], *operands: Native) -> Native:
+    """For a kernel that adds along axes of these sizes. A runtime may add one term at a time."""
+    dtype = operands[0].dtype
+    is_short = None not in terms and math.prod(terms) <= _LONG  # type: ignore[arg-type]
+    if is_short or dtype not in (ndx.float16, ndx.float32):
+        return widened(kernel)(*operands)
+    return cast(kernel(*[cast(x, ndx.float64) for x in operands]), dtype)
 
 
 def sort_key(x: Native) -> Native:

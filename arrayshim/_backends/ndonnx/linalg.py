@@ -7,14 +7,22 @@ from typing import Any
 
 from ..._core.types import Native
 from .backend import SINGULAR_NORMS, backend, declare
-from .graph import node, op, widened
+from .graph import node, op, widened, without_drift
 
+_BROAD, _LONG_IN_BLOCKS = 32, 2**18
 _norm_by_sums = declare.default("_matrix_norm")
 
 
 @declare.kernel
 def _matmul(x1: Native, x2: Native) -> Native:
-    return widened(partial(node, op.matmul))(x1, x2)
+    multiply = partial(node, op.matmul)
+    inner = x1.shape[-1] or x2.shape[max(x2.ndim - 2, 0)]
+    outer = [x.shape[axis] if x.ndim > 1 else 1 for x, axis in ((x1, -2), (x2, -1))]
+    # Runtimes multiply broad matrices in blocks, which drift far more slowly.
+    is_broad = all(inner is None if size is None else size >= _BROAD for size in outer)
+    if is_broad and (inner is None or inner <= _LONG_IN_BLOCKS):
+        return widened(multiply)(x1, x2)
+    return without_drift(multiply, [inner], x1, x2)
 
 
 @declare.kernel

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..._core.types import DType, Native
 from .backend import backend, declare, dtypes
-from .graph import Kernel, cast, constant, from_sort_key, node, op, sort_key, widened
+from .graph import Kernel, cast, constant, from_sort_key, node, op, sort_key, widened, without_drift
 
 Operator = Callable[..., Any]
 
@@ -19,11 +20,15 @@ def _reduce(x: Native, operator: Operator, axes: tuple[int, ...], keepdims: bool
     return node(operator, x, constant(axes), keepdims=int(keepdims)) if axes else x.copy()
 
 
-def _total(operator: Operator) -> Kernel:
-    def kernel(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
-        return widened(_reduce)(cast(x, dtype), operator=operator, axes=axes, keepdims=keepdims)
+@declare.kernel
+def _sum(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
+    add = partial(_reduce, operator=op.reduce_sum, axes=axes, keepdims=keepdims)
+    return without_drift(add, [x.shape[axis] for axis in axes], cast(x, dtype))
 
-    return kernel
+
+@declare.kernel
+def _prod(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
+    return widened(_reduce)(cast(x, dtype), operator=op.reduce_prod, axes=axes, keepdims=keepdims)
 
 
 def _extreme(operator: Operator) -> Kernel:
@@ -48,8 +53,6 @@ def _place_of_extreme(operator: Operator) -> Kernel:
 
 
 declare.kernels(
-    _sum=_total(op.reduce_sum),
-    _prod=_total(op.reduce_prod),
     _max=_extreme(op.reduce_max),
     _min=_extreme(op.reduce_min),
     _argmax=_place_of_extreme(op.arg_max),
@@ -59,4 +62,7 @@ declare.kernels(
 
 @declare.kernel
 def _cumulative_sum(x: Native, dtype: DType, axis: int) -> Native:
-    return widened(lambda wide: node(op.cumsum, wide, constant(axis)))(cast(x, dtype))
+    def add(wide: Native) -> Native:
+        return node(op.cumsum, wide, constant(axis))
+
+    return without_drift(add, [x.shape[axis]], cast(x, dtype))
