@@ -183,8 +183,8 @@ class AutoCastVariable(Array):
         native = _as_read(self._space, stored._native)
         if native is stored._native:
             return stored
-        if self._space.backend.writes_in_place:  # a view would follow later writes, unlike the cast
-            stored = stored.__copy__()
+        if self._space.backend.writes_in_place and not getattr(key, "ndim", 0):
+            stored = stored.__copy__()  # a view would follow later writes, unlike the cast
         return _part(self._space, native, stored._native)
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
