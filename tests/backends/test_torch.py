@@ -130,3 +130,23 @@ def test_an_exported_transform_both_pads_and_cuts(backend, xp):
         x = np.arange(size, dtype="float32")
         (got,) = exported(backend.array(x))
         np.testing.assert_allclose(backend.to_numpy(got), np.fft.rfft(x, 6), atol=1e-5)
+
+
+def test_counts_whose_sum_wraps_are_refused(backend, xp):
+    for counts in ([2**62] * 4, 2**62):
+        with pytest.raises(ValueError, match="too big"):
+            xp.repeat(xp.ones(4), backend.array(np.int64(counts)))
+
+
+def test_determinants_of_rows_or_columns_far_apart_in_size(backend, xp):
+    if backend.gpu:
+        pytest.skip("only the CPU factorises in double precision")
+    rows = np.float32([[1e30, 2e30], [3e-30, 4e-30]])
+    for x in map(backend.array, (rows, rows.T)):
+        found = [part.item() for part in (xp.linalg.det(x), *xp.linalg.slogdet(x))]
+        np.testing.assert_allclose(found, [-2, -1, np.log(2)], 1e-5)
+
+
+def test_an_exported_range_may_descend(xp):
+    exported = torch_export(lambda x: [xp.arange(x.shape[0], 0, -1)], [xp.ones(4)])
+    assert exported(xp.ones(3))[0].tolist() == [3, 2, 1]

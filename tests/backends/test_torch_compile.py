@@ -81,6 +81,18 @@ def test_inductor_keeps_accuracy(backend, xp):
         np.testing.assert_allclose(backend.to_numpy(got), right, rtol=1e-6)
 
 
+@needs_inductor
+def test_inductor_finds_the_extremes_of_a_few_bytes(backend, xp):
+    import torch
+
+    def function(xp, up, down):
+        return xp.min(up), xp.argmin(up), xp.max(down), xp.argmax(down)
+
+    up, down = np.arange(21, 3, -1, "uint8"), np.arange(-21, -3, 1, "int8")
+    got = torch.compile(function, fullgraph=True)(xp, backend.array(up), backend.array(down))
+    assert [x.item() for x in got] == list(function(np, up, down))
+
+
 def chosen_by_size(xp, x):
     square = xp.matmul(x.mT, x)
     others = xp.vecdot(x[:, 0], x[:, 1]), xp.linalg.vector_norm(x, ord=1), xp.sinh(x)[0]

@@ -1,10 +1,16 @@
 """The forms that PyTorch's functions take while they are differentiated, in each of its modes."""
 
+import functools
 import itertools
 import math
 
 import numpy as np
 import pytest
+
+from tests.harness import derivatives
+from tests.harness.samples import CALLS
+from tests.harness.verdicts import assert_all_hold
+from tests.sweeps.test_derivatives import AWKWARD, cases_of, line_of
 
 pytestmark = [
     pytest.mark.library("torch"),
@@ -39,11 +45,11 @@ def test_det_has_its_derivatives_at_every_rank(backend, xp, order, dtype):
     x = backend.array(np.stack(list(awkward_matrices(order, dtype))).astype(dtype))
     direction = backend.array(np.random.default_rng(0).normal(size=(order, order)).astype(dtype))
 
-    def derivatives(det):
+    def both(det):
         first = grad(lambda x: xp.real(det(x)))
         return vmap(lambda x: jvp(first, (x,), (direction,)))(x)
 
-    for got, right in zip(derivatives(xp.linalg.det), derivatives(by_permutations), strict=True):
+    for got, right in zip(both(xp.linalg.det), both(by_permutations), strict=True):
         np.testing.assert_allclose(backend.to_numpy(got), backend.to_numpy(right), atol=1e-7)
 
 
@@ -117,3 +123,32 @@ def test_half_precision_asinh_squares_nothing(backend, xp):
     x = backend.array(np.float16([500])).requires_grad_()
     xp.asinh(x).backward()
     np.testing.assert_allclose(backend.to_numpy(x.grad), 0.002, 1e-3)
+
+
+@pytest.mark.parametrize("dtype", ["float64", pytest.param("complex128", marks=pytest.mark.long)])
+def test_forward_mode_can_be_nested(backend, dtype, long):
+    """Some of PyTorch's forward rules are right once, and take a saved result for a constant."""
+    from torch.func import jvp
+
+    def derivative(function):
+        return lambda t: jvp(function, (t,), (t.new_ones(()),))[1]
+
+    def verdict(line):
+        second = derivative(derivative(functools.partial(derivatives._loss, backend, line)))
+        try:
+            got = backend.to_numpy(second(backend.array(line.t)))
+        except NotImplementedError:  # PyTorch has no forward rule, and says so
+            return None
+        except Exception as error:
+            got = error
+        return derivatives._verdict(line, 2, got)
+
+    texts = [call.text for calls in CALLS.values() for call in calls]
+    texts = texts + AWKWARD if long else [text for text in texts if text.startswith("linalg.s")]
+    assert_all_hold(verdict(line_of(one, 2)) for one in cases_of(backend, texts, dtype))
+
+
+def test_arange_keeps_the_gradient_of_its_start_and_step(backend, xp):
+    start, step = (backend.array(np.float32(value)).requires_grad_() for value in (3, -1))
+    xp.sum(xp.arange(start, -1, step)).backward()
+    assert (start.grad, step.grad) == (4, 6)

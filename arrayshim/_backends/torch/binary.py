@@ -24,7 +24,7 @@ from .backend import (
     portable,
 )
 from .keywords import Function, with_keywords
-from .transforms import is_recording, may_be_transformed
+from .transforms import is_forward, is_recording, may_be_transformed
 from .unsigned import WIDE, bits, in_order, ordered
 
 Kernel = Callable[[Native, Native], Native]
@@ -99,8 +99,13 @@ def _additive(name: str, own: Function) -> None:
     def with_scalar(a: Native, number: Scalar) -> Native:
         return own(a, number) if number != 0 else own(a, number, **_KEEP_ZERO)
 
-    # PyTorch multiplies `b` by a complex alpha of 1, which turns an infinite part into NaN.
-    instead = {**_on_bits(own), "complex floating": lambda a, b: on_parts(own, a, b)}
+    def of_complex(a: Native, b: Native) -> Native:
+        """PyTorch multiplies `b` by a complex alpha of 1, which turns an infinite part into NaN."""
+        if is_forward():  # when nested, it fails on a view of a broadcast tangent
+            return torch.complex(own(a.real, b.real), own(a.imag, b.imag))
+        return on_parts(own, a, b)
+
+    instead = {**_on_bits(own), "complex floating": of_complex}
     _binary(name, own, instead, with_scalar=with_scalar, commutes=name == "add")
 
 

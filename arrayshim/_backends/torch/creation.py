@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 from torch.utils.dlpack import DLDeviceType
 
+from ..._core.shapes import arange_length
 from ..._core.structures import elements
 from ..._core.types import Device, DType, Native, Scalar, Shape, Size
 from . import dlpack
@@ -18,6 +19,7 @@ from .unsigned import SIGNED, on_bits
 
 _ARANGE_DTYPES = frozenset([None, torch.int64, torch.float32, torch.float64])
 _COUNT_DTYPES = _ARANGE_DTYPES | {torch.int32}
+_NUMBERS = (int, float)
 _FLOATS = FULL | {None}
 _EXACT = 2**52  # PyTorch works out some lengths and values of a range in float64
 _ALLOCATION = ("layout", "memory_format", "pin_memory", "requires_grad")
@@ -50,6 +52,22 @@ def _count(length: Size, dtype: DType, device: Device | None) -> Native:
     return torch.arange(length, dtype=dtype, device=device)
 
 
+@declare.kernel
+def _arange_of_arrays(
+    start: Any, stop: Any, step: Any, dtype: DType | None, device: Device | None
+) -> Native:
+    numbers = start, stop, step
+    if not (tensors := [n for n in numbers if isinstance(n, Tensor)]):  # some are symbolic sizes
+        counted = torch.arange(start, stop, step, device=device)
+        return counted if dtype is None else counted.to(dtype)
+    if not all(map(backend.has_values, tensors)):
+        return torch.arange(start, stop, step, dtype=dtype, device=device)
+    # They are being differentiated.
+    length = arange_length(*[n.detach().item() if isinstance(n, Tensor) else n for n in numbers])
+    steps = torch.arange(length, dtype=torch.float64, device=device or tensors[0].device)
+    return (steps * step + start).to(dtype or dtypes.default(float))
+
+
 @declare.override
 def arange(
     start: float,
@@ -67,7 +85,9 @@ def arange(
             return torch.arange(start, dtype=dtype, device=device)
         first, last = (0, start) if stop is None else (start, stop)
         # PyTorch raises for an empty range, and has no kernel for some dtypes.
-        if -_EXACT < first <= last < _EXACT and 0 < step < _EXACT and dtype in _ARANGE_DTYPES:
+        is_plain = type(first) in _NUMBERS and type(last) in _NUMBERS and type(step) in _NUMBERS
+        ascends = is_plain and -_EXACT < first <= last < _EXACT and 0 < step < _EXACT
+        if ascends and dtype in _ARANGE_DTYPES:
             return torch.arange(first, last, step, dtype=dtype, device=device, **kwargs)
     except Exception as error:
         declare.explain("arange", error, start, stop, step, dtype=dtype, device=device)

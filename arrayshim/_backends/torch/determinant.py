@@ -1,6 +1,6 @@
-"""The determinant.
+"""`det` and `slogdet`.
 
-PyTorch's own multiplies the pivots as they come, so a partial product can leave the range. Its
+PyTorch's `det` multiplies the pivots as they come, so a partial product can leave the range. Its
 second derivative is wrong at a singular matrix, and under `torch.func` NaN at the identity.
 """
 
@@ -11,15 +11,16 @@ import math
 import torch
 from torch.compiler import is_compiling
 
-from ..._core.types import Native
+from ..._core.types import Native, SlogdetResult
 from ..._formulas.scaling import Scaling
 from .backend import FULL, backend, declare, dtypes
 from .keywords import quick
 from .scaling import power_of_two
 from .sizes import exceeds
-from .transforms import is_recording, may_be_transformed
+from .transforms import is_forward, is_recording, may_be_transformed
 
 _own, _scaling = torch.linalg.det, Scaling(backend)
+_DOUBLE = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 _FEW = 12  # no product of so many float32 pivots leaves the range of float64 and comes back
 _MANTISSAS = 100  # a product of so many is a normal number
 _CORNER = 3  # the order of the block that is expanded as a polynomial
@@ -31,15 +32,18 @@ def _signed(pivots: Native, exchanges: Native) -> Native:
     return torch.where(exchanges == places, pivots, -pivots)
 
 
+def _in_double(x: Native) -> Native:
+    """With rows of very different sizes, elimination itself would underflow."""
+    return x.to(_DOUBLE[x.dtype]) if x.dtype in _DOUBLE and x.is_cpu else x
+
+
 def _value(x: Native) -> Native:
     order = x.shape[-1]
-    if exceeds(_FEW + 1, order) and x.dtype is torch.float32 and not x.is_mps:
-        return _own(x.double()).float()
+    if (wide := _in_double(x)) is not x:
+        return (_own(wide) if exceeds(_FEW + 1, order) else _value(wide)).to(x.dtype)
     if exceeds(2 if x.is_complex() else 3, order):
         return _own(x)
-    factors, exchanges, _ = torch.linalg.lu_factor_ex(
-        x.mT
-    )  # LAPACK's layout, so without reordering
+    factors, exchanges, _ = torch.linalg.lu_factor_ex(x.mT)  # which is LAPACK's layout
     pivots = _signed(factors.diagonal(0, -2, -1), exchanges)
     if is_compiling() or x.is_complex() or may_be_transformed(x) or not exceeds(_MANTISSAS, order):
         return _scaling.product(pivots)
@@ -110,6 +114,24 @@ def _det(x: Native) -> Native:
     if not (is_recording(x) and x.shape[-1]):
         return _value(x)
     return _value(x.detach()) + _change(x)
+
+
+@declare.kernel
+def _slogdet(x: Native) -> tuple[Native, Native]:
+    wide = _in_double(x)
+    if is_forward():  # PyTorch's forward rule takes the factors for constants
+        factors, exchanges, _ = torch.linalg.lu_factor_ex(wide.mT)
+        pivots = _signed(factors.diagonal(0, -2, -1), exchanges)
+        sign, logarithm = pivots.sgn().prod(-1), pivots.abs().log().sum(-1)
+    else:
+        sign, logarithm = torch.linalg.slogdet(wide)
+    return (sign, logarithm) if wide is x else (sign.to(x.dtype), logarithm.float())
+
+
+@quick
+def slogdet(x: Native, /) -> SlogdetResult | None:
+    is_plain = x.dtype in FULL and x.shape[-2] == x.shape[-1]
+    return SlogdetResult(*_slogdet(x)) if is_plain else None
 
 
 @quick

@@ -14,6 +14,7 @@ from ..._formulas.matrices import Matrices
 from .backend import EVERY, FULL, SINGLE, WHOLE, backend, checked, declare, dtypes
 from .keywords import Function, quick, widen, widened, with_signature_of
 from .sizes import LONG, exceeds, is_small
+from .transforms import is_forward
 from .unsigned import bits, on_bits
 
 _blocks, _matrices = Blocks(backend), Matrices(backend)
@@ -24,21 +25,27 @@ _default_matmul = declare.default("_matmul")
 _any_matmul, _any_vecdot = widened("matmul"), widened("vecdot")
 _any_pinv = widened("pinv", torch.linalg.pinv)
 
-declare.native(torch.linalg, "cholesky eigh eigvalsh inv matrix_power slogdet")
+declare.native(torch.linalg, "cholesky eigh eigvalsh inv matrix_power")
 declare.kernels(
     # torch.linalg.diagonal has no rule for vmap.
     _diagonal=lambda x, offset: torch.diagonal(x, offset, -2, -1),
     # A NaN is a segmentation fault in MKL.
     _eig=lambda x: _matrices.on_finite(lambda x: tuple(torch.linalg.eig(x)), x),
     _eigvals=lambda x: _matrices.on_finite(torch.linalg.eigvals, x),
-    # With one dimension fewer than `x1`, PyTorch may take `x2` for a stack of vectors.
-    _solve=lambda x1, x2: torch.linalg.solve(x1, x2[(None,) * (x1.ndim - x2.ndim)]),
 )
 widen(
     eig=None,
     eigvals=None,
     outer=None,
 )
+
+
+@declare.kernel
+def _solve(x1: Native, x2: Native) -> Native:
+    if is_forward():  # PyTorch's forward rule takes the factors for constants
+        return torch.linalg.lu_solve(*torch.linalg.lu_factor(x1), x2)
+    # With one dimension fewer than `x1`, PyTorch may take `x2` for a stack of vectors.
+    return torch.linalg.solve(x1, x2[(None,) * (x1.ndim - x2.ndim)])
 
 
 def diagonal(x: Native, /, *, offset: int = 0) -> Native:
@@ -52,7 +59,7 @@ def matrix_rank(x: Native, /, *, rtol: Any = None) -> Native | None:
 
 def solve(x1: Native, x2: Native, /) -> Native | None:
     is_plain = x1.dtype is x2.dtype and x1.dtype in FULL and x1.ndim == 2 and x2.ndim <= 2
-    return torch.linalg.solve(x1, x2) if is_plain else None
+    return torch.linalg.solve(x1, x2) if is_plain and not is_forward() else None
 
 
 def tensordot(x1: Native, x2: Native, /, *, axes: Any = 2) -> Native | None:

@@ -10,9 +10,9 @@ from torch import Tensor
 from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_dynamo_compiling
 
-from ..._core.shapes import along, broadcast_shapes, normalize_axis
+from ..._core.shapes import along, broadcast_shapes, normalize_axis, require_possible
 from ..._core.types import Axes, Native, Shape, Size
-from .backend import PLAIN, checked, declare
+from .backend import PLAIN, backend, checked, declare
 from .keywords import quick, widened
 from .unsigned import on_bits
 
@@ -26,9 +26,6 @@ declare.kernels(
     _flip=lambda x, axes: on_bits(torch.flip, x, axes),
     _moveaxis=torch.movedim,  # torch.moveaxis has no rule for vmap
     _repeat=lambda x, count, axis: on_bits(torch.repeat_interleave, x, count, axis),
-    _repeat_by_counts=lambda x, counts, axis: on_bits(
-        torch.repeat_interleave, x, counts.long(), axis
-    ),
     _roll=lambda x, shift, axis: on_bits(torch.roll, x, shift, axis),
     _squeeze=lambda x, axes: x.squeeze(axes) if axes else x,
     _stack=torch.stack,
@@ -158,14 +155,25 @@ def roll(x: Native, /, shift: int | tuple[int, ...], *, axis: Axes = None) -> Na
     return checked.roll(x, shift, axis=axis)
 
 
+@declare.kernel
+def _repeat_by_counts(x: Native, counts: Native, axis: int) -> Native:
+    counts = counts.long().expand(x.shape[axis])
+    if backend.has_values(counts):  # PyTorch's sum of them wraps, and it then writes out of bounds
+        require_possible(int(counts.abs().sum(dtype=torch.float32)))
+    return on_bits(torch.repeat_interleave, x, counts, axis)
+
+
 @quick
 def repeat(x: Native, repeats: Native | int, /, *, axis: int | None = None) -> Native | None:
-    is_count = type(repeats) is int and 0 <= repeats < 2**16
-    # Only the CPU's kernel raises for a negative count.
-    is_checked = is_count or (repeats.dtype is torch.int64 and x.is_cpu)  # type: ignore[union-attr]
-    if is_checked and x.dtype in PLAIN and x.ndim:
-        return x.repeat_interleave(repeats, axis)
-    return None
+    if x.dtype not in PLAIN or not x.ndim:
+        return None
+    if type(repeats) is int:
+        most = repeats
+    elif repeats.dtype is torch.int64 and x.is_cpu:  # type: ignore[union-attr]
+        most = repeats.max().item()  # type: ignore[union-attr]
+    else:  # only the CPU's kernel raises for a negative count
+        return None
+    return x.repeat_interleave(repeats, axis) if 0 <= most < 2**16 else None
 
 
 @quick

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.compiler import is_compiling
 
 from ..._core.types import Native, Scalar
-from .backend import FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, dtypes, portable
+from .backend import BYTES, FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, dtypes, portable
 from .keywords import quick, widen, widened
 from .sizes import exceeds
 from .unsigned import bits, in_order, on_bits, ordered
@@ -23,10 +23,11 @@ _LONG_TABLE, _PROBES = 2**15, 256
 
 
 def _arg_extremum(name: str) -> None:
-    own, general = getattr(Tensor, name), widened(name)
+    own, general, direct = getattr(Tensor, name), widened(name), PLAIN - BYTES
 
     def kernel(x: Native, axis: int | None, keepdims: bool) -> Native:
         x = x.to(torch.uint8) if x.dtype is _BOOL else ordered(x)
+        x = x.int() if x.dtype in BYTES and is_compiling() else x
         if axis is None:
             return own(x).reshape([1] * x.ndim) if keepdims else own(x)
         return own(x, axis, keepdims)
@@ -35,7 +36,7 @@ def _arg_extremum(name: str) -> None:
         x: Native, /, axis: int | None = None, keepdims: bool = False, **kwargs: Any
     ) -> Native:
         try:
-            if x.dtype in _ORDERED and not kwargs:
+            if x.dtype in direct and not kwargs:
                 if axis is None and not keepdims:
                     return own(x)
                 if type(axis) is int and x.ndim:

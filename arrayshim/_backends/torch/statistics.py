@@ -12,9 +12,10 @@ from torch.nn.functional import pad
 
 from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
-from .backend import EVERY, FULL, as_default_floating, declare, dtypes, on_parts
+from .backend import BYTES, EVERY, FULL, as_default_floating, declare, dtypes, on_parts
 from .keywords import Function, quick, widened
 from .scaling import power_of_two
+from .transforms import is_forward
 from .unsigned import SIGNED, in_order, on_bits
 
 AxisTuple = tuple[int, ...]
@@ -23,7 +24,6 @@ _REAL_FLOATING, _NOT_UNSIGNED = dtypes.real_floating, EVERY - dtypes.unsigned
 # PyTorch makes unsigned totals int64, and rounds some running totals to half precision.
 _ACCUMULATE_WELL = _NOT_UNSIGNED - dtypes.half
 _SUBTRACT_WELL = dtypes.among("real floating", "signed integer")
-_BYTES = dtypes.among("int8", "uint8")
 
 
 def over_axes(own: Function, x: Native, axes: AxisTuple, keepdims: bool, **kwargs: Any) -> Native:
@@ -77,7 +77,7 @@ def _of_truth(own: Function) -> Function:
 
 def _extremum(own: Function) -> Function:
     def kernel(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
-        if x.dtype in _BYTES and is_compiling():  # inductor lets a vector's unused lanes count
+        if x.dtype in BYTES and is_compiling():
             return over_axes(own, x.int(), axes, keepdims).to(x.dtype)
         return in_order(lambda x: over_axes(own, x, axes, keepdims), x)
 
@@ -94,8 +94,8 @@ declare.kernels(
 declare.overrides(
     all=_reduction("all", torch.all, _NOT_UNSIGNED),  # for uint8 these two give uint8
     any=_reduction("any", torch.any, _NOT_UNSIGNED),
-    max=_reduction("max", torch.amax, _NOT_UNSIGNED - _BYTES, _BYTES),
-    min=_reduction("min", torch.amin, _NOT_UNSIGNED - _BYTES, _BYTES),
+    max=_reduction("max", torch.amax, _NOT_UNSIGNED - BYTES, BYTES),
+    min=_reduction("min", torch.amin, _NOT_UNSIGNED - BYTES, BYTES),
     mean=_reduction("mean", torch.mean, _REAL_FLOATING),
 )
 
@@ -159,10 +159,16 @@ _accumulation("prod", _product)
 _accumulation("sum", torch.sum)
 
 
+_default_cumulative_prod = declare.default("_cumulative_prod")
+
+
 def _cumulative(name: str, own: Function) -> None:
-    general, initial = widened(name), 1 if name == "cumulative_prod" else 0
+    general, is_product = widened(name), name == "cumulative_prod"
+    initial = int(is_product)
 
     def kernel(x: Native, dtype: DType, axis: int) -> Native:
+        if is_product and is_forward():  # at a zero, PyTorch's rule is wrong when nested
+            return _default_cumulative_prod(x, dtype, axis)
         return _accumulate(lambda x, to: own(x, axis, dtype=to), x, dtype)
 
     def function(
@@ -175,7 +181,8 @@ def _cumulative(name: str, own: Function) -> None:
         **kwargs: Any,
     ) -> Native:
         try:
-            if dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL:
+            is_plain = dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL
+            if is_plain and not (is_product and is_forward()):
                 if axis is None and x.ndim == 1:
                     return pad(own(x, 0), (1, 0), value=initial) if include_initial else own(x, 0)
                 if type(axis) is int and x.ndim and not include_initial:

@@ -17,6 +17,11 @@ from ..._core.transforms import Flatten, Function, Transforms, Unflatten
 _IN_PLACE = re.compile(r"__i\w+__|\w*[^_]_")
 
 
+def is_forward() -> bool:
+    """Whether forward mode is on. Its level is negative outside `jvp` and `dual_level`."""
+    return forward_ad._current_level >= 0
+
+
 def may_be_transformed(x: Any) -> bool:
     """Whether `x` may carry a derivative, or stand for a whole batch."""
     return x.requires_grad or _are_functorch_transforms_active() or forward_ad._current_level >= 0
@@ -30,8 +35,8 @@ def is_recording(x: Any) -> bool:
             return is_recording(_functorch.get_unwrapped(x))
         if _functorch.is_gradtrackingtensor(x) and is_recording(_functorch.get_unwrapped(x)):
             return True
-    # Forward mode ignores `no_grad`. Its level is negative outside `jvp` and `dual_level`.
-    return forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None
+    # Forward mode ignores `no_grad`.
+    return is_forward() and forward_ad.unpack_dual(x).tangent is not None
 
 
 def _needs_values(error: Exception) -> bool:
