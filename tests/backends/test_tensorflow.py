@@ -412,7 +412,8 @@ def test_logarithms_of_whole_powers_are_exact(tf, xp, dtype):
 def test_complex_extremes(backend):
     z = np.array([3e30 + 4e30j, -3e-30 + 4e-30j], "complex64")
     zero = np.zeros(1, "complex64")
-    assert_agree(backend, [case(text, z=z) for text in each("log log1p log2 sign", "z")])
+    assert_agree(backend, [case(text, z=z) for text in each("log log2 sign", "z")])
+    assert_agree(backend, [case("log1p(z)", z=z[:1])])  # NumPy's is wrong near 0
     assert_agree(backend, [case("pow(zero, zero)", zero=zero)])
 
 

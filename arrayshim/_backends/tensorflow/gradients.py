@@ -36,7 +36,8 @@ def with_gradient(function: Function, gradient: Function, *, from_order: int = 1
         is_eager = tf.executing_eagerly()
         if is_eager and (_nothing_records() or recorded_order(*arrays) < from_order):
             return function(*arrays)
-        arrays = tuple(map(tensor, arrays))
+        # A graph for `backward` can reach only the tensors of the graph that it differentiates.
+        arrays = tuple(map(tensor if is_eager else tf.identity, arrays))
 
         def backward(*upstream: Native) -> list[Native]:
             dense = tuple(map(tf.convert_to_tensor, upstream))  # some are IndexedSlices

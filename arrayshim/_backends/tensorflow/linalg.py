@@ -38,6 +38,8 @@ def _matmul(x1: Native, x2: Native) -> Native:
         return tf.squeeze(_matmul(tf.expand_dims(x1, 0), x2), -2)
     if ((size := x1.shape[-1]) is None or size > SHORT_PRODUCT) and x1.dtype in SINGLE:
         return steady_matmul(x1, x2)
+    if x1.ndim == x2.ndim == 2:
+        return ops.MatMul(a=x1, b=x2)
     return tf.linalg.matmul(x1, x2)
 
 
@@ -51,6 +53,9 @@ def _diagonal(x: Native, offset: int) -> Native:
 
 @declare.kernel
 def _vector_norm(x: Native, axes: tuple[int, ...], keepdims: bool, ord: float) -> Native:
+    if ord == 2 and x.dtype == tf.float32 and not is_compiling():  # quicker than scaling
+        squares = xp.sum(ops.Square(x=in_double(x)), axis=axes, keepdims=keepdims)
+        return ops.Cast(x=portable.root(squares), DstT=x.dtype)
     if ord > 1 and ord != 2:  # these take a maximum, for which an empty axis needs a 0
         for axis in [axis for axis in axes if shape_of(x)[axis] is None]:
             zeros = xp.sum(portable.part(x, axis, slice(0)), axis=axis, keepdims=True)

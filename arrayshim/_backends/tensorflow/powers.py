@@ -11,9 +11,12 @@ from ..._core.types import Native
 from ..._formulas.transcendental import Transcendental
 from .backend import backend, declare, dtypes, xp
 from .gradients import unbroadcast, with_gradient
-from .tensors import is_compiling, opaque, ops, refuse
+from .tensors import is_compiling, op, opaque, ops, refuse
 
 _formulas = Transcendental(backend)
+_add, _subtract, _multiply, _divide, _and = map(
+    op, ("AddV2", "Sub", "Mul", "RealDiv", "BitwiseAnd")
+)
 _SMALL_EXPONENT = 16  # up to which Eigen's float64 error is below 8 ULP
 
 
@@ -28,19 +31,25 @@ def _double_power(a: Native, b: Native) -> Native:
     """
     if is_compiling():
         return _power(a, b)
+    # Plain ops, because a tensor's operators take several times as long.
     fixed, exponent = tf.stop_gradient(a), tf.stop_gradient(b)
-    bits = tf.bitcast(fixed, tf.int64)
+    bits = ops.Bitcast(input=fixed, type=tf.int64)
+
+    def rounded(nudge: Native | int, mask: int) -> Native:
+        return ops.Bitcast(input=_and(_add(bits, nudge), mask), type=tf.float64)
+
     # Rounding towards 1 keeps the first power from leaving the range before the result does.
-    rounded = xp.add(bits, xp.astype(xp.less(xp.abs(fixed), 1), tf.int64))
-    excess = fixed - tf.bitcast(xp.bitwise_and(rounded, -2), tf.float64)
+    is_below_one = ops.Cast(x=ops.Less(x=ops.Abs(x=fixed), y=1.0), DstT=tf.int64)
+    excess = _subtract(fixed, rounded(is_below_one, -2))
     # Where the second power is large, this is 1 or -1, and so `growth` is exact.
-    coarse = tf.bitcast(xp.bitwise_and(xp.add(bits, 2**20), -(2**21)), tf.float64)
-    step = excess / coarse
-    is_odd = xp.greater(xp.abs(step), 0)
-    growth = xp.clip(exponent * step, -1000.0, 1000.0)
-    rest = growth * ((coarse - fixed) / coarse + step * 0.5)
-    factor = xp.where(is_odd, xp.exp(growth) * (1 + rest), 1.0)
-    return _power(xp.where(is_odd, a - xp.where(is_odd, excess, 0.0), a), b) * factor
+    coarse = rounded(2**20, -(2**21))
+    step = _divide(excess, coarse)
+    is_odd = ops.Greater(x=ops.Abs(x=step), y=0)
+    growth = ops.Maximum(x=ops.Minimum(x=_multiply(exponent, step), y=1000), y=-1000)
+    error = _add(_divide(_subtract(coarse, fixed), coarse), _multiply(step, 0.5))
+    factor = _multiply(ops.Exp(x=growth), _add(_multiply(growth, error), 1))
+    even = ops.SelectV2(condition=is_odd, t=_subtract(a, excess), e=a)
+    return _multiply(_power(even, b), ops.SelectV2(condition=is_odd, t=factor, e=1))
 
 
 def _complex_power(a: Native, b: Native) -> Native:

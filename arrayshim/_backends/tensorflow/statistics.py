@@ -10,17 +10,18 @@ import tensorflow as tf
 from ..._core.types import DType, Native, Size
 from ..._formulas.scans import running
 from .backend import backend, declare, dtypes, portable, xp
-from .gradients import gradient_of, with_gradient
+from .gradients import gradient_of, recorded_order, with_gradient
 from .shape import around, reshaped, sizes_of, vector
-from .sums import cumulative_sum, steady_sum, sum_drifts
-from .tensors import ops, refuse, require
+from .sums import cumulative_sum, in_double, steady_sum, sum_drifts
+from .tensors import is_compiling, ops, refuse, require
 
 Reduce = Callable[..., Native]
 AxisTuple = tuple[int, ...]
 
 _FULL = dtypes.among("float32", "float64")
 _BLOCK = 1024
-_mean_from_sum = declare.default("_mean")
+_mean_from_sum, _scaled_std = declare.default("_mean"), declare.default("_std")
+_variance = declare.default("_var")
 
 
 def _reduce(op: Reduce, x: Native, axes: AxisTuple, keepdims: bool) -> Native:
@@ -45,6 +46,14 @@ def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
     if x.dtype in dtypes.complex or sum_drifts(x, axes):
         return _mean_from_sum(x, axes, keepdims)
     return _reduce(ops.Mean, x, axes, keepdims)
+
+
+@declare.kernel
+def _std(x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Native:
+    if x.dtype != tf.float32 or is_compiling():
+        return _scaled_std(x, axes, correction, keepdims)
+    variance = _variance(in_double(x), axes, correction, keepdims)  # quicker than scaling
+    return ops.Cast(x=portable.root(variance), DstT=x.dtype)
 
 
 def _with_elements(x: Native, axes: AxisTuple) -> Native:
@@ -166,7 +175,7 @@ def _cumulative(op: Reduce) -> Reduce:
 
 
 def _cumprod(x: Native, axis: int) -> Native:
-    if x.dtype not in dtypes.inexact:
+    if x.dtype not in dtypes.inexact or (tf.executing_eagerly() and not recorded_order(x)):
         return ops.Cumprod(x=x, axis=axis)
     # TensorFlow's gradient leaves out a conjugation, and has the wrong derivative at two zeros.
     gradient = gradient_of(lambda x: running(portable, xp.multiply, x, axis))

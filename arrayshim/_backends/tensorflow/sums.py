@@ -59,10 +59,10 @@ def steady_sum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
         if (size := shape[axis]) is not None and size <= SHORT_SUM:
             x = ops.Sum(input=x, axis=axis, keep_dims=True)
             continue
-        blocks, rest = _split(x, axis, BLOCK)
-        sums = in_double(ops.Sum(input=blocks, axis=axis + 1))
-        total = xp.astype(ops.Sum(input=sums, axis=axis, keep_dims=True), x.dtype)
-        x = ops.AddV2(x=total, y=ops.Sum(input=rest, axis=axis, keep_dims=True))
+        # Fewer than `BLOCK` long rows, which Eigen adds to each other a vector at a time.
+        rows, rest = _split(x, axis, sizes_of(x)[axis] // BLOCK + 1)
+        sums = in_double(tf.concat([ops.Sum(input=rows, axis=axis), rest], axis))
+        x = xp.astype(ops.Sum(input=sums, axis=axis, keep_dims=True), x.dtype)
     return x if keepdims else ops.Squeeze(input=x, axis=list(axes))
 
 
@@ -99,4 +99,6 @@ def steady_matmul(a: Native, b: Native) -> Native:
         mended, limit = by_rows, SHORT_PRODUCT * (4 if (shape_of(a)[-2] or 0) > 1 else 1)
     if type(size) is type(limit) is int:
         return mended() if size > limit else directly()
+    if is_compiling():  # XLA drops what turns out empty, and loses track of sizes in a branch
+        return mended()
     return tf.cond(xp.greater(size, limit), mended, directly)

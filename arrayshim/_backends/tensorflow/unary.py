@@ -23,15 +23,15 @@ _COMPLEX = "complex floating"
 
 def _complex_expm1(z: Native) -> Native:
     """Eigen overflows early, long after the 1 has ceased to count."""
-    return xp.where(xp.real(z) > 40, ops.Exp(x=z), ops.Expm1(x=z))
+    return xp.where(xp.greater(xp.real(z), 40), ops.Exp(x=z), ops.Expm1(x=z))
 
 
 def _complex_sqrt(z: Native) -> Native:
     """Eigen adds the modulus to a part, which can overflow."""
     a, b = _formulas.parts(z)
-    scale = xp.where(xp.maximum(xp.abs(a), xp.abs(b)) > 2.0**100, 0.25, xp.ones_like(a))
-    a, b = _formulas.parts(ops.Sqrt(x=backend.complex(a * scale * scale, b * scale * scale)))
-    return backend.complex(xp.divide(a, scale), xp.divide(b, scale))
+    is_large = xp.greater(xp.maximum(xp.abs(a), xp.abs(b)), 2.0**100)
+    shrunk = ops.Sqrt(x=backend.complex(xp.multiply(a, 0.25), xp.multiply(b, 0.25)))
+    return xp.where(is_large, xp.add(shrunk, shrunk), ops.Sqrt(x=z))
 
 
 def _complex_log(z: Native) -> Native:
