@@ -53,6 +53,13 @@ def test_gradient_of_a_product_of_unknown_sizes(tf, xp, jit_compile):
         np.testing.assert_allclose(found, 2)
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(1, 4), (4, 1), (2, 2)])
+def test_compiled_products_of_unknown_sizes(tf, xp, rows, columns):
+    a, b = tf.fill((rows, 10**6), 0.1), tf.fill((10**6, columns), 0.1)
+    product = of_unknown_sizes(tf, xp.matmul, a, b, jit_compile=True)
+    np.testing.assert_allclose(product, np.full((rows, columns), 1e4), rtol=1e-4)
+
+
 def test_blocks_keep_their_places(backend):
     rng = np.random.default_rng(0)
     shapes = {"x": (2, 3, 17001), "y": (17001, 2), "line": (17001,), "cube": (3, 2050, 2, 5)}
@@ -62,11 +69,40 @@ def test_blocks_keep_their_places(backend):
     assert_agree(backend, [case(text, **inputs) for text in texts])
 
 
+@pytest.mark.parametrize("shape", [(10**5, 2), (2, 10**5)])
+def test_compiled_svd_of_a_long_matrix(tf, xp, shape):
+    x = np.random.default_rng(0).normal(size=shape)
+    u, values, vh = compiled(lambda x: xp.linalg.svd(x, full_matrices=False))(tf.constant(x))
+    np.testing.assert_allclose(u * values @ vh, x, atol=1e-8)
+
+
 def test_norms_of_an_axis_that_turns_out_empty(tf, xp):
     def norms(x):
         return [xp.linalg.vector_norm(x, ord=order) for order in (1, 2, 3, np.inf)]
 
     np.testing.assert_array_equal(of_unknown_sizes(tf, norms, tf.zeros(0)), 0)
+
+
+def test_xla_checks_unknown_sizes(tf, xp):
+    def compiled_anew(function, *sizes):
+        return of_unknown_sizes(tf, function, *map(tf.ones, sizes), jit_compile=True)
+
+    assert compiled_anew(xp.vecdot, 3, 3) == 3
+    assert compiled_anew(lambda x: xp.max(x[x > 0]) + xp.vecdot(x[x > 0], x[x > 0]), 3) == 4
+    with pytest.raises(tf.errors.InvalidArgumentError, match="differ"):
+        compiled_anew(xp.vecdot, 3, 1)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="no_result"):
+        compiled_anew(xp.max, 0)
+
+
+def test_sums_of_a_selection_under_xla(tf, xp):
+    def sums(x):
+        rows = x[x[:, 0] > 0]
+        products = xp.matmul(xp.matrix_transpose(rows), rows), xp.matmul(rows[:, 0], rows[:, 0])
+        return [xp.sum(rows, axis=0), xp.var(rows, axis=0) + 2, *products]
+
+    for total in compiled(sums)(tf.constant([[1.0, 1], [-1, 5], [1, 1]])):
+        np.testing.assert_array_equal(total, 2)
 
 
 def test_ranges_between_tensors(tf, xp):

@@ -21,7 +21,18 @@ from . import LIBRARY
 from .gradients import recorded_order
 from .indexing import TensorIndexing
 from .shape import at_any_rank, reshaped, shape_of, sizes_of
-from .tensors import constant, devices, full_name, memory, opaque, ops, placed, require, tensor
+from .tensors import (
+    constant,
+    devices,
+    full_name,
+    memory,
+    opaque,
+    ops,
+    placed,
+    require,
+    require_of_sizes,
+    tensor,
+)
 from .transforms import TensorFlowTransforms
 
 _EagerTensor = tf.__internal__.EagerTensor
@@ -122,7 +133,7 @@ class TensorFlowBackend(Backend):
         self, x: Native, axis: int, other: Native, other_axis: int, error: Exception
     ) -> Native:
         size, other_size = sizes_of(x)[axis], sizes_of(other)[other_axis]
-        return require(self.xp.equal(size, other_size), error, x)
+        return require_of_sizes(self.xp.equal(size, other_size), error, x)
 
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         if dtype not in self.dtypes.inexact:

@@ -41,6 +41,13 @@ def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Nat
 # Arithmetic
 
 
+def _rare_difference(a: Native, b: Native) -> Native:
+    """The graph optimiser would call Neg or SquaredDifference, which lack these dtypes."""
+    if tf.executing_eagerly() or is_compiling():
+        return ops.Sub(x=a, y=b)
+    return opaque(ops.Sub(x=opaque(a), y=b))
+
+
 def _quotient(a: Native, b: Native) -> Native:
     if tf.executing_eagerly():
         return ops.RealDiv(x=a, y=b)
@@ -69,7 +76,9 @@ def _real(name: str, own: Kernel, instead: Alternatives | None = None) -> None:
 
 
 declare.elementwise("add", op("AddV2"), {"bool": _or})
-declare.elementwise("subtract", op("Sub"), {"bool": refuse})
+declare.elementwise(
+    "subtract", op("Sub"), {"bool": refuse, ("int8", "int16", "unsigned integer"): _rare_difference}
+)
 declare.elementwise("multiply", op("Mul"), {"bool": _and})
 declare.elementwise("divide", _quotient, {_WHOLE: _integer_quotient}, takes_integers=True)
 _real("floor_divide", op("FloorDiv"), {_REAL_FLOATING: _floor_quotient})

@@ -165,11 +165,23 @@ def _own_eigvalsh(x: Native) -> Native:
     return tf.math.real(tf.linalg.eigvalsh(_symmetrised(x)))
 
 
+def _compiled_svd(x: Native, full_matrices: bool = False, compute_uv: bool = True) -> Any:
+    """XLA's makes a square matrix of the longer side, which a QR decomposition first removes."""
+    rows, columns = shape_of(x)[-2:]
+    if full_matrices or rows is None or columns is None or rows == columns:
+        return tf.linalg.svd(x, full_matrices, compute_uv)
+    q, r = tf.linalg.qr(x if rows > columns else portable.adjoint(x))
+    if not compute_uv:
+        return tf.linalg.svd(r, compute_uv=False)
+    values, u, v = tf.linalg.svd(r)
+    return (values, q @ u, v) if rows > columns else (values, v, q @ u)
+
+
 def _own_svd(x: Native, **options: bool) -> Any:
     if not is_compiling():
         return _steadily(tf.linalg.svd, x, **options)
     scale = _scale(x, (-2, -1))
-    found = tf.linalg.svd(xp.divide(x, scale), **options)
+    found = _compiled_svd(xp.divide(x, scale), **options)
     scale = tf.squeeze(scale, -1)
     return (found[0] * scale, *found[1:]) if isinstance(found, tuple) else found * scale
 

@@ -13,7 +13,7 @@ from .backend import backend, declare, dtypes, portable, xp
 from .gradients import gradient_of, recorded_order, with_gradient
 from .shape import around, reshaped, sizes_of, vector
 from .sums import cumulative_sum, in_double, steady_sum, sum_drifts
-from .tensors import is_compiling, ops, refuse, require
+from .tensors import is_compiling, opaque, ops, refuse, require_of_sizes
 
 Reduce = Callable[..., Native]
 AxisTuple = tuple[int, ...]
@@ -56,12 +56,17 @@ def _std(x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Nativ
     return ops.Cast(x=portable.root(variance), DstT=x.dtype)
 
 
+def _unmoved(x: Native) -> Native:
+    """The graph optimiser would turn `max(-x)` into `-min(x)`, though the least integer wraps."""
+    return opaque(x) if x.dtype in dtypes.integral and not is_compiling() else x
+
+
 def _with_elements(x: Native, axes: AxisTuple) -> Native:
     """`x`, checked when the graph runs to have no empty axis among those of unknown size."""
     if not (unknown := [axis for axis in axes if x.shape[axis] is None]):
         return x
     sizes, error = sizes_of(x), ValueError("It has no result for an axis of size 0.")
-    return require(vector([sizes[axis] for axis in unknown]) > 0, error, x)
+    return require_of_sizes(vector([sizes[axis] for axis in unknown]) > 0, error, x)
 
 
 def _extremum(op: Reduce, for_bool: Reduce) -> Reduce:
@@ -69,7 +74,7 @@ def _extremum(op: Reduce, for_bool: Reduce) -> Reduce:
         if x.dtype in dtypes.complex:
             refuse(x)
         if not (is_eager := tf.executing_eagerly()):
-            x = _with_elements(x, axes)
+            x = _with_elements(_unmoved(x), axes)
         result = _reduce(for_bool if x.dtype == tf.bool else op, x, axes, keepdims)
         if is_eager or x.dtype not in dtypes.real_floating:
             return result
@@ -86,7 +91,7 @@ def _arg_extremum(op: Reduce, extremum: Reduce) -> Reduce:
     def search(lines: Native) -> Native:
         """Along the middle one of three axes."""
         if lines.dtype in dtypes.integral:
-            return op(input=lines, dimension=1)
+            return op(input=_unmoved(lines), dimension=1)
         # ArgMax skips NaN, and takes -inf for the lowest finite number.
         is_extreme = ops.Equal(x=lines, y=extremum(lines, (1,), True))
         is_extreme = ops.LogicalOr(x=is_extreme, y=ops.NotEqual(x=lines, y=lines))

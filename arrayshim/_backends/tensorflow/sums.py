@@ -76,6 +76,8 @@ def cumulative_sum(x: Native, axis: int) -> Native:
 def steady_matmul(a: Native, b: Native) -> Native:
     """For stacks of matrices. The thicker they are, the more of the blocking Eigen does itself."""
     (rows, size), columns = sizes_of(a)[-2:], sizes_of(b)[-1]
+    if is_compiling():  # XLA cannot split by a size that depends on data
+        rows, columns = [side if type(side) is int else 4 for side in (rows, columns)]
     if type(rows) is type(columns) is int:
         block = BLOCK * max(1, min(rows, columns, 64))
     else:
@@ -99,6 +101,20 @@ def steady_matmul(a: Native, b: Native) -> Native:
         mended, limit = by_rows, SHORT_PRODUCT * (4 if (shape_of(a)[-2] or 0) > 1 else 1)
     if type(size) is type(limit) is int:
         return mended() if size > limit else directly()
-    if is_compiling():  # XLA drops what turns out empty, and loses track of sizes in a branch
-        return mended()
-    return tf.cond(xp.greater(size, limit), mended, directly)
+    if not is_compiling():
+        return tf.cond(xp.greater(size, limit), mended, directly)
+    return _compiled_matmul(a, b)
+
+
+def _compiled_matmul(a: Native, b: Native) -> Native:
+    """Only products with a vector drift. XLA learns the sizes, and drops the ways not chosen."""
+    product = tf.linalg.matmul(a, b)
+    if shape_of(a)[-2] in (1, None):
+        row = xp.expand_dims(ops.Sum(input=a, axis=-2), -1)
+        summed = ops.Sum(input=xp.multiply(row, b), axis=-2, keep_dims=True)
+        product = tf.where(tf.shape(a)[-2] == 1, summed, product)
+    if shape_of(b)[-1] in (1, None):
+        column = xp.expand_dims(ops.Sum(input=b, axis=-1), -2)
+        summed = ops.Sum(input=xp.multiply(a, column), axis=-1, keep_dims=True)
+        product = tf.where(tf.shape(b)[-1] == 1, summed, product)
+    return product

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import math
 import os
+import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -91,6 +92,16 @@ def require(condition: Native, error: Exception, x: Native) -> Native:
     if is_compiling():
         return x
     with tf.control_dependencies([ops.Assert(condition=holds, data=[str(error)])]):
+        return tf.identity(x)
+
+
+def require_of_sizes(condition: Native, error: Exception, x: Native) -> Native:
+    """`require` for a condition on sizes. XLA knows those, and so can refuse to compile."""
+    if not is_compiling():
+        return require(condition, error, x)
+    length = tf.cast(tf.reduce_all(condition), tf.int32)
+    name = re.sub(r"\W+", "_", str(error))  # which is all of ours that its message will show
+    with tf.control_dependencies([tf.reshape(tf.zeros(1), [length], name=name)]):
         return tf.identity(x)
 
 
