@@ -152,8 +152,7 @@ class JaxBackend(Backend):
         return value
 
     def to_numpy(self, x: Native) -> Any:
-        # JAX ends the process if it is asked for the memory of a result that failed to allocate.
-        return np.asarray(x.block_until_ready() if hasattr(x, "is_ready") else x)
+        return np.asarray(_settled(x))
 
     def from_numpy(self, host: Any) -> Native:
         # JAX may keep the memory or read it later, and assumes that it never changes.
@@ -162,13 +161,18 @@ class JaxBackend(Backend):
     def dlpack(self, x: Native, **options: Any) -> Any:
         # JAX refuses an old `max_version`, though the consumer has to check the version anyway.
         options.pop("max_version", None)
-        return x.__dlpack__(**options)
+        return _settled(x).__dlpack__(**options)
 
     def is_on_one_device(self, x: Native) -> bool:
         return len(x.sharding.device_set) == 1
 
     def widest_dtypes(self) -> Any:
         return jax.enable_x64(True)
+
+
+def _settled(x: Native) -> Native:
+    """Raise if `x` failed to allocate. Asked for its memory, JAX would end the process."""
+    return x.block_until_ready() if hasattr(x, "is_ready") else x
 
 
 def on_host(value: Scalar, dtype: DType) -> Any:

@@ -59,7 +59,14 @@ def arange(
         if not kwargs:
             return checked()
         jax.eval_shape(checked)
-    return jnp.arange(start, stop, None if is_count else step, dtype, device=device, **kwargs)
+    x = jnp.arange(start, stop, None if is_count else step, dtype, device=device, **kwargs)
+    if stop is None or x.dtype not in dtypes.inexact:
+        return x
+    # JAX reads the values of these, which cuts their gradients.
+    for number, slope in ((start, 1), (step, jnp.arange(x.size))):
+        if backend.transforms.is_recording(number):
+            x = x + ((number - backend.stop_gradient(number)) * slope).astype(x.dtype)
+    return x
 
 
 @declare.kernel
