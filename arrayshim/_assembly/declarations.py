@@ -8,7 +8,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from .._core.backend import Backend
-from .._core.inspection import info_function
+from .._core.inspection import Info, info_function
 from .._core.lattice import NAMES
 from .._core.libraries import mark
 from .._core.naming import named
@@ -235,7 +235,7 @@ class Declarations:
         return named(definition.name, function)
 
     def _other_members(self) -> dict[str, Any]:
-        dtypes, info = self._backend.dtypes, info_function(self._backend)
+        dtypes, info = self._backend.dtypes, info_function(lambda: Info(self._backend))
         info.__module__ = self._backend.xp.__name__
         return {
             **{name: dtypes.exposed(name) for name in NAMES if name in dtypes.by_name},

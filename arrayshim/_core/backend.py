@@ -59,8 +59,8 @@ class Backend:
     shortcuts = Shortcuts()
     writes_in_place = False  # whether an assignment changes only the memory that it names
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
-    # A layer's namespace has a stand-in for this class, on which one of these is true.
-    is_wrapped = is_narrow = False
+    # A layer's namespace has a stand-in for this class, on which some of these are true.
+    is_wrapped = is_narrow = is_like_numpy = False
 
     def __init__(self, name: str) -> None:
         """`name` is that of the public module."""

@@ -79,13 +79,16 @@ def _resolve(*xs: Any, api_version: str | None = None, use_compat: bool | None =
     return result
 
 
+def precedence(backend: Any) -> tuple[bool, ...]:
+    return backend.is_wrapped, backend.is_narrow, backend.is_like_numpy
+
+
 def _common_namespace(x1: Any, xp1: Any, x2: Any, xp2: Any) -> Any:
     """A wrapped namespace takes the native arrays of its library, and a narrowed one all."""
     if hasattr(xp1, "__backend__") and hasattr(xp2, "__backend__"):
         backend1, backend2 = xp1.__backend__, xp2.__backend__
         if backend1.library == backend2.library:
-            layers1, layers2 = [(b.is_wrapped, b.is_narrow) for b in (backend1, backend2)]
-            return xp1 if layers1 >= layers2 else xp2
+            return xp1 if precedence(backend1) >= precedence(backend2) else xp2
     raise TypeError(
         f"Multiple namespaces for array inputs: got {type_name(x1)} and {type_name(x2)}. "
         "Bring them into one library with arrayshim.move_to()."

@@ -51,6 +51,7 @@ class DTypes:
 
     backend: Any  # set by the Backend that owns this
     placeholders: tuple[str, ...] = ()  # names that can be looked up, but that no array has
+    way_to_64_bits = ""  # for a library whose `held` depends on a setting
 
     def __init__(
         self,

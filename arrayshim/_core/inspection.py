@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -14,8 +15,12 @@ from .types import Device, DType
 class Info:
     """What a namespace can do now. Nothing is cached, since a backend's settings may change."""
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, namespace: Any = None) -> None:
+        self._backend, self._namespace = backend, namespace
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        namespace = getattr(self, "_namespace", None) or self._backend.picklable_namespace()
+        return operator.methodcaller("__array_namespace_info__"), (namespace,)
 
     def capabilities(self) -> dict[str, Any]:
         return {
@@ -55,9 +60,9 @@ class Info:
         return {name: self._backend.dtypes.by_name[name] for name in names}
 
 
-def info_function(backend: Backend) -> Callable[[], Info]:
+def info_function(make: Callable[[], Info]) -> Callable[[], Info]:
     def info() -> Info:
         """What this namespace can do: its capabilities, devices and dtypes."""
-        return Info(backend)
+        return make()
 
     return named("__array_namespace_info__", info)

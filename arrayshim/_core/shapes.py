@@ -34,6 +34,14 @@ def normalize_axes(axes: int | Sequence[int] | None, ndim: int) -> tuple[int, ..
     return result
 
 
+def moved_axes(ndim: int, sources: Sequence[int], destinations: Sequence[int]) -> tuple[int, ...]:
+    """The permutation that `moveaxis` makes."""
+    order = [axis for axis in range(ndim) if axis not in sources]
+    for position, axis in sorted(zip(destinations, sources, strict=True)):
+        order.insert(position, axis)
+    return tuple(order)
+
+
 def required_axis(axis: int | None, ndim: int) -> int:
     """For functions whose `axis` may be left out only for a 1-d array."""
     if axis is None and ndim > 1:

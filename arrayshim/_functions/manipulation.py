@@ -9,7 +9,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from .._core.shapes import broadcast_shapes, differ, known, normalize_axes, normalize_axis
+from .._core.shapes import (
+    broadcast_shapes,
+    differ,
+    known,
+    moved_axes,
+    normalize_axes,
+    normalize_axis,
+)
 from .._core.types import Axes, Native, Size
 from .definition import SEQUENCE, VARIADIC, Chapter, X, define, kernel, primitive
 
@@ -161,10 +168,7 @@ class Manipulation(Chapter, name="manipulation"):
     def _moveaxis(
         self, x: Native, sources: tuple[int, ...], destinations: tuple[int, ...]
     ) -> Native:
-        order = [axis for axis in range(x.ndim) if axis not in sources]
-        for position, axis in sorted(zip(destinations, sources, strict=True)):
-            order.insert(position, axis)
-        return self.xp.permute_dims(x, tuple(order))
+        return self.xp.permute_dims(x, moved_axes(x.ndim, sources, destinations))
 
     @define(X, accepts="all", result="same")
     def reshape(self, x: Native, /, shape: tuple[int, ...], *, copy: bool | None = None) -> Native:

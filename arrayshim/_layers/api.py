@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 from .._core.backend import Backend
@@ -9,13 +10,30 @@ from .._core.foreign import backend_of
 from .._core.libraries import LIBRARIES
 from .._core.structures import map_structure
 from .autocast.variable import register_variables
+from .like_numpy.space import like_numpy_space
 from .narrow.namespace import narrowed
-from .wrapped.array import Array
-from .wrapped.space import space_of
-from .wrapped.space import wrap as wrap
+from .wrapped.array import Array, hold
+from .wrapped.space import space_of, wrap_leaf
 
 if TYPE_CHECKING:
     from .._core.namespace import Namespace
+
+
+def _wrap_like_numpy(x: Any) -> Any:
+    array = wrap_leaf(x)
+    if type(array) is not Array:
+        return array
+    return hold(like_numpy_space(array._space.backend), array._native)
+
+
+def wrap(x: Any, /, *, like_numpy: bool = False) -> Any:
+    """The conforming `Array` that holds `x`, without a copy.
+
+    Tuples, lists, dicts and their subclasses are wrapped item by item. Wrapped arrays, Python
+    scalars, strings and None stay as they are. `like_numpy` is that of `wrapped`; an array that was
+    wrapped without it is wrapped anew.
+    """
+    return map_structure(_wrap_like_numpy if like_numpy else wrap_leaf, x)
 
 
 def _unwrap_leaf(x: Any) -> Any:
@@ -30,8 +48,18 @@ def unwrap(x: Any, /) -> Any:
     return x._native if type(x) is Array else map_structure(_unwrap_leaf, x, records=True)
 
 
-def wrapped(xp: Any, /) -> Namespace:
-    """The namespace whose functions take and return wrapped arrays of the backend of `xp`."""
+def _is_like_numpy(xp: Any) -> bool:
+    return hasattr(xp, "__backend__") and xp.__backend__.is_like_numpy
+
+
+def wrapped(xp: Any, /, *, like_numpy: bool = False) -> Namespace:
+    """The namespace whose functions take and return wrapped arrays of the backend of `xp`.
+
+    `like_numpy=True` is for code that assumes two things of NumPy: that the default dtypes have 64
+    bits, and that a slice or a reshaped array shares what is written with its base.
+    """
+    if like_numpy or _is_like_numpy(xp):
+        return like_numpy_space(backend_of(xp)).namespace
     return space_of(backend_of(xp)).namespace
 
 
@@ -42,6 +70,8 @@ def narrow(xp: Any, /) -> Namespace:
     Given a wrapped namespace, it returns a wrapped one.
     """
     backend = narrowed(backend_of(xp))
+    if _is_like_numpy(xp):
+        return like_numpy_space(backend).namespace  # which refuses
     is_wrapped = hasattr(xp, "__backend__") and xp.__backend__.is_wrapped
     return space_of(backend).namespace if is_wrapped else backend.xp
 
@@ -55,7 +85,9 @@ class Path:
     def __getattr__(self, name: str) -> Any:
         if self._xp is None and name in LIBRARIES:
             return Path(LIBRARIES[name].namespace())
-        layer = {"narrow": narrow, "wrapped": wrapped}.get(name)
+        like_numpy = functools.partial(wrapped, like_numpy=True)
+        layers: dict[str, Any] = {"narrow": narrow, "wrapped": wrapped, "like_numpy": like_numpy}
+        layer = layers.get(name)
         return getattr(self._xp, name) if layer is None else Path(layer(self._xp))
 
 

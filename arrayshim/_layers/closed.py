@@ -9,6 +9,7 @@ from types import MethodType, ModuleType
 from typing import Any
 
 from .._core.backend import Backend, Rebuilt
+from .._core.inspection import info_function
 from .._core.lattice import NAMES
 from .._core.libraries import PACKAGE, library_of_namespace
 from .._core.naming import named
@@ -35,15 +36,21 @@ class Layer(ModuleType):
         return f"<namespace {self.__name__}>"
 
 
-def new_layer(maker: str, backend: Backend) -> Any:
+def new_layer(maker: str, backend: Backend, **options: bool) -> Any:
     """An empty namespace that is named, and pickled, as the call of this public function."""
-    layer = Layer(f"{PACKAGE}.{maker}({backend.xp.__name__})")
-    call = operator.methodcaller(maker, backend.picklable_namespace())
+    arguments = ", ".join([backend.xp.__name__, *[f"{name}=True" for name in options]])
+    layer = Layer(f"{PACKAGE}.{maker}({arguments})")
+    call = operator.methodcaller(maker, backend.picklable_namespace(), **options)
     layer._recipe = call, (Rebuilt(importlib.import_module, PACKAGE),)
     library = library_of_namespace(backend.xp)
     start = getattr(backend.xp, "_path", None) or f"__layers__.{library.name if library else None}"
-    layer._path = f"{start}.{maker}"
+    layer._path = ".".join([start, maker, *options])
     return layer
+
+
+def with_info(layer: Layer, make: Callable[[], Any]) -> None:
+    info = layer.__array_namespace_info__ = info_function(make)
+    info.__module__, info.__qualname__ = PACKAGE, f"{layer._path}.{info.__name__}"
 
 
 def refuse_keywords(function: Definition, kwargs: dict[str, Any], allowed: frozenset[str]) -> None:

@@ -34,7 +34,7 @@ def move_to(x: Any, xp: Any, /, *, device: Device | None = None) -> Any:
     to another, so an array that is recording one gives a `GradientWarning`.
     """
     source, native = _source("move_to", x)
-    target = backend_of(xp)
+    target, given = backend_of(xp), native
     if source.library != target.library:
         moved = _change_library(source, native, target, device)
         if source.transforms.is_recording(native):
@@ -52,7 +52,7 @@ def move_to(x: Any, xp: Any, /, *, device: Device | None = None) -> Any:
     if not hasattr(xp, "__backend__") or xp.__backend__ is target:
         return native
     space = wrapped(xp).__backend__  # type: ignore[attr-defined]
-    is_unchanged = type(x) is Array and x._space is space and x._native is native
+    is_unchanged = type(x) is space.array_type and x._space is space and native is given
     return x if is_unchanged else hold(space, native)
 
 

@@ -20,6 +20,8 @@ from .transforms import JaxTransforms
 
 
 class JaxDTypes(DTypes):
+    way_to_64_bits = "Turn x64 on, with JAX_ENABLE_X64=1 or jax.config.update()."
+
     def held(self, name: str) -> str:
         return name if jax.config.jax_enable_x64 else NARROWED.get(name, name)
 

@@ -12,7 +12,7 @@ from ..wrapped import indexing, updates
 from ..wrapped.array import Array, hold
 from ..wrapped.display import describe
 from ..wrapped.indexing import as_value
-from ..wrapped.space import Space, flatten, unflatten, wrap
+from ..wrapped.space import Space, flatten, unflatten, wrap_leaf
 from .scatter import scatter
 from .scope import state, tell_compilers
 
@@ -110,7 +110,7 @@ class AutoCastVariable(Array):
     _stored: Native
 
     def __init__(self, x: Any, /) -> None:
-        array = wrap(x)
+        array = x if isinstance(x, (dict, list, tuple)) else wrap_leaf(x)
         if not isinstance(array, Array):
             raise TypeError(f"AutoCastVariable needs an array, not {type(x).__name__}.")
         self._space = array._space

@@ -6,12 +6,12 @@ from typing import Any
 
 from ..._assembly.diagnosis import explain
 from ..._core.backend import Backend
-from ..._core.inspection import info_function
+from ..._core.inspection import Info
 from ..._core.lattice import CATEGORIES, SCALAR_RANK
 from ..._core.types import DType, Native
 from ..._formulas.portable import Portable
 from ..._functions.definition import SEQUENCE, VARIADIC, Definition
-from ..closed import Implementation, fill, new_layer, refuse_keywords
+from ..closed import Implementation, fill, new_layer, refuse_keywords, with_info
 from .backend import NarrowBackend
 from .creation import NarrowCreation
 
@@ -126,7 +126,7 @@ class _Narrowing:
 def _build(base: Backend) -> NarrowBackend:
     namespace = new_layer("narrow", base)
     backend = namespace.__backend__ = NarrowBackend(base, namespace)
-    namespace.__array_namespace_info__ = info_function(backend)  # type: ignore[arg-type]
+    with_info(namespace, lambda: Info(backend))  # type: ignore[arg-type]
     fill(namespace, base.xp, _Narrowing(backend).adapt)
     return backend
 

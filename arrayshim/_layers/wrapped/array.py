@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from ..._core.namespace import Namespace
     from .space import Space
 
-PICKLE_FORMAT = 1
+Write = Callable[["Space", Native, Any, Any], Native]  # gives the array, or its replacement
+PICKLE_FORMAT = 2
 _new = object.__new__
 
 
 def hold(space: Space, native: Native) -> Array:
-    result = _new(Array)
+    result = _new(space.array_type)
     result._native = native
     result._space = space
     return result
@@ -38,8 +39,9 @@ def hold(space: Space, native: Native) -> Array:
 
 def _unary(dunder: str, name: str) -> Callable[[Array], Array]:
     def method(self: Array, /) -> Array:
-        result = _new(Array)
-        result._space = space = self._space
+        space = self._space
+        result = _new(space.array_type)
+        result._space = space
         try:
             result._native = space.functions[name](self._native)
         except Exception as error:
@@ -59,7 +61,7 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
             space = space.shared_with(other)
             if (other := space.operand(other)) is NotImplemented:
                 return NotImplemented
-        result = _new(Array)
+        result = _new(space.array_type)
         result._space = space
         try:
             result._native = space.functions[name](self._native, other)
@@ -81,7 +83,7 @@ def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
                 return target._native
             if (other := space.operand(other)) is NotImplemented:
                 return NotImplemented
-        result = _new(Array)
+        result = _new(space.array_type)
         result._space = space
         try:
             result._native = space.functions[name](other, self._native)
@@ -238,7 +240,7 @@ class Array:
     def _update(self, name: str, other: Any) -> None:
         self._change(updates.updated, name, self._space.operand(other))
 
-    def _change(self, write: Callable[[Space, Native, Any, Any], Native], *args: Any) -> None:
+    def _change(self, write: Write, *args: Any) -> None:
         space = self._space
         with space.writing:  # the array is read under the lock too
             x = self._native
@@ -249,10 +251,7 @@ class Array:
             )
 
     def _rebind(self, native: Native) -> None:
-        if native is not self._native:
-            if updates.journal.entries is not None:
-                updates.journal.entries.append((self, self._native))
-            self._native = native
+        updates.rebind(self, native)
 
     # Indexing
 
@@ -417,8 +416,10 @@ class Array:
         return hold(self._space, self._space.backend.duplicate(self._native, memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {"format": PICKLE_FORMAT, "narrow": self._space.is_narrow}
-        return *self._space.pickled(self._native), state
+        space = self._space
+        # The oldest format that can hold it, so that older releases read what they can.
+        state = {"format": 2 if space.is_like_numpy else 1, "narrow": space.is_narrow}
+        return *space.pickled(self._native), state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] > PICKLE_FORMAT:

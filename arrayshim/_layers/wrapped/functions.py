@@ -8,7 +8,7 @@ from ..._assembly.diagnosis import explain
 from ..._core.lattice import SCALAR_RANK
 from ..._functions.definition import PAIR, Definition, X
 from ..closed import Implementation, refuse_keywords
-from .array import Array, hold
+from .array import hold
 from .indexing import from_host
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
     def adapted(*args: Any, **kwargs: Any) -> Any:
         natives = []
         for x in args:
-            if type(x) is Array and x._space is space:
+            if type(x) is space.array_type and x._space is space:
                 natives.append(x._native)
             elif type(x) in plain:
                 natives.append(x)
@@ -75,11 +75,11 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
             may_return_input
             and result is natives[0]
             and not kwargs.get("copy", copies_by_default)
-            and type(args[0]) is Array
+            and type(args[0]) is space.array_type
             and args[0]._space is space
         ):
             return args[0]  # so that an assignment that rebinds shows through both names
-        array = _new(Array)
+        array = _new(space.array_type)
         array._native = result
         array._space = space
         return array
@@ -92,10 +92,10 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
 
 def _of_itself(space: Space, own: Implementation, general: Implementation) -> Implementation:
     def adapted(obj: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs or type(obj) is not Array or obj._space is not space:
+        if args or kwargs or type(obj) is not space.array_type or obj._space is not space:
             return general(obj, *args, **kwargs)
-        result = own(obj._native)
-        return obj if result is obj._native else hold(space, result)
+        result = own(native := obj._native)
+        return obj if result is native else hold(space, result)
 
     return adapted
 
@@ -108,7 +108,7 @@ def _of_numbers(
     def adapted(*args: Any, **kwargs: Any) -> Any:
         if len(args) != 1 or type(args[0]) is not int:
             return general(*args, **kwargs)
-        result = _new(Array)
+        result = _new(space.array_type)
         result._space = space
         if kwargs:
             for name in kwargs:
@@ -130,12 +130,12 @@ def _of_one_array(
     allowed, plain = frozenset(function.keywords), space.plain_arguments
 
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or type(x) is not Array or x._space is not space:
+        if args or type(x) is not space.array_type or x._space is not space:
             return general(x, *args, **kwargs)
         for name in kwargs:
             if name not in allowed or type(kwargs[name]) not in plain:
                 return general(x, **kwargs)
-        result = _new(Array)
+        result = _new(space.array_type)
         result._space = space
         try:
             result._native = own(x._native, **kwargs) if kwargs else own(x._native)
@@ -151,14 +151,14 @@ def _of_an_array_and_sizes(
     space: Space, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if kwargs or len(args) != 1 or type(x) is not Array or x._space is not space:
+        if kwargs or len(args) != 1 or type(x) is not space.array_type or x._space is not space:
             return general(x, *args, **kwargs)
         if type(sizes := args[0]) is not tuple:
             return general(x, sizes)
         for size in sizes:
             if type(size) is not int:
                 return general(x, sizes)
-        result = _new(Array)
+        result = _new(space.array_type)
         result._space = space
         try:
             result._native = own(x._native, sizes)
@@ -174,13 +174,13 @@ def _of_two_operands(
     space: Space, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
     def adapted(x1: Any, x2: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs or type(x1) is not Array or x1._space is not space:
+        if args or kwargs or type(x1) is not space.array_type or x1._space is not space:
             return general(x1, x2, *args, **kwargs)
-        if type(x2) is Array and x2._space is space:
+        if type(x2) is space.array_type and x2._space is space:
             x2 = x2._native
         elif type(x2) not in SCALAR_RANK:
             return general(x1, x2)
-        result = _new(Array)
+        result = _new(space.array_type)
         result._space = space
         try:
             result._native = own(x1._native, x2)

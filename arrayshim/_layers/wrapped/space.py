@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import functools
+import sys
 import threading
 from typing import Any
 
 from ..._assembly.diagnosis import explain
 from ..._core.backend import NO_CONTEXT, Backend
-from ..._core.dispatch import array_namespace, is_array_api_obj, type_name
+from ..._core.dispatch import array_namespace, is_array_api_obj, precedence, type_name
 from ..._core.foreign import backend_of
 from ..._core.host import is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
 from ..._core.libraries import PACKAGE, is_interpreted, library_of
 from ..._core.shortcuts import Shortcuts
-from ..._core.structures import leaves_of, map_structure
+from ..._core.structures import leaves_of
 from ..._core.types import Native
 from ..._functions import DEFINITIONS, functions_in
-from ..closed import fill, new_layer
+from ..._functions.definition import Definition
+from ..closed import Implementation, fill, new_layer
 from ..narrow.namespace import narrowed
 from .array import Array, hold
 from .functions import adapt
@@ -42,13 +44,14 @@ def _declined(x: Native, other: Any) -> bool:
 class Space:
     """What all wrapped arrays of one backend share. It is their namespace's `__backend__`."""
 
-    is_wrapped = True
+    is_wrapped, is_like_numpy = True, False
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, namespace: Any, array_type: type[Array]) -> None:
+        self.namespace, self.array_type = namespace, array_type
         self.backend, self.library, self.gaps = backend, backend.library, backend.gaps
         self.is_narrow, xp = backend.is_narrow, backend.xp
         self.functions: dict[str, Any] = {
-            f.name: getattr(xp, f.name, None) for f in functions_in(None)
+            f.name: self.computing(f, getattr(xp, f.name, None)) for f in functions_in(None)
         }
         # An assignment that makes a new array would undo another thread's.
         self.writing: Any = NO_CONTEXT if backend.writes_in_place else threading.RLock()
@@ -65,10 +68,16 @@ class Space:
             [*SCALAR_RANK, str, type(None), *map(type, backend.dtypes.names)]
         )
 
-        self.namespace: Any = new_layer("wrapped", backend)
-        self.namespace.__backend__ = self
-        self.namespace.__array_namespace_info__ = xp.__array_namespace_info__
-        fill(self.namespace, xp, functools.partial(adapt, self))
+        namespace.__backend__ = self
+        namespace.__array_namespace_info__ = xp.__array_namespace_info__
+        fill(namespace, xp, self.adapt)
+
+    def computing(self, function: Definition, own: Any) -> Implementation:
+        """What computes a function on native arrays."""
+        return own
+
+    def adapt(self, function: Definition, own: Implementation) -> Implementation:
+        return adapt(self, function, self.computing(function, own))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.namespace, "__backend__")
@@ -77,7 +86,9 @@ class Space:
         return space_of(narrowed(self.backend))
 
     def pickled(self, native: Native) -> tuple[Any, ...]:
-        return wrap, (self.backend.picklable(native),)
+        wrap = sys.modules[PACKAGE].wrap
+        maker = functools.partial(wrap, like_numpy=True) if self.is_like_numpy else wrap
+        return maker, (self.backend.picklable(native),)
 
     def explain(self, name: str, error: Exception, *args: Any) -> None:
         explain(self.backend.plain, DEFINITIONS[name], error, args, {})
@@ -90,9 +101,10 @@ class Space:
             raise
 
     def shared_with(self, other: object) -> Space:
-        """The space of a result: a narrowed operand on either side narrows it."""
-        narrows = isinstance(other, Array) and other._space.is_narrow
-        return other._space if narrows and other._space.library == self.library else self  # type: ignore[attr-defined]
+        """The space of a result: an operand with an option, on either side, passes it on."""
+        if not isinstance(other, Array) or other._space.library != self.library:
+            return self
+        return other._space if precedence(other._space) > precedence(self) else self
 
     def is_writeable_native(self, obj: Any) -> bool:
         backend = self.backend
@@ -142,7 +154,7 @@ class Space:
             is_plain = set(map(type, obj)) <= SCALAR_RANK.keys()
             return obj if is_plain else [self.source(item) for item in obj]
         if (library := library_of(obj)) and not library.exports_arrays:
-            obj = wrap(obj)
+            obj = wrap_leaf(obj)
         if isinstance(obj, Array):
             return obj._native if obj._space.library == self.library else _Export(obj)
         return obj
@@ -151,7 +163,7 @@ class Space:
 def space_of(backend: Backend) -> Space:
     if "wrapped" not in backend.layers:
         # If two threads get here together, both go on with the space that was stored first.
-        space = Space(backend)
+        space = Space(backend, new_layer("wrapped", backend), Array)
         if backend.is_narrow:
             space_of(backend.plain)  # which registers the class
         if backend.layers.setdefault("wrapped", space) is space and not backend.is_narrow:
@@ -159,24 +171,12 @@ def space_of(backend: Backend) -> Space:
     return backend.layers["wrapped"]
 
 
-def _wrap_leaf(x: Any) -> Any:
+def wrap_leaf(x: Any) -> Any:
     if isinstance(x, Array) or x is None or type(x) in (bool, int, float, complex, str):
         return x
     if not is_array_api_obj(x):
         raise TypeError(f"wrap() needs an array, not {type_name(x)}. Convert it with xp.asarray().")
     return hold(space_of(backend_of(array_namespace(x))), x)
-
-
-def wrap(x: Any, /) -> Any:
-    """The conforming `Array` that holds `x`, without a copy.
-
-    Tuples, lists, dicts and their subclasses are wrapped item by item. Wrapped arrays, Python
-    scalars, strings and None stay as they are.
-    """
-    return map_structure(_wrap_leaf, x)
-
-
-wrap.__module__ = PACKAGE  # pickles name it
 
 
 def flatten(x: Array) -> tuple[tuple[Native], Space]:
@@ -187,5 +187,5 @@ def unflatten(space: Space, children: tuple[Native]) -> Array:
     (native,) = children
     # A transform may put a placeholder here, or turn a NumPy array into one of its own.
     if not isinstance(native, space.backend.array_types) and library_of(native):
-        return wrap(native)
+        return wrap_leaf(native)
     return hold(space, native)

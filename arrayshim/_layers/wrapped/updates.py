@@ -30,6 +30,13 @@ class _Journal(threading.local):
 journal = _Journal()
 
 
+def rebind(holder: Any, native: Native) -> None:
+    if native is not holder._native:
+        if journal.entries is not None:
+            journal.entries.append((holder, holder._native))
+        holder._native = native
+
+
 @contextlib.contextmanager
 def changes_undone() -> Iterator[None]:
     """For a trace without values, which must not be left inside the caller's arrays."""

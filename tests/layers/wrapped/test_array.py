@@ -255,7 +255,7 @@ def test_format_1_pickles_keep_opening():
 
 def test_a_newer_pickle_is_refused():
     with pytest.raises(ValueError, match="newer"):
-        wrap(np.ones(1)).__setstate__({"format": 2})
+        wrap(np.ones(1)).__setstate__({"format": 3})
 
 
 def test_a_pickled_named_tuple_names_nothing_private():

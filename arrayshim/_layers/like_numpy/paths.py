@@ -1,0 +1,204 @@
+"""The steps from an array to a view of it. Each can be taken again, and written back through."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..._core.backend import Backend
+from ..._core.types import Native
+
+Shape = tuple[Any, ...]
+Strides = tuple[int, ...] | None  # as NumPy would lay the view out, where the sizes are known
+
+
+def contiguous(shape: Shape) -> Strides:
+    if not all(type(size) is int for size in shape):
+        return None
+    return tuple([math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
+
+
+class Path:
+    """The last step, after those of `before`, applied to an array of `source_shape`."""
+
+    def __init__(self, before: Path | None, source_shape: Shape) -> None:
+        self.before, self.source_shape = before, source_shape
+        self.strides: Strides = before.strides if before else contiguous(source_shape)
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        raise NotImplementedError
+
+    def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
+        """What `source` is once its view holds `value`. This may change it in place."""
+        raise NotImplementedError
+
+    def steps(self) -> list[Path]:
+        found: list[Path] = [self]
+        while found[-1].before is not None:
+            found.append(found[-1].before)
+        return found[::-1]
+
+    def read(self, backend: Backend, base: Native) -> Native:
+        for one in self.steps():
+            base = one.step(backend, base)
+        return base
+
+    def write(self, backend: Backend, base: Native, change: Callable[[Native], Native]) -> Native:
+        """`base` after a change to the view, or its replacement if it is immutable."""
+        steps, values = self.steps(), [base]
+        for one in steps:
+            if isinstance(one, ReadOnly):
+                raise ValueError("A broadcast array or a diagonal is read-only. Copy it first.")
+            values.append(one.step(backend, values[-1]))
+        value = change(values.pop())
+        for one in reversed(steps):
+            value = one.step_back(backend, values.pop(), value)
+        return value if value is base else backend.overwrite(base, value)
+
+
+class Index(Path):
+    """Integers, slices and None, which cover every axis."""
+
+    def __init__(self, before: Path | None, source_shape: Shape, key: Sequence[Any]) -> None:
+        if isinstance(before, Index) and (merged := _merged(before, key)) is not None:
+            before, source_shape, key = before.before, before.source_shape, merged
+        super().__init__(before, source_shape)
+        self.key = tuple(key)
+        if self.strides is not None and _is_known(self.key):
+            old = iter(self.strides)
+            pairs = [(part, 0 if part is None else next(old)) for part in self.key]
+            self.strides = tuple([_step(part) * n for part, n in pairs if type(part) is not int])
+        else:
+            self.strides = None
+
+    def is_forward(self) -> bool:
+        """Whether every library that has views can make this one."""
+        return all(_step(part) > 0 for part in self.key)
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        return backend.get_item(source, self.key)
+
+    def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
+        return backend.set_item(source, self.key, value)
+
+
+def _step(part: Any) -> int:
+    return part.step if type(part) is slice and part.step is not None else 1
+
+
+def _is_known(key: Sequence[Any]) -> bool:
+    bounds = [n for part in key if type(part) is slice for n in (part.start, part.stop, part.step)]
+    return all(n is None or type(n) is int for n in bounds)
+
+
+def _merged(first: Index, second: Sequence[Any]) -> list[Any] | None:
+    """One key for two, so that a loop that keeps slicing does not build up a chain."""
+    if contiguous(first.source_shape) is None or not _is_known([*first.key, *second]):
+        return None
+    sizes, rest, key = iter(first.source_shape), list(second[::-1]), []
+    for part in first.key:
+        chosen = range(1) if part is None else range(next(sizes))[part]
+        if type(chosen) is int:
+            key.append(chosen)
+            continue
+        while rest[-1] is None:
+            key.append(rest.pop())
+        chosen = chosen[rest.pop()]
+        if part is not None:
+            key.append(chosen if type(chosen) is int else _as_slice(chosen))
+        elif type(chosen) is not int:
+            if not len(chosen):  # no key makes a new axis of size 0
+                return None
+            key.append(None)
+    return [*key, *rest]
+
+
+def _as_slice(chosen: range) -> slice:
+    if not len(chosen):
+        return slice(0, 0)
+    return slice(chosen.start, chosen.stop if chosen.stop >= 0 else None, chosen.step)
+
+
+class Permutation(Path):
+    def __init__(self, before: Path | None, source_shape: Shape, order: Sequence[int]) -> None:
+        if isinstance(before, Permutation):
+            order = [before.order[axis] for axis in order]
+            before, source_shape = before.before, before.source_shape
+        super().__init__(before, source_shape)
+        self.order = tuple(order)
+        if self.strides is not None:
+            self.strides = tuple([self.strides[axis] for axis in order])
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        return backend.xp.permute_dims(source, self.order)
+
+    def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
+        inverse = tuple([self.order.index(axis) for axis in range(len(self.order))])
+        return backend.xp.permute_dims(value, inverse)
+
+
+class Reshape(Path):
+    def __init__(self, before: Path | None, source_shape: Shape, shape: Shape) -> None:
+        if isinstance(before, Reshape) and not before.needs_copy:
+            before, source_shape = before.before, before.source_shape
+        super().__init__(before, source_shape)
+        self.shape, self.needs_copy = shape, False
+        if self.strides is not None and contiguous(shape) is not None:
+            self.strides = _restrided(source_shape, self.strides, shape)
+            self.needs_copy = self.strides is None
+        else:
+            self.strides = None
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        return backend.xp.reshape(source, self.shape)
+
+    def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
+        return backend.reshape_like(value, source)
+
+
+def _restrided(old: Shape, strides: tuple[int, ...], new: Shape) -> Strides:
+    """None unless each new axis lies within a run of evenly spaced elements."""
+    if 0 in old:
+        return contiguous(new)
+    runs: list[tuple[int, int]] = []  # the length and stride of each, innermost first
+    for size, stride in zip(old[::-1], strides[::-1], strict=True):
+        if runs and stride == runs[-1][0] * runs[-1][1]:
+            runs[-1] = runs[-1][0] * size, runs[-1][1]
+        elif size != 1:
+            runs.append((size, stride))
+    result: list[int] = []
+    left = stride = 1
+    for size in reversed(new):
+        if left == 1 and size != 1:
+            left, stride = runs.pop(0)
+        if left % size:
+            return None
+        result.insert(0, stride)
+        left, stride = left // size, stride * size
+    return tuple(result)
+
+
+class Component(Path):
+    def __init__(self, before: Path | None, source_shape: Shape, name: str) -> None:
+        super().__init__(before, source_shape)
+        self.name = name
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        return getattr(backend.xp, self.name)(source)
+
+    def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
+        if self.name == "real":
+            return backend.complex(value, backend.xp.imag(source))
+        return backend.complex(backend.xp.real(source), value)
+
+
+class ReadOnly(Path):
+    def __init__(
+        self, before: Path | None, source_shape: Shape, function: Callable[[Native], Native]
+    ) -> None:
+        super().__init__(before, source_shape)
+        self.function, self.strides = function, None
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        return self.function(source)

@@ -1,0 +1,173 @@
+"""Views share writes with their base exactly where NumPy's do."""
+
+import copy
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+from arrayshim import Spec, infer, move_to, to_numpy, unwrap, wrap
+from arrayshim._layers.like_numpy.paths import Reshape
+from tests.harness.derivatives import differentiating, slope
+from tests.harness.verdicts import assert_all_hold, evaluate, value_verdict
+from tests.harness.wrapping import assert_holds
+
+# `x` has 6 elements, `m` is 2 by 3, `z` is complex and `i` is a 0-d index.
+PROGRAMS = [
+    *["v = x[1:]; v[0] = 9; x", "v = x[1:]; x[2] = 9; v", "v = x[::-2]; v += 10; x"],
+    *["m[0][1] = 9; m", "a, b = x[:4], x[2:]; a[3] = 9; b", "v = x[1:][::-1][1:3]; v *= 2; x"],
+    *["v = xp.reshape(x, (3, 2)); v[1, :] = 9; x", "v = xp.reshape(m, (-1,)); m[1, 0] = 9; v"],
+    *["m.T[0, 1] = 9; m", "m.mT[2, :] = 9; m", "xp.permute_dims(m, (1, 0))[0, 1] = 9; m"],
+    *["xp.moveaxis(m, 0, -1)[2, 0] = 9; m", "xp.flip(m, axis=1)[0, 0] = 9; m"],
+    *["xp.flip(m)[0, :] = x[:3]; m", "xp.expand_dims(x, axis=0)[0, 1] = 9; x"],
+    *["xp.squeeze(m[:1, :], axis=0)[1] = 9; m", "xp.unstack(m, axis=1)[1][0] = 9; m"],
+    *["rows = list(m); rows[1][0] = 9; m", "v = x[1:]; v[v > 3] = 0; x", "m[i][0] = 9; m"],
+    *["v = x[1:]; v[xp.asarray([0, 2])] = 9; x", "x[1:] += x[:-1]; x", "v = x[...]; v += 1; x"],
+    *["v = x[2, ...]; v[...] = 9; x", "v = x[None, 1:]; v[0, 0] = 9; x", "v = x[:0]; v += 1; x"],
+    *["xp.real(z)[0] = 9; z", "xp.imag(z[::-1])[0] = 9; z", "xp.real(x)[0] = 9; x"],
+    *["xp.asarray(x[1:])[0] = 9; x", "xp.astype(x[1:], x.dtype, copy=False)[0] = 9; x"],
+    *["v = xp.broadcast_to(x, (2, 6)); x[0] = 9; v", "v = xp.linalg.diagonal(m); m += 1; v"],
+    *["xp.broadcast_arrays(m, x[:3])[0][0, 0] = 9; m"],
+    *["v = xp.broadcast_arrays(m, x[:3])[1]; x[0] = 9; v"],
+    # NumPy copies in these.
+    *["xp.reshape(m.T, (-1,))[0] = 9; m", "xp.reshape(x, (6,), copy=True)[0] = 9; x"],
+    *["x[xp.asarray([0, 1])][0] = 9; x", "v = x[0]; x[0] = 9; v", "v = x[1:] + 0; v[0] = 9; x"],
+    *["v = copy.copy(x[1:]); v[0] = 9; x", "v = xp.asarray(x[1:], copy=True); x[1] = 9; v"],
+    *["v = x[::-1]; v[0], v[1] = v[1], v[0]; x", "v = xp.reshape(m[:, :2], (4,)); m += 1; v"],
+]
+
+
+def test_writes_go_both_ways(backend, xp, make):
+    def verdict(text):
+        def names(convert):
+            x, z = np.arange(6, dtype="float32"), np.complex64([1 + 2j, 3 + 4j])
+            data = {"x": x, "m": x.reshape(2, 3) + 10, "i": np.int64(1)}
+            data |= {"z": z} if "z" in text else {}
+            return {"copy": copy} | {name: convert(values) for name, values in data.items()}
+
+        expected = evaluate(text, xp=np, **names(lambda values: values))
+        given = names(lambda values: make(np.asarray(values)))
+        return value_verdict(backend, text, lambda: evaluate(text, xp=xp, **given), expected)
+
+    is_lazy = backend.library in ("dask", "ndonnx")  # an index without a value gives a copy
+    texts = [text for text in PROGRAMS if not (is_lazy and "[i]" in text)]
+    assert_all_hold(verdict(t) for t in texts if "z" not in t or "complex64" in backend.dtypes)
+
+
+def random_step(rng, shape):
+    """The text of a view, or of a reshape that may have to copy."""
+    order = tuple(rng.sample(range(len(shape)), len(shape)))
+    parts = [rng.choice([":", ":", "1:", ":-1", "::-1", "::2", "-1" if n else ":"]) for n in shape]
+    parts.insert(rng.randrange(len(parts) + 1), rng.choice(["None", "...", "..."]))
+    count = int(np.prod(shape))
+    first = rng.choice([n for n in range(1, count + 1) if count % n == 0] or [1])
+    return rng.choice(
+        [
+            *[f"v[{', '.join(parts)}]"] * 3,
+            f"xp.permute_dims(v, {order})",
+            f"xp.reshape(v, {(first, count // first)})",
+            f"xp.reshape(v, {tuple(shape[axis] for axis in order)})",
+        ]
+    )
+
+
+def test_random_chains_of_views(backend, xp, make, long):
+    rng = random.Random(0)
+    for _ in range(3 if backend.slow and not long else 60):
+        values = np.arange(48, dtype="int32").reshape(4, 2, 6)
+        pairs = [(values, make(values.copy()))]
+        for _ in range(5):
+            theirs, ours = rng.choice(pairs[-2:])
+            text = random_step(rng, theirs.shape)
+            if isinstance(view := evaluate(text, xp=np, v=theirs), np.ndarray):
+                # The order of a copy in memory is NumPy's own choice.
+                view = view if np.shares_memory(view, theirs) else view.copy()
+                pairs.append((view, evaluate(text, xp=xp, v=ours)))
+        for mark in (100, 200):
+            theirs, ours = rng.choice(pairs)
+            theirs += mark
+            ours += mark
+        for theirs, ours in pairs:
+            assert_holds(backend, ours, theirs)
+
+
+def test_a_reshape_is_a_view_just_where_numpy_makes_one():
+    rng, values = random.Random(1), np.zeros((4, 6, 2, 3), "int8")
+    for _ in range(2000):
+        view = values[tuple(slice(None, None, rng.choice([1, 1, 2, -1])) for _ in range(4))]
+        view = view.transpose(rng.choice([(0, 1, 2, 3), rng.sample(range(4), 4)]))
+        first = rng.choice([n for n in range(1, view.size + 1) if view.size % n == 0])
+        shape = (first, 1, view.size // first)
+        source = type("Step", (), {"strides": view.strides})()
+        shares = np.shares_memory(view.reshape(shape), values)
+        assert Reshape(source, view.shape, shape).needs_copy != shares
+
+
+def test_a_broadcast_view_takes_no_write(backend, xp, make):
+    x = make(np.float32([1, 2]))
+    with pytest.raises(ValueError, match="read-only"):
+        xp.broadcast_to(x[::-1], (2, 2))[0, 0] = 5
+    assert_holds(backend, x, [1, 2], "float32")
+
+
+@pytest.mark.library("numpy", "torch", "mlx")
+def test_slicing_in_a_loop_builds_no_chain(backend, make):
+    x = rest = make(np.zeros(300, "int32"))
+    rest = rest[::-1]
+    for _ in range(299):
+        rest = rest[1:]
+    rest[0] = 7
+    assert len(rest._path.steps()) == 1
+    assert to_numpy(x)[0] == 7
+
+
+def program(x):
+    x = wrap(x * 1, like_numpy=True)
+    tail = x[::-1][:2]
+    tail *= 3
+    x[2] += 1
+    return unwrap(x * tail[0])
+
+
+def test_under_transforms(backend, transform):
+    if transform in backend.shape_only_transforms or "vmap" in transform:
+        pytest.skip("needs a transform of one array that gives values")
+    result = backend.transforms[transform](program)(backend.array(np.float32([1, 2, 3])))
+    assert backend.to_numpy(result).tolist() == [10, 60, 100]
+
+
+@differentiating
+def test_gradients_pass_through_a_view(backend):
+    np.testing.assert_allclose(slope(backend, program, np.asarray([1.0, 2, 3])), [10, 30, 81])
+
+
+@pytest.mark.library("jax")
+def test_a_view_is_a_pytree_and_keeps_no_tracer(backend, make):
+    import jax
+
+    x = make(np.float32([1, 2, 3]))
+    view = x[1:]
+    x[1] = 5
+    assert_holds(backend, jax.jit(lambda a: a + view)(view), [10, 6], "float32")
+    assert_holds(backend, view, [5, 3], "float32")
+    total = jax.lax.fori_loop(0, 2, lambda _, a: (a + a)[::-1], view)
+    assert_holds(backend, total, [20, 12], "float32")
+
+
+@pytest.mark.library("jax", "tensorflow")
+def test_infer_leaves_no_trace_in_a_view(backend, xp, make):
+    x = make(np.float32([1, 2, 3]))
+    view = x[1:]
+    infer(lambda a: view.__iadd__(a), Spec((2,), "float32"), xp=xp)
+    assert (to_numpy(x).tolist(), to_numpy(view).tolist()) == ([1, 2, 3], [2, 3])
+
+
+def test_a_view_stays_one_when_moved_and_pickles_as_its_values(backend, xp, make):
+    x = make(np.float32([1, 2, 3]))
+    move_to(x[::-1], xp)[0] = 9
+    assert_holds(backend, x, [1, 2, 9], "float32")
+    loaded = pickle.loads(pickle.dumps(x[1:]))
+    loaded[:1][0] = 7
+    assert loaded.__array_namespace__() is xp
+    assert (to_numpy(loaded).tolist(), to_numpy(x).tolist()) == ([7, 9], [1, 2, 9])
