@@ -30,7 +30,7 @@ def require_64_bits(backend: Backend) -> None:
 def _default(backend: Backend, rank: int) -> DType:
     require_64_bits(backend)
     dtypes = backend.dtypes
-    return dtypes.by_name[dtypes.held("complex128" if rank == _COMPLEX else "float64")]
+    return dtypes.by_name.get(dtypes.held("complex128" if rank == _COMPLEX else "float64"))
 
 
 class WideInfo(Info):

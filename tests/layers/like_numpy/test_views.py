@@ -9,6 +9,7 @@ import pytest
 
 from arrayshim import Spec, infer, move_to, to_numpy, unwrap, wrap
 from arrayshim._layers.like_numpy.paths import Reshape
+from tests.harness.checks import outputs
 from tests.harness.derivatives import differentiating, slope
 from tests.harness.verdicts import assert_all_hold, evaluate, value_verdict
 from tests.harness.wrapping import assert_holds
@@ -133,7 +134,8 @@ def program(x):
 def test_under_transforms(backend, transform):
     if transform in backend.shape_only_transforms or "vmap" in transform:
         pytest.skip("needs a transform of one array that gives values")
-    result = backend.transforms[transform](program)(backend.array(np.float32([1, 2, 3])))
+    run = backend.transforms[transform](program)
+    (result,) = outputs(run(backend.array(np.float32([1, 2, 3]))))
     assert backend.to_numpy(result).tolist() == [10, 60, 100]
 
 
