@@ -14,7 +14,7 @@ from .._core.standard import warn
 from .._core.types import DLPACK_CUDA, Device, Native
 from .._layers.api import narrow, unwrap, wrapped
 from .._layers.narrow.backend import NarrowBackend
-from .._layers.wrapped.array import Array, hold
+from .._layers.wrapped.array import hold
 
 
 def to_numpy(x: Any, /) -> Any:
