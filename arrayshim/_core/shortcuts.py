@@ -11,7 +11,7 @@ from .types import DType, Native
 class Shortcuts:
     """The defaults take none. A method that declines has changed nothing, and does not raise."""
 
-    plain_type: type | None = None  # the array type, without its subclasses, that these are for
+    plain_type: Any = None  # the array type, without its subclasses, that these are for
     scalar_types: frozenset[type] = frozenset()  # real 0-d arrays, which `float` takes as they are
     keys: frozenset[type] = frozenset()  # with one or two of these, `x[key]` is right, errors too
     # With those keys, `x[key] = number` is right on these dtypes, by the type of the number.

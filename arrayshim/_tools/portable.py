@@ -142,7 +142,7 @@ def portable(function: F, /) -> F:
     Whether a write into an argument reaches the caller depends on the backend: copy it first.
     """
     if isinstance(function, (classmethod, staticmethod)):
-        return type(function)(portable(function.__func__))  # type: ignore[return-value]
+        return type(function)(portable(function.__func__))
     if not callable(function) or isinstance(function, type):
         raise TypeError(f"portable() decorates a function or a method, not {function!r}.")
     skipped = int(_takes_self(function))

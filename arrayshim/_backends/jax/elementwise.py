@@ -115,7 +115,7 @@ _mended_quotient = with_rules(
     lambda tangent, value, a, b: tangent / b,
     lambda tangent, value, a, b: -tangent * _divide(value, b),  # JAX's squares `b`
 )
-_divide = as_one_call("divide", on_dtypes(dtypes.inexact, jnp.divide, _mended_quotient))
+_divide: Function = as_one_call("divide", on_dtypes(dtypes.inexact, jnp.divide, _mended_quotient))
 
 
 @jax.jit
@@ -164,10 +164,10 @@ _mended_power = with_rules(
     ),
     lambda tangent, value, z, w: tangent * (value * backend.xp.log(jnp.where(z == 0, 1, z))),
 )
-_complex_power = as_one_call("pow", on_dtypes(_COMPLEX, jnp.pow, _mended_power))
+_complex_power: Function = as_one_call("pow", on_dtypes(_COMPLEX, jnp.pow, _mended_power))
 
 
-def _pow(x1: Native | Scalar, x2: Native | Scalar) -> Native:
+def _pow(x1: Any, x2: Any) -> Native:
     dtype = getattr(x1, "dtype", type(x1))
     if type(x2) is int:  # JAX multiplies this out, and each factor can add half an ULP
         is_long = 16 < abs(x2) < 2**24 and dtype in _SINGLE_OR_DOUBLE

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import inf
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -94,7 +95,7 @@ def vector_norm(
 
 
 @declare.override
-def matrix_norm(x: Native, /, *, keepdims: bool = False, ord: float | str | None = "fro") -> Native:
+def matrix_norm(x: Native, /, *, keepdims: bool = False, ord: Any = "fro") -> Native:
     if getattr(x, "dtype", None) in dtypes.half:
         return portable.in_float32(matrix_norm, x, keepdims=keepdims, ord=ord)
     values = np.asarray(x)

@@ -85,8 +85,9 @@ def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
         return checked.tensordot(x1, x2, axes=axes)
     try:
         if _may_drift(x1, x2):
-            pair = [np.ravel(one).tolist() for one in axes] if np.iterable(axes) else None
-            summed = pair[0] if pair else range(-axes, 0)  # type: ignore[operator]
+            given: Any = axes
+            pair: Any = [np.ravel(one).tolist() for one in given] if np.iterable(axes) else None
+            summed = pair[0] if pair else range(-given, 0)
             if math.prod([x1.shape[axis] for axis in summed]) > LONG:
                 product = checked.tensordot(np.asarray(x1), np.asarray(x2), axes=pair or axes)
                 return np.asarray(product, _common(x1, x2))

@@ -94,7 +94,7 @@ def _eliminated(x: Native) -> tuple[Native, Native]:
 
 def _change(x: Native) -> Native:
     """Zero, with the derivatives of the determinant."""
-    logarithm = 0
+    logarithm: Native = 0
     for axis in (-1, -2):  # balance the rows, and then the columns
         sizes = x.detach().abs().amax(axis, True)
         unit = power_of_two(torch.where(sizes == 0, 1, sizes))

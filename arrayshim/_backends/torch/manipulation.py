@@ -109,7 +109,7 @@ def moveaxis(
 ) -> Native:
     if type(source) is type(destination) is int and isinstance(x, Tensor):
         ndim = x.ndim
-        if -ndim <= source < ndim and -ndim <= destination < ndim:  # type: ignore[operator]
+        if -ndim <= source < ndim and -ndim <= destination < ndim:
             return x.movedim(source, destination)
     return checked.moveaxis(x, source, destination)  # the two may come by keyword
 

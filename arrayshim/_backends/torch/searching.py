@@ -100,7 +100,7 @@ def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
 @declare.override
 def searchsorted(
     x1: Native,
-    x2: Native | Scalar,
+    x2: Any,
     /,
     *,
     side: Any = "left",

@@ -11,7 +11,7 @@ from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_compiling, is_dynamo_compiling
 
 from ..._assembly.elementwise import Alternatives
-from ..._core.types import Native, Scalar
+from ..._core.types import Native
 from ..._formulas.complex import ComplexFunctions
 from . import derivatives
 from .backend import (
@@ -225,13 +225,7 @@ def _clip(x: Native, low: Any, high: Any) -> Native:
 
 
 @declare.override
-def clip(
-    x: Native,
-    /,
-    min: Native | Scalar | None = None,
-    max: Native | Scalar | None = None,
-    **kwargs: Any,
-) -> Native:
+def clip(x: Native, /, min: Any = None, max: Any = None, **kwargs: Any) -> Native:
     if (dtype := getattr(x, "dtype", None)) in FULL and not kwargs:
         if type(min) is float and type(max) is float:
             if -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:
@@ -239,13 +233,13 @@ def clip(
         elif type(min) in (int, float) and -(2**53) < min < 2**53:
             if max is None or (type(max) is int and min <= max < 2**53):
                 return x.clamp(min, max)
-        elif type(min) is type(max) is Tensor and dtype is min.dtype is max.dtype:  # type: ignore[union-attr]
+        elif type(min) is type(max) is Tensor and dtype is min.dtype is max.dtype:
             try:
                 return x.clamp(min, max)
             except Exception as error:
                 declare.explain("clip", error, x, min, max)
                 raise
     is_whole = dtype in _SIGNED_INTEGERS and type(min) is type(max) is int
-    if is_whole and -128 <= min <= max < 128 and not kwargs:  # type: ignore[operator]
+    if is_whole and -128 <= min <= max < 128 and not kwargs:
         return x.clamp(min, max)
     return _any_clip(x, min, max, **kwargs)

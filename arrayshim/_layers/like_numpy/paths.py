@@ -22,6 +22,9 @@ def contiguous(shape: Shape) -> Strides:
 class Path:
     """The last step, after those of `before`, applied to an array of `source_shape`."""
 
+    before: Path | None
+    source_shape: Shape
+
     def __init__(self, before: Path | None, source_shape: Shape) -> None:
         self.before, self.source_shape = before, source_shape
         self.strides: Strides = before.strides if before else contiguous(source_shape)
@@ -62,7 +65,7 @@ class Index(Path):
 
     def __init__(self, before: Path | None, source_shape: Shape, key: Sequence[Any]) -> None:
         if isinstance(before, Index) and (merged := _merged(before, key)) is not None:
-            before, source_shape, key = before.before, before.source_shape, merged
+            source_shape, before, key = before.source_shape, before.before, merged
         super().__init__(before, source_shape)
         self.key = tuple(key)
         if self.strides is not None and _is_known(self.key):
@@ -96,7 +99,8 @@ def _merged(first: Index, second: Sequence[Any]) -> list[Any] | None:
     """One key for two, so that a loop that keeps slicing does not build up a chain."""
     if contiguous(first.source_shape) is None or not _is_known([*first.key, *second]):
         return None
-    sizes, rest, key = iter(first.source_shape), list(second[::-1]), []
+    sizes, rest = iter(first.source_shape), list(second[::-1])
+    key: list[Any] = []
     for part in first.key:
         chosen = range(1) if part is None else range(next(sizes))[part]
         if type(chosen) is int:
@@ -121,10 +125,12 @@ def _as_slice(chosen: range) -> slice:
 
 
 class Permutation(Path):
+    order: tuple[int, ...]
+
     def __init__(self, before: Path | None, source_shape: Shape, order: Sequence[int]) -> None:
         if isinstance(before, Permutation):
             order = [before.order[axis] for axis in order]
-            before, source_shape = before.before, before.source_shape
+            source_shape, before = before.source_shape, before.before
         super().__init__(before, source_shape)
         self.order = tuple(order)
         if self.strides is not None:
@@ -139,9 +145,11 @@ class Permutation(Path):
 
 
 class Reshape(Path):
+    needs_copy: bool
+
     def __init__(self, before: Path | None, source_shape: Shape, shape: Shape) -> None:
         if isinstance(before, Reshape) and not before.needs_copy:
-            before, source_shape = before.before, before.source_shape
+            source_shape, before = before.source_shape, before.before
         super().__init__(before, source_shape)
         self.shape, self.needs_copy = shape, False
         if self.strides is not None and contiguous(shape) is not None:

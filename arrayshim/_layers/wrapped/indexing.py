@@ -206,7 +206,7 @@ def _require_matching_arrays(space: Space, parts: list[Any]) -> None:
 def _fitted_mask(space: Space, mask: Native, x: Native, first: int) -> Native:
     backend = space.backend
     shape = backend.shape(mask)
-    covered = backend.shape(x)[first : first + len(shape)]
+    covered: Any = backend.shape(x)[first : first + len(shape)]
     differing = [
         size
         for size, wanted in zip(shape, covered, strict=True)
