@@ -11,6 +11,7 @@ from typing import Any
 
 from .._core.libraries import Library
 from .._core.standard import EXTENSIONS
+from .._core.types import RESULT_CLASSES
 
 
 def publish(face: dict[str, Any], library: Library, extension: str | None = None) -> None:
@@ -24,7 +25,13 @@ def publish(face: dict[str, Any], library: Library, extension: str | None = None
     standard = [name for name in vars(source) if name[0] != "_" or name.startswith("__array")]
     face["__all__"] = sorted(set(standard) - set(backend.dtypes.placeholders))
     others = backend.other_names.get(extension)
-    shown = {*face["__all__"], *([] if others is None else _copy_other_names(others, face))}
+    classes = RESULT_CLASSES[extension]
+    face.update({name: backend.own_results.get(name, cls) for name, cls in classes.items()})
+    shown = {
+        *face["__all__"],
+        *classes,
+        *([] if others is None else _copy_other_names(others, face)),
+    }
     face["__dir__"] = lambda: sorted(shown)
     if extension is None and "__path__" in face:
         face.update({name: _loaded(f"{face['__name__']}.{name}") for name in EXTENSIONS})

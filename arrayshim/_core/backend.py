@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -55,9 +55,11 @@ class Backend:
     gaps: tuple[Gap, ...] = ()
     max_dimensions: int | None = 64
     data_dependent_shapes = True
+    unplaced: Device = None  # what a wrapped array shows as its device, if `device` gives None
     transforms = Transforms()
     shortcuts = Shortcuts()
     writes_in_place = False  # whether an assignment changes only the memory that it names
+    own_results: Mapping[str, type] = {}  # its own named tuples, where its functions return those
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
     # A layer's namespace has a stand-in for this class, on which some of these are true.
     is_wrapped = is_narrow = is_like_numpy = False

@@ -54,7 +54,7 @@ def is_array_api_obj(x: object) -> bool:
 def type_name(x: Any) -> str:
     module, name = type(x).__module__, type(x).__qualname__
     if is_wrapped(x):
-        return f"a wrapped {x._space.library} array ({x.__array_namespace__().__name__})"
+        return f"a wrapped {x._space.library} array ({x.__array_namespace__()._call})"
     full_name = name if module == "builtins" else f"{module}.{name}"
     library = library_of(x)
     return f"{full_name} ({library.title})" if library else full_name

@@ -23,10 +23,12 @@ class Info:
         return operator.methodcaller("__array_namespace_info__"), (namespace,)
 
     def capabilities(self) -> dict[str, Any]:
+        backend = self._backend
+        follows_data = backend.data_dependent_shapes and not backend.transforms.fixes_shapes()
         return {
-            "boolean indexing": self._backend.data_dependent_shapes,
-            "data-dependent shapes": self._backend.data_dependent_shapes,
-            "max dimensions": self._backend.max_dimensions,
+            "boolean indexing": follows_data,
+            "data-dependent shapes": follows_data,
+            "max dimensions": backend.max_dimensions,
         }
 
     def default_device(self) -> Device:

@@ -1,4 +1,4 @@
-"""Functions that factories make, shown under their own names."""
+"""The names of functions that factories make, and the second names of arguments."""
 
 from __future__ import annotations
 
@@ -19,6 +19,13 @@ def named(name: str, function: F) -> F:
     function.__name__ = function.__qualname__ = name
     mark(function)
     return function
+
+
+def either(name: str, value: Any, older_name: str, older_value: Any) -> Any:
+    """An optional argument that a library also takes under an older name."""
+    if value is not None and older_value is not None:
+        raise TypeError(f"`{name}` and `{older_name}` are the same argument. Give only one.")
+    return older_value if value is None else value
 
 
 def with_methods_of(ufunc: object, function: F) -> F:

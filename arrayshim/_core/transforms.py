@@ -25,6 +25,10 @@ class Transforms:
         """`function` traced as a whole, so that a branch on a value raises."""
         raise NotImplementedError
 
+    def fixes_shapes(self) -> bool:
+        """Whether this thread is in a trace, in which no shape may depend on values."""
+        return False
+
     can_differentiate = False
 
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:

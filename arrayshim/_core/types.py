@@ -70,6 +70,14 @@ RESULT_TUPLES: dict[str, Any] = {
     "svd": SVDResult,
 }
 
+# As array-api-compat names them, in its top namespace (None) and in `linalg`.
+RESULT_CLASSES: dict[str | None, dict[str, type]] = {
+    None: {cls.__name__: cls for cls in (UniqueAllResult, UniqueCountsResult, UniqueInverseResult)},
+    "linalg": {cls.__name__: cls for cls in (EigResult, QRResult, SlogdetResult, SVDResult)}
+    | {"EighResult": EigResult},
+    "fft": {},
+}
+
 # Pickles name these, so they are importable from the package's top level.
 for _result in RESULT_TUPLES.values():
     _result.__module__ = PACKAGE

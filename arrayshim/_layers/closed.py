@@ -27,19 +27,23 @@ class Layer(ModuleType):
     __backend__: Any
     __array_namespace_info__: Any
     _recipe: tuple[Any, ...]  # how to unpickle it
+    _call: str  # that gives it, for `repr`
     _path: str  # from the package to it, by which its functions pickle
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._recipe
 
     def __repr__(self) -> str:
-        return f"<namespace {self.__name__}>"
+        return f"<namespace {self._call}>"
 
 
 def new_layer(maker: str, backend: Backend, **options: bool) -> Any:
-    """An empty namespace that is named, and pickled, as the call of this public function."""
-    arguments = ", ".join([backend.xp.__name__, *[f"{name}=True" for name in options]])
-    layer = Layer(f"{PACKAGE}.{maker}({arguments})")
+    """An empty namespace that is shown, and pickled, as the call of this public function."""
+    # Libraries put the name into patterns, and take its last part for the library's own.
+    base = backend.xp.__name__.removeprefix(f"{PACKAGE}.")
+    layer = Layer(".".join([PACKAGE, base, maker, *options]))
+    arguments = [getattr(backend.xp, "_call", backend.xp.__name__), *[f"{o}=True" for o in options]]
+    layer._call = f"{PACKAGE}.{maker}({', '.join(arguments)})"
     call = operator.methodcaller(maker, backend.picklable_namespace(), **options)
     layer._recipe = call, (Rebuilt(importlib.import_module, PACKAGE),)
     library = library_of_namespace(backend.xp)
@@ -70,7 +74,7 @@ def fill(
     for name in EXTENSIONS:
         if hasattr(base, name):
             members[name] = extension = Layer(f"{layer.__name__}.{name}")
-            extension._recipe = (getattr, (layer, name))
+            extension._recipe, extension._call = (getattr, (layer, name)), f"{layer._call}.{name}"
             extension.__all__ = []
 
     for function in FUNCTIONS:

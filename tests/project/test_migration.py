@@ -99,7 +99,7 @@ def test_the_helpers_have_the_same_signatures():
 
 
 # Deprecated spellings, which only the older of the supported NumPy and JAX releases still show.
-REMOVED_UPSTREAM = [("reshape", "newshape"), ("clip", "a"), ("clip", "a_min"), ("clip", "a_max")]
+REMOVED_UPSTREAM = [("reshape", "newshape"), ("clip", "a")]
 BEFORE = {
     "numpy": "array_api_compat.numpy",
     "torch": "array_api_compat.torch",
@@ -121,7 +121,7 @@ def test_no_name_is_lost(backend, xp):
     run_python(f"""
         import {BEFORE[backend.library]} as before, {xp.__name__} as xp
         for ours, theirs in [(xp, before), (xp.linalg, before.linalg), (xp.fft, before.fft)]:
-            names = [n for n in dir(theirs) if not n.startswith("_") and not n.endswith("Result")]
+            names = [n for n in dir(theirs) if not n.startswith("_")]
             lost = [n for n in names if hasattr(theirs, n) and not hasattr(ours, n)]
             assert not lost, lost
     """)
@@ -151,6 +151,37 @@ def test_every_optional_argument_is_still_accepted(xp, before):
             except TypeError as error:
                 refused.append(f"{function.path}: {error}")
     assert refused == []
+
+
+@pytest.mark.library("numpy", "jax", "dask", "cupy")
+def test_clip_takes_the_older_names_of_its_bounds(backend, xp):
+    x = backend.array(np.array([1, 5, 9], "float32"))
+    assert_close(xp.clip(x, a_min=2, a_max=6), [2, 5, 6])
+    assert_close(xp.clip(x, 2.0, a_max=6.0), [2, 5, 6])
+    with pytest.raises(TypeError, match="same argument"):
+        xp.clip(x, 2, a_min=3)
+
+
+@pytest.mark.library("numpy", "dask", "tensorflow", "mlx")
+def test_results_are_of_the_namespaces_classes(xp):
+    m, linalg = xp.eye(2), xp.linalg
+    assert type(xp.unique_all(m)) is xp.UniqueAllResult
+    assert type(xp.unique_counts(m)) is xp.UniqueCountsResult
+    assert type(xp.unique_inverse(m)) is xp.UniqueInverseResult
+    for name in "Eig", "Eigh", "QR", "Slogdet", "SVD":
+        assert type(getattr(linalg, name.lower())(m)) is getattr(linalg, f"{name}Result")
+
+
+def test_a_layers_name_is_a_dotted_path_that_no_library_has(xp):
+    wrapped, narrowed = arrayshim.wrapped(xp), arrayshim.narrow(xp)
+    assert wrapped.__name__ == f"{xp.__name__}.wrapped"
+    assert arrayshim.wrapped(narrowed).linalg.__name__ == f"{xp.__name__}.narrow.wrapped.linalg"
+    assert repr(wrapped) == f"<namespace arrayshim.wrapped({xp.__name__})>"
+
+
+@pytest.mark.library("torch")
+def test_conj_is_physical(xp):
+    assert xp.conj(xp.asarray([1j])).numpy().tolist() == [-1j]  # which a lazy one refuses
 
 
 BEYOND_THE_STANDARD = {

@@ -1,10 +1,12 @@
 """array-api-extra's functions, as installed, on our native and wrapped namespaces."""
 
+import re
+
 import array_api_extra as xpx
 import numpy as np
 import pytest
 
-from arrayshim import array_namespace, move_to, to_numpy, unwrap, wrapped
+from arrayshim import array_namespace, move_to, portable, to_numpy, unwrap, wrapped
 from tests.harness.processes import run_python
 
 INPUTS = {
@@ -66,6 +68,27 @@ def test_functions(backend, xp, wrap):
         except Exception as error:
             faults[call] = f"{type(error).__name__}: {error}"
     assert faults == {}
+
+
+UNDER_JIT = """
+    isclose(x, n); apply_where(x > 0, x, abs, fill_value=0.0); nunique(i); lazy_apply(xp.abs, x)
+    at(x, x < 1).set(7.0, copy=True); at(x, x < 1).add(1.0, copy=True)
+    at(x, x > 1).divide(2.0, copy=True); at(x, x > 1).min(2.0, copy=True)
+""".strip()
+
+
+@pytest.mark.library("jax")
+@pytest.mark.parametrize("call", re.split(r"\s*[;\n]\s*", UNDER_JIT))
+def test_wrapped_arrays_under_jit(backend, call):
+    import jax
+
+    @jax.jit
+    @portable
+    def run(arrays):
+        return eval(f"xpx.{call}", {"xpx": xpx, "xp": array_namespace(arrays["x"]), **arrays})
+
+    result = run({name: backend.array(host) for name, host in INPUTS.items()})
+    np.testing.assert_allclose(result, evaluate(call, np))
 
 
 def test_a_vendored_copy_keeps_its_fast_paths(tmp_path):

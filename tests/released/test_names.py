@@ -34,8 +34,8 @@ def listing_faults(library):
     for label, module in modules_of(library).items():
         name, listing = RECORD["modules"][label]
         recorded = set(RECORD["listings"][listing].split())
-        if module.__name__ != name:
-            yield f"{label} is called {module.__name__}, not {name}"
+        if name != module.__name__ and repr(module) != f"<namespace {name}>":
+            yield f"{label} is called {module!r}, not {name}"
         if lost := recorded - (set(module.__all__) & set(dir(module))):
             yield f"{label} does not list {sorted(lost)}"
         if lost := [name for name in recorded if not hasattr(module, name)]:

@@ -9,7 +9,7 @@ from typing import Any
 import array_api_compat.cupy as compat
 import cupy as cp
 
-from ..._core.naming import with_methods_of
+from ..._core.naming import either, with_methods_of
 from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
 from .backend import backend, declare, dtypes, portable
@@ -97,7 +97,10 @@ def clip(
     max: Native | Scalar | None = None,
     *,
     out: Native | None = None,
+    a_min: Native | Scalar | None = None,
+    a_max: Native | Scalar | None = None,
 ) -> Native:
+    min, max = either("min", min, "a_min", a_min), either("max", max, "a_max", a_max)
     # CuPy's own ignores a NaN bound, and array-api-compat's synchronises on a mask.
     result = declare.checked.clip(x, min, max)
     if out is None:

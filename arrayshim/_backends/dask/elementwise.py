@@ -13,6 +13,7 @@ import dask.array as da
 import numpy as np
 
 from ..._core.lattice import SCALAR_RANK
+from ..._core.naming import either
 from ..._core.types import (
     Native,
     Scalar,
@@ -70,8 +71,15 @@ declare.overrides(
 
 @declare.override
 def clip(
-    x: Native, /, min: Native | Scalar | None = None, max: Native | Scalar | None = None
+    x: Native,
+    /,
+    min: Native | Scalar | None = None,
+    max: Native | Scalar | None = None,
+    *,
+    a_min: Native | Scalar | None = None,
+    a_max: Native | Scalar | None = None,
 ) -> Native:
+    min, max = either("min", min, "a_min", a_min), either("max", max, "a_max", a_max)
     return _map("clip", as_array(x), min, max)
 
 

@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import export, lax
+from jax.sharding import AbstractMesh, NamedSharding, PartitionSpec
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
@@ -76,6 +77,8 @@ class JaxBackend(Backend):
     )
     transforms = JaxTransforms()
     cuda_memory = "immutable"
+    # Libraries take None for no array at all. JAX takes this as a `device` that asks for nothing.
+    unplaced = NamedSharding(AbstractMesh((), ()), PartitionSpec())
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
@@ -92,6 +95,7 @@ class JaxBackend(Backend):
     def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
         if stream is not None:
             raise ValueError("JAX has no streams.")
+        device = None if device is self.unplaced else device
         return jax.device_put(x, jax.devices("cpu")[0] if device == "cpu" else device)
 
     def as_array(self, obj: Any) -> Native:

@@ -13,7 +13,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
-from ..._core.naming import with_methods_of
+from ..._core.naming import either, with_methods_of
 from ..._core.types import Native, Scalar
 from ..._formulas.floating import Floating
 from .backend import backend, declare, dtypes, on_host, portable
@@ -224,7 +224,11 @@ def _clipped(x: Native, low: Any, high: Any) -> Native:
 
 
 @declare.override
-def clip(x: Native, /, min: Any = None, max: Any = None) -> Native:
+def clip(
+    x: Native, /, min: Any = None, max: Any = None, *, a_min: Any = None, a_max: Any = None
+) -> Native:
+    if a_min is not None or a_max is not None:
+        min, max = either("min", min, "a_min", a_min), either("max", max, "a_max", a_max)
     if type(min) is type(max) is float and getattr(x, "dtype", None) in dtypes.real_floating:
         return _clipped(x, min, max)
     return declare.checked.clip(x, min, max)  # JAX would promote `x` to the dtype of the bounds

@@ -29,6 +29,9 @@ class JaxTransforms(Transforms):
     def compile(self, function: Function) -> Function:
         return jax.jit(function)
 
+    def fixes_shapes(self) -> bool:
+        return isinstance(jax.lax.bitwise_not(False), jax.core.Tracer)  # jit traces even this
+
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
         found = jax.grad(lambda xs: function(*xs))(list(arrays))
         return [gradient.conj() for gradient in found]  # JAX gives d/da - d/db * 1j

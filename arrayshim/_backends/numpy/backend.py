@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib import _arraysetops_impl
+from numpy.linalg import _linalg
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
@@ -14,6 +16,14 @@ from . import LIBRARY
 from .dtypes import NumPyDTypes
 from .shortcuts import NumPyShortcuts, assign
 
+# NumPy returns these, but does not export them.
+_RESULTS = {
+    name: cls
+    for module in (_arraysetops_impl, _linalg)
+    for name, cls in vars(module).items()
+    if name.endswith("Result") and name != "EigResult"  # `eig` is mended, and returns ours
+}
+
 
 class NumPyBackend(HostBackend):
     library = LIBRARY.title
@@ -21,6 +31,7 @@ class NumPyBackend(HostBackend):
     dtypes = NumPyDTypes(library)
     shortcuts = NumPyShortcuts(dtypes)
     holds_any_numpy_dtype = writes_in_place = True
+    own_results = _RESULTS
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         return (np.exceptions.AxisError,) if kind is AxisError else ()

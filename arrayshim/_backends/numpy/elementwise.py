@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.naming import with_methods_of
+from ..._core.naming import either, with_methods_of
 from ..._core.types import Native, Scalar
 from ..._formulas.complex import ComplexFunctions
 from .backend import backend, checked, declare, dtypes, with_ufunc_keywords
@@ -137,6 +137,9 @@ def clip(
 ) -> Native:
     if type(min) is type(max) is float and type(x) is np.ndarray and x.dtype in _REAL_FLOATING:
         return _clip(x, min, max) if not kwargs else x.clip(min, max, **kwargs)
+    if kwargs:
+        a_min, a_max = kwargs.pop("a_min", None), kwargs.pop("a_max", None)
+        min, max = either("min", min, "a_min", a_min), either("max", max, "a_max", a_max)
     result = checked.clip(x, min, max)  # NumPy would promote `x` to the dtype of the bounds
     return np.maximum(result, result, **kwargs) if kwargs else result  # a ufunc, for its keywords
 

@@ -97,7 +97,7 @@ class Linked(Array):
     def __getitem__(self, key: Any, /) -> Array:
         space, path = self._space, self._path_to(key)
         if path is None:
-            return hold(space, indexing.read(space, self._native, key))
+            return space.item_of(self._native, key)
         if path.before is self._path:
             result: Any = hold(space, path.step(space.backend, self._native))
         else:

@@ -273,9 +273,9 @@ class Array:
         elif kind is Array and key._space is space:
             key = key._native
         native = space.read(self._native, key)
-        result._native = (
-            indexing.read(space, self._native, key) if native is NotImplemented else native
-        )
+        if native is NotImplemented:
+            return space.item_of(self._native, key)
+        result._native = native
         return result
 
     def __setitem__(self, key: Any, value: Any, /) -> None:

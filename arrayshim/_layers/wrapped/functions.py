@@ -10,6 +10,7 @@ from ..._functions.definition import PAIR, Definition, X
 from ..closed import Implementation, refuse_keywords
 from .array import hold
 from .indexing import from_host
+from .selection import taking_selections
 
 if TYPE_CHECKING:
     from .space import Space
@@ -20,6 +21,8 @@ _new = object.__new__
 
 def adapt(space: Space, function: Definition, own: Implementation) -> Implementation:
     general = _general(space, function, own)
+    if function.elementwise or function.name in ("clip", "where"):
+        general = taking_selections(general)
     gives_one_array = function.result != "metadata" and not function.body.__annotations__[
         "return"
     ].startswith("tuple")

@@ -55,6 +55,8 @@ def _explain(space: Space, error: Exception) -> None:
 
 def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
     """`x[key] = value`. Returns `x`, or its replacement if the backend's arrays are immutable."""
+    if hasattr(type(value), "_is_selection"):
+        return value._written(space, x, key)
     if type(key) is tuple:
         key = tuple([_unwrapped(space, part) for part in key])
         if space.write(x, key, value):

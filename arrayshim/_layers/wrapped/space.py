@@ -16,13 +16,15 @@ from ..._core.lattice import SCALAR_RANK
 from ..._core.libraries import PACKAGE, is_interpreted, library_of
 from ..._core.shortcuts import Shortcuts
 from ..._core.structures import leaves_of
-from ..._core.types import Native
+from ..._core.types import Device, Native
 from ..._functions import DEFINITIONS, functions_in
 from ..._functions.definition import Definition
 from ..closed import Implementation, fill, new_layer
 from ..narrow.namespace import narrowed
+from . import indexing
 from .array import Array, hold
 from .functions import adapt
+from .selection import deferred
 
 
 class _Export:
@@ -62,7 +64,8 @@ class Space:
         self.keys, self.assignable = shortcuts.keys, shortcuts.assignable
         self.read, self.write = shortcuts.read, shortcuts.write
         self.updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
-        self.device, self.is_recording = backend.device, backend.transforms.is_recording
+        self.is_recording, self.unplaced = backend.transforms.is_recording, backend.plain.unplaced
+        self.device = backend.device if self.unplaced is None else self._shown_device
         self.has_plain_shapes = type(backend.plain).shape is Backend.shape
         self.plain_arguments = frozenset(
             [*SCALAR_RANK, str, type(None), *map(type, backend.dtypes.names)]
@@ -71,6 +74,10 @@ class Space:
         namespace.__backend__ = self
         namespace.__array_namespace_info__ = xp.__array_namespace_info__
         fill(namespace, xp, self.adapt)
+
+    def _shown_device(self, x: Native) -> Device:
+        device = self.backend.device(x)
+        return self.unplaced if device is None else device
 
     def computing(self, function: Definition, own: Any) -> Implementation:
         """What computes a function on native arrays."""
@@ -99,6 +106,15 @@ class Space:
         except Exception as error:
             self.explain(name, error, *operands)
             raise
+
+    def item_of(self, x: Native, key: Any) -> Array:
+        """`x[key]`, for what the backend's shortcuts decline."""
+        try:
+            return hold(self, indexing.read(self, x, key))
+        except Exception as error:
+            if (selection := deferred(self, x, key, error)) is None:
+                raise
+            return selection
 
     def shared_with(self, other: object) -> Space:
         """The space of a result: an operand with an option, on either side, passes it on."""
@@ -145,6 +161,8 @@ class Space:
                 else:
                     items.append(item if type(item) is int else self.argument(item))
             return items if isinstance(obj, list) else tuple(items)
+        if obj is self.unplaced:
+            return None
         operand = self.operand(obj)
         return obj if operand is NotImplemented else operand
 
