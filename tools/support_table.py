@@ -63,6 +63,11 @@ def cell(function: Definition, backend: Backend, gaps: list[tuple[Backend, Gap]]
     return "no" if function.is_data_dependent and not backend.data_dependent_shapes else "yes"
 
 
+def scope(gap: Gap) -> str:
+    orders = f", for an `ord` of {' or '.join(map(repr, gap.orders))}" if gap.orders else ""
+    return (", ".join(gap.dtypes) or "all") + orders
+
+
 def render(backends: Sequence[Backend]) -> str:
     titles = [b.library + " (not yet run on a GPU)" * (b.library == "CuPy") for b in backends]
     gaps = [(backend, gap) for backend in backends for gap in backend.gaps]
@@ -70,7 +75,7 @@ def render(backends: Sequence[Backend]) -> str:
         [f"`{name}`", *["yes" if holds(b, name) else "no" for b in backends]] for name in NAMES
     ]
     gap_rows = [
-        [str(number), owner.library, ", ".join(gap.dtypes) or "all", gap.reason, gap.way_forward]
+        [str(number), owner.library, scope(gap), gap.reason, gap.way_forward]
         for number, (owner, gap) in enumerate(gaps, 1)
     ]
     function_rows = [

@@ -6,47 +6,53 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
+from .libraries import is_interpreted
+
 Function = Callable[[Any], Any]
 _NUMBERS = frozenset([bool, int, float, complex])
 
 
 def map_structure(
-    function: Function, x: Any, *, records: bool = False, lazily: bool = False, above: Any = ()
+    function: Function, x: Any, *, records: bool = False, lazily: bool = False
 ) -> Any:
     """Apply a function to each leaf of nested tuples, lists and dicts, which keep their types.
 
     With `records`, dataclasses count as containers too. One of those in which nothing changes is
     returned as it is, and `lazily` so is any other container.
     """
+    return _mapped(function, x, records, lazily, ())[0]
+
+
+def _mapped(
+    function: Function, x: Any, records: bool, lazily: bool, above: tuple[Any, ...]
+) -> tuple[Any, bool]:
+    """The result, and whether it is new. torch.compile cannot ask that of two containers."""
     kind = type(x)
     is_record = records and hasattr(kind, "__dataclass_fields__")
     if not (is_record or isinstance(x, (dict, list, tuple))):
-        return function(x)
-    if any(x is outer for outer in above):  # it holds itself
-        return x
-
-    def each(items: Any) -> list[Any]:
-        path = (*above, x)
-        return [
-            map_structure(function, item, records=records, lazily=lazily, above=path)
-            for item in items
-        ]
+        result = function(x)
+        return result, result is not x
+    if above and not is_interpreted() and any(x is outer for outer in above):  # it holds itself
+        return x, False
 
     items = (
         list(x.values()) if isinstance(x, dict) else list(x) if isinstance(x, (list, tuple)) else []
     )
     attributes = {} if kind in (dict, list, tuple) else _attributes(x, is_record, records)
-    old = [*items, *attributes.values()]
-    new = each(old)
-    if (lazily or is_record) and all(a is b for a, b in zip(old, new, strict=True)):
-        return x
+    new, has_changed, path = [], False, (*above, x)
+    for old in [*items, *attributes.values()]:
+        value, is_new = _mapped(function, old, records, lazily, path)
+        new.append(value)
+        has_changed = has_changed or is_new
+    if (lazily or is_record) and not has_changed:
+        return x, False
     result = _rebuilt(x, new[: len(items)])
     for name, value in zip(attributes, new[len(items) :], strict=True):
         if name in getattr(x, "__dict__", ()):  # SciPy puts a read-only property over it
             vars(result)[name] = value
         else:
             object.__setattr__(result, name, value)  # it may be frozen
-    return result
+    return result, True
 
 
 def _attributes(x: Any, is_record: bool, records: bool) -> dict[str, Any]:

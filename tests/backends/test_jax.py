@@ -92,18 +92,6 @@ def test_arange_keeps_gradients(xp):
     assert found == (3, 3)
 
 
-@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"])
-def test_a_transform_of_symbolic_length(xp, name):
-    def both(a, x):
-        return [getattr(xp.fft, name)(x, n=a.shape[0], axis=0, norm=n) for n in (None, "ortho")]
-
-    x, spec = LITTLE, jax.ShapeDtypeStruct(jax.export.symbolic_shape("n"), "float32")
-    exported = jax.export.export(jax.jit(both))(spec, x)
-    for n in (2, 7):
-        for got, norm in zip(exported.call(np.ones(n, "f4"), x), (None, "ortho"), strict=True):
-            np.testing.assert_allclose(got, getattr(np.fft, name)(x, n, 0, norm), atol=1e-5)
-
-
 def test_integers_of_either_sign_compare_exactly(xp):
     unsigned, signed = np.uint64([2**63 + 1, 2**62 + 1, 0]), np.int64([-1, 2**62, 0])
     assert xp.greater(jnp.asarray(unsigned), jnp.asarray(signed)).tolist() == [True, True, False]

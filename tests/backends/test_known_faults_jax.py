@@ -31,6 +31,13 @@ def test_a_numpy_operand_does_not_wrap_without_x64(xp):
     assert found.tolist() == [-(2**32) - 1]
 
 
+@pytest.mark.xfail(raises=NotImplementedError, strict=True, reason="StableHLO has no such op")
+def test_a_transform_of_symbolic_length_is_exported(xp):
+    spec = jax.ShapeDtypeStruct(jax.export.symbolic_shape("n"), "complex64")
+    exported = jax.export.export(jax.jit(xp.fft.fft))(spec)
+    assert exported.call(np.ones(2, "complex64")).tolist() == [2, 0]
+
+
 def exports_a_failed_result(backend, probe):
     xp = backend.xp
     with pytest.raises(jax.errors.JaxRuntimeError):

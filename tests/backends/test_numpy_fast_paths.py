@@ -109,7 +109,9 @@ def test_no_extra_copy(call):
 def test_shortcuts_give_numpy_s_own_bits(data):
     shapes = nps.array_shapes(min_dims=0, max_dims=3, max_side=12)
     dtype = data.draw(st.sampled_from(["float32", "float64"]))
-    x = data.draw(nps.arrays(dtype, shapes, elements=st.floats(-1e3, 1e3, width=32)))
+    # NumPy's squares of smaller numbers underflow, which is mended.
+    ordinary = st.floats(-1e3, 1e3, width=32).map(lambda value: value * (abs(value) > 1e-9))
+    x = data.draw(nps.arrays(dtype, shapes, elements=ordinary))
     axis = data.draw(st.sampled_from([None, *range(x.ndim)]))
     where = {"axis": axis, "keepdims": data.draw(st.booleans())}
     for name in ("sum", "mean", "std", "var", "max"):

@@ -34,4 +34,4 @@ def test_links(page):
 def test_the_reference_has_every_public_name():
     text = (ROOT / "docs" / "api.md").read_text()
     stems = [re.sub(r"^is_(\w+?)_(array|namespace)$", r"\1", name) for name in arrayshim.__all__]
-    assert [stem for stem in stems if not re.search(rf"`(is_)?{stem}", text)] == []
+    assert [stem for stem in stems if not re.search(rf"`(@|is_)?{stem}", text)] == []

@@ -32,6 +32,8 @@ DIFFERENCES = {
     "test_compat_doesnt_add_names[[]dask.array-]": "float16 and bfloat16 are added",
     "test_array_api_names[[]dask.array-]": "the functions that array-api-compat lacks are there",
     "test_array_api_names[[]dask.array-linalg]": "the same",
+    "test_view_or_copy[[]conj-torch]": "conj is physical, and never gives its argument",
+    "test_view_or_copy[[]positive-torch]": "nor does positive",
     "TestResultType::test_one_arg": "result_type of a string raises TypeError",
     "TestResultType::test_two_args": "result_type needs an array or a dtype, as the standard says",
 }
@@ -240,11 +242,13 @@ def test_vendoring(tmp_path):
         for name in {names}:
             shim = importlib.import_module(name)
             testing = importlib.import_module(name + ".testing")
-            for key, library in importlib.import_module(name + "._dispatch").LIBRARIES.items():
+            registry = importlib.import_module(name + "._core.libraries")
+            for key, library in registry.LIBRARIES.items():
                 obstacle = importlib.import_module(name + ".testing._libraries").obstacle
                 if (name == "shim" and key != "numpy") or obstacle(key):
                     continue
-                xp = importlib.import_module(f"{{name}}.{{library.our_namespace}}")
+                xp = library.namespace()
+                assert xp.__name__.startswith(name), key
                 x = shim.move_to(np.array([3, 4], "float32"), xp)
                 assert shim.array_namespace(x) is xp, key
                 assert getattr(shim, f"is_{{key}}_namespace")(xp), key

@@ -11,8 +11,15 @@ from .records import CODES, read_outcomes, require_recorded_version
 # All the calls take these from half a minute to two. They get one in so many, unless this is set.
 ONE_IN = {"jax": 16, "dask": 4, "ndonnx": 3}
 REPLAYS_ALL = bool(os.environ.get("ARRAYSHIM_ALL_CALLS"))
-# Outcomes that were mended on purpose. This was a Python int, which no wrapped array can hold.
-MENDED = {("numpy", "xp.linalg.matrix_rank(row)"): "int64[]~1.5"}
+# Outcomes that were mended on purpose.
+MENDED = {
+    # This was a Python int, which no wrapped array can hold.
+    ("numpy", "xp.linalg.matrix_rank(row)"): "int64[]~1.5",
+    # This was a tuple without the standard's names for its fields.
+    ("torch", "xp.linalg.slogdet(square_subclass)"): (
+        "(sign,logabsdet: float32[]~0.5 float32[]~10.11)"
+    ),
+}
 
 
 @pytest.mark.library(*CODES)

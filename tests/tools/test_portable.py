@@ -84,6 +84,21 @@ def test_many_functions_compile_whole(backend):
         assert compiled(torch.ones(1), (0, torch.ones(1)))["sum"].tolist() == [n + 1]
 
 
+@pytest.mark.library("torch")
+def test_nested_containers_compile_whole(backend):
+    import torch
+
+    @portable
+    def function(nest):
+        ((x, (y,)), [[z]], named) = nest
+        return ((x + y, (1,)), [[z * named["a"]["b"]]], {"a": {"b": x}})
+
+    two = torch.full((1,), 2.0)
+    nest = ((two, (two,)), [[two]], {"a": {"b": 3}})
+    got = torch.compile(function, fullgraph=True, backend="eager")(nest)
+    assert got == ((4, (1,)), [[6]], {"a": {"b": 2}})
+
+
 def test_arguments_are_wrapped_inside_containers_and_keep_their_identity():
     @portable
     def look(x, nested, *, pair):

@@ -6,32 +6,16 @@ from collections.abc import Callable, Sequence
 from numbers import Integral
 
 import jax.numpy as jnp
-from jax import lax
 
 from ..._core.shapes import require_possible, sizes_and_axes
-from ..._core.types import Device, DType, Native, Norm, Size
-from .backend import backend, declare
+from ..._core.types import Device, DType, Native, Norm
+from .backend import declare
 
 declare.native(jnp.fft, "fftshift ifftshift")
 
 
 def _scaling(norm: Norm) -> Norm | None:
     return None if norm == "backward" else norm  # told the default by name, JAX multiplies by 1
-
-
-def _of_symbolic_length(name: str, x: Native, n: Size, axis: int, norm: Norm) -> Native:
-    """jax.numpy takes such a length only from the shape."""
-    is_half = name in ("irfft", "hfft")
-    x = jnp.moveaxis(x, axis, -1)
-    change = (n // 2 + 1 if is_half else n) - x.shape[-1]
-    x = lax.pad(x, jnp.zeros((), x.dtype), [*[(0, 0, 0)] * (x.ndim - 1), (0, change, 0)])
-    if not is_half:
-        return jnp.moveaxis(getattr(jnp.fft, name)(x, norm=_scaling(norm)), -1, axis)
-    x = x.astype(jnp.result_type(x, 1j))
-    result = lax.fft(x if name == "irfft" else x.conj(), "IRFFT", (n,))
-    power = {"backward": 0, "ortho": 0.5, "forward": 1}[norm or "backward"]
-    factor = jnp.astype(jnp.asarray(n), result.dtype) ** (power if name == "irfft" else 1 - power)
-    return jnp.moveaxis(result * factor, -1, axis)
 
 
 def _one_axis(name: str) -> Callable[..., Native]:
@@ -42,8 +26,6 @@ def _one_axis(name: str) -> Callable[..., Native]:
     ) -> Native:
         try:
             require_possible(n)
-            if n is not None and backend.symbolic_type(n):
-                return _of_symbolic_length(name, x, n, axis, norm)
             return own(x, n, axis, _scaling(norm))
         except Exception as error:
             declare.explain(name, error, x, n=n, axis=axis, norm=norm or "backward")

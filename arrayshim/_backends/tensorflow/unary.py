@@ -67,8 +67,10 @@ def _with_slope(name: str, function: Kernel) -> Kernel:
         is_flat = _slopes.is_tabulated(name, z)
         slope = getattr(_slopes, name)(*[_slopes.harmless(is_flat, w) for w in (z, value)])
         slope = xp.conj(xp.where(is_flat, 0.0, slope))
-        # As in TensorFlow's own, the root of a discarded 0 adds no NaN.
-        return ops.MulNoNan(x=slope, y=upstream) if name == "sqrt" else upstream * slope
+        if name == "sqrt":
+            # The root of a discarded 0 adds no NaN. MulNoNan's own gradient forgets to conjugate.
+            slope = xp.where(xp.equal(upstream, 0) & ~xp.isfinite(slope), 0.0, slope)
+        return upstream * slope
 
     return with_gradient(function, gradient)
 

@@ -256,7 +256,8 @@ PLAIN = EVERY - frozenset(_unsigned.SIGNED)
 WHOLE = dtypes.among("integral or bool")
 # The dtypes that take a Python float up to this size as it is, and need no mend for most calls.
 FULL = dtypes.among("float32", "float64")
-FLOAT32_MAX = dtypes.finfo(torch.float32).max
+# With `dynamic=True`, a global float becomes a symbol, which cannot be compared with NaN.
+FLOAT32_MAX = int(dtypes.finfo(torch.float32).max)
 # In an extremum of these, inductor lets the unused lanes of a vector count.
 BYTES = dtypes.among("bool", "int8", "uint8")
 SINGLE = dtypes.among("float32", "complex64")

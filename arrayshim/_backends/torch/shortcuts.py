@@ -15,7 +15,7 @@ from ..._core.types import DType, Native
 
 _WITHOUT_BOUNDS = frozenset([int, type(None), type(...)])
 _INDEX_DTYPES = frozenset([torch.bool, torch.int64])
-_FLOAT32_MAX = torch.finfo(torch.float32).max
+_FLOAT32_MAX = int(torch.finfo(torch.float32).max)
 _REFUSALS = (IndexError, RuntimeError, TypeError, ValueError)
 
 

@@ -163,9 +163,7 @@ class Array:
 
     @property
     def size(self) -> int | None:
-        if self._space.has_plain_shapes:
-            return math.prod(self._native.shape)
-        shape = self.shape
+        shape = self._native.shape if self._space.has_plain_shapes else self.shape
         return None if None in shape else math.prod(shape)
 
     @property

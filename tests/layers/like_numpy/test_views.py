@@ -128,7 +128,7 @@ def program(x):
     tail = x[::-1][:2]
     tail *= 3
     x[2] += 1
-    return unwrap(x * tail[0])
+    return [unwrap(x * tail[0])]
 
 
 def test_under_transforms(backend, transform):
