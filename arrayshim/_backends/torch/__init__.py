@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ..._core.libraries import PACKAGE, Library
+from ..._core.libraries import PACKAGE, Library, is_interpreted
 
 
 class TorchLibrary(Library):
@@ -30,3 +30,4 @@ class TorchLibrary(Library):
 
 
 LIBRARY = TorchLibrary()
+LIBRARY.mark(is_interpreted, lambda: True)  # so that torch.compile need not read `sys.modules`
