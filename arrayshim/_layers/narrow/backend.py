@@ -75,6 +75,11 @@ class NarrowBackend:
     def picklable_namespace(self) -> Any:
         return self.xp
 
+    def for_promotion(self, operand: Any) -> Any:
+        """A symbolic size promotes as the Python number that it stands for."""
+        kind = self.plain.symbolic_type(operand)
+        return operand if kind is None else kind()
+
     def require_fit(self, x: Native, dtype: DType) -> None:
         """Raise if a value of `x` is outside an integer dtype's range, where values are at hand."""
         if self.plain.has_values(x):

@@ -47,7 +47,7 @@ class NarrowCreation:
             values = [args[1] if len(args) > 1 else kwargs["fill_value"]]
         else:
             values = [0.0]
-        operands = [self.operand(value) for value in values if value is not None]
+        operands = [self.backend.for_promotion(self.operand(n)) for n in values if n is not None]
         if all(type(operand) in SCALAR_RANK for operand in operands):
             return self.dtypes.default(*map(type, operands))
         return self.dtypes.result_type(*operands)

@@ -76,9 +76,10 @@ class _Narrowing:
         """Operands of one dtype that any backend can compute in, and the dtype to cast back to."""
         dtypes = self.dtypes
         operands = [self.portable.operand(x) for x in operands]
-        if all(type(x) in SCALAR_RANK for x in operands):
+        kinds = [self.backend.for_promotion(x) for x in operands]
+        if all(type(x) in SCALAR_RANK for x in kinds):
             raise TypeError(f"{function.name}() needs at least one array.")
-        dtype, restored = dtypes.result_type(*operands), None
+        dtype, restored = dtypes.result_type(*kinds), None
         accepted = CATEGORIES[function.accepts]
         if function.accepts.endswith("floating"):
             dtype = dtypes.floating(dtype)
@@ -95,7 +96,8 @@ class _Narrowing:
                 restored = dtype
             dtype = dtypes.default(int)
         return [
-            x if type(x) in SCALAR_RANK else self.backend.cast(x, dtype) for x in operands
+            x if type(kind) in SCALAR_RANK else self.backend.cast(x, dtype)
+            for x, kind in zip(operands, kinds, strict=True)
         ], restored
 
     def _finish(self, result: Native, restored: DType | None) -> Native:
