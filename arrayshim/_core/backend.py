@@ -237,6 +237,10 @@ class Backend:
         """Call `write`, which changes `x`, in such a way that other threads can go on with it."""
         return write()
 
+    def settled(self, x: Native) -> Native:
+        """`x`, made such that any thread can read it."""
+        return x
+
     def to_list(self, x: Native) -> Any:
         return self.to_numpy(x).tolist()
 

@@ -18,7 +18,7 @@ _IMPOSSIBLE_SIZE = 2**48
 def normalize_axis(axis: int, ndim: int) -> int:
     axis = operator.index(axis)
     if not -ndim <= axis < ndim:
-        raise AxisError(f"Axis {axis} is out of bounds for {ndim} dimension(s).")
+        raise AxisError(f"axis {axis} is out of bounds for array of dimension {ndim}")
     return axis + ndim if axis < 0 else axis
 
 

@@ -30,8 +30,8 @@ def _mapped(
     kind = type(x)
     is_record = records and hasattr(kind, "__dataclass_fields__")
     if not (is_record or isinstance(x, (dict, list, tuple))):
-        result = function(x)
-        return result, result is not x
+        leaf = function(x)
+        return leaf, leaf is not x
     if above and not is_interpreted() and any(x is outer for outer in above):  # it holds itself
         return x, False
 

@@ -11,7 +11,7 @@ from .._core.foreign import warn_of_lost_gradient
 from .._core.host import is_numpy_scalar
 from .._core.lattice import BITS, SCALAR_RANK
 from .._core.shapes import arange_length
-from .._core.structures import elements
+from .._core.structures import elements, map_structure
 from .._core.types import Device, DType, Native, Scalar, Size
 from .definition import VARIADIC, Chapter, X, define, kernel, primitive, require_choice
 
@@ -223,6 +223,8 @@ class Creation(Chapter, name="creation"):
             if items and dtype in dtypes.integral:
                 dtypes.require_fit(int(min(items)), dtype)
                 dtypes.require_fit(int(max(items)), dtype)
+                if float in kinds:  # PyTorch refuses -0.5 as unsigned
+                    obj = map_structure(lambda n: int(n) if type(n) is float else n, obj)
             return self._from_numbers(list(obj) if isinstance(obj, range) else obj, dtype, device)
         items = [self.unwrapped(item) for item in items]
         if not (arrays := [item for item in items if self.backend.owns(item)]):

@@ -149,3 +149,15 @@ def test_negative_counts_are_refused(backend, xp):
     for attempt in (lambda: xp.repeat(x, -1), lambda: xp.tile(x, (-1,))):
         with pytest.raises((ValueError, RuntimeError), match=r"(?i)negative|0 or more"):
             attempt()
+
+
+def test_the_square_of_an_imaginary_number_is_real(backend, xp):
+    if "complex64" not in backend.dtypes:
+        pytest.skip("no complex numbers")
+    z = backend.array(np.complex64([3j, -2, 1 + 1j]))
+    for two in (2, 2.0):
+        assert backend.to_numpy(xp.pow(z, two)).tolist() == [-9, 4, 2j]
+
+
+def test_floats_are_truncated_before_they_have_to_fit(backend, xp):
+    assert backend.to_numpy(xp.asarray([[-0.5, 255.5]], dtype=xp.uint8)).tolist() == [[0, 255]]

@@ -172,6 +172,8 @@ def _pow(x1: Any, x2: Any) -> Native:
     if type(x2) is int:  # JAX multiplies this out, and each factor can add half an ULP
         is_long = 16 < abs(x2) < 2**24 and dtype in _SINGLE_OR_DOUBLE
         return jnp.pow(x1, float(x2) if is_long else x2)
+    if type(x2) is float and x2 == 2 and dtype in _ANY_COMPLEX:
+        return jnp.pow(x1, 2)  # through a logarithm, the square of 3j is not real
     other = getattr(x2, "dtype", type(x2))
     if (dtype in _ANY_COMPLEX or other in _ANY_COMPLEX) and (other not in _INTEGRAL or x2.ndim):
         return _complex_power(x1, x2)

@@ -71,7 +71,7 @@ class MlxBackend(Backend):
     )
     transforms = MlxTransforms()
     max_dimensions = None
-    change = staticmethod(threads.change)
+    change, settled = staticmethod(threads.change), staticmethod(threads.settled)
     require_room = staticmethod(guards.require_room)
 
     def __init__(self, module_name: str) -> None:

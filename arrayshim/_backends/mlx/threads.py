@@ -1,7 +1,8 @@
-"""Writes from other threads. MLX evaluates pending work only on the thread that queued it."""
+"""Arrays that threads share. MLX evaluates pending work only on the thread that queued it."""
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from collections.abc import Callable
 
@@ -21,6 +22,12 @@ def _evaluated(*arrays: Native) -> bool:
             raise
         return False
     return True
+
+
+def settled(x: Native) -> Native:
+    with contextlib.suppress(ValueError):  # a transform is tracing
+        mx.async_eval(x)
+    return x
 
 
 def change(x: Native, operands: Callable[[], list[Native]], write: Callable[[], Native]) -> Native:

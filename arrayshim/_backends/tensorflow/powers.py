@@ -107,10 +107,10 @@ def _is_float_array(x: Any) -> bool:
 
 @declare.override
 def pow(x1: Any, x2: Any, /) -> Native:
-    if type(x2) in (int, float) and _is_float_array(x1):
-        if x2 == 2:
-            return ops.Square(x=x1)  # far quicker than Pow
-        if abs(x2) <= _SMALL_EXPONENT:
+    if type(x2) in (int, float) and backend.owns(x1):
+        if x2 == 2 and x1.dtype in dtypes.inexact:
+            return ops.Square(x=x1)  # far quicker than Pow, and the square of 3j is real
+        if abs(x2) <= _SMALL_EXPONENT and x1.dtype.is_floating:
             return _power(x1, backend.scalar(x2, x1.dtype, x1))
     elif type(x1) in (int, float) and _is_float_array(x2) and _has_few_bits(x1):
         return _power(backend.scalar(x1, x2.dtype, x2), x2)

@@ -222,4 +222,6 @@ def pow(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
             return torch.pow(x1, x2)
         # PyTorch takes a square root, which differs at -infinity and -0. So make those positive.
         return torch.threshold(x1, -inf, inf).add_(0.0, **_KEEP_ZERO).pow_(x2)
+    if is_simple and x2 == 2 and not kwargs and getattr(x1, "dtype", None) in dtypes.complex:
+        return x1 * x1  # through a logarithm, the square of 3j is not real
     return _power(x1, x2, **kwargs)

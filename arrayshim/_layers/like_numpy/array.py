@@ -8,14 +8,8 @@ from ..._core.libraries import PACKAGE
 from ..._core.types import DType, Native
 from ..wrapped import indexing, updates
 from ..wrapped.array import Array, Write, hold
+from .base import Base
 from .paths import Index, Path
-
-
-class _Base:
-    __slots__ = ("_native", "writes")
-
-    def __init__(self, native: Native) -> None:
-        self._native, self.writes = native, 0
 
 
 class Linked(Array):
@@ -24,28 +18,30 @@ class Linked(Array):
     __module__ = PACKAGE
     __slots__ = ("_base", "_path", "_seen")
 
-    _base: _Base
+    _base: Base
     _path: Path | None
     _seen: tuple[Native, Native, int]  # a view's last value, and the state of its base then
 
     @property
     def _native(self) -> Native:
         base, backend = self._base, self._space.backend
+        current = base.current(self._space)
         if self._path is None:
-            return base._native
+            return current
         value, native, writes = self._seen
         # Where writes happen in place, they may have come by another way.
-        if native is base._native and writes == base.writes and not backend.writes_in_place:
+        if native is current and writes == base.writes and not backend.writes_in_place:
             return value
         native, writes = base._native, base.writes
-        value = self._path.read(backend, native)
+        value = backend.settled(self._path.read(backend, native))
         if backend.has_values(value):  # a traced one must not outlive its trace
             self._seen = value, native, writes
         return value
 
     @_native.setter
     def _native(self, value: Native) -> None:
-        self._base, self._path = _Base(value), None
+        self._base, self._path = Base(value), None
+        self._space.backend.settled(value)
 
     @property
     def _outline(self) -> Native:
@@ -95,13 +91,16 @@ class Linked(Array):
         return Index(self._path, self.shape, parts)
 
     def __getitem__(self, key: Any, /) -> Array:
-        space, path = self._space, self._path_to(key)
+        space = self._space
+        if type(key) is int and self.ndim == 1:  # one element, which is a copy
+            return space.item_of(self._native, (key,))
+        path = self._path_to(key)
         if path is None:
             return space.item_of(self._native, key)
         if path.before is self._path:
             result: Any = hold(space, path.step(space.backend, self._native))
         else:
-            result = hold(space, path.read(space.backend, self._base._native))
+            result = hold(space, path.read(space.backend, self._base.current(space)))
         if result.ndim:
             is_own = self._has_own_views() and path.is_forward()
             return result if is_own else result._link(self, path)
@@ -136,7 +135,18 @@ class Linked(Array):
             return change(x) if path is None else path.write(backend, x, change)
 
         with space.writing:
-            result = backend.change(base._native, lambda: space.arrays_in(args), changed)
-            updates.rebind(base, result)
+            result = backend.change(base.current(space), lambda: space.arrays_in(args), changed)
+            updates.rebind(base, backend.settled(result))
             if not backend.writes_in_place:
-                base.writes += 1
+                base.note_write(space)
+
+    def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Any:
+        space = self._space
+        if copy or space.backend.writes_in_place or space.is_recording(self._native):
+            return super().__array__(dtype, copy)
+        if self._path is None:
+            host = self._base.lend(space)
+        else:  # a loan of the whole base for each row would take quadratic time
+            host = space.backend.to_numpy(self._native).view()
+            host.flags.writeable = False
+        return host.__array__(dtype, copy=copy)

@@ -32,8 +32,8 @@ _new = object.__new__
 
 def hold(space: Space, native: Native) -> Array:
     result = _new(space.array_type)
-    result._native = native
     result._space = space
+    result._native = native
     return result
 
 

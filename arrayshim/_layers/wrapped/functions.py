@@ -83,8 +83,8 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
         ):
             return args[0]  # so that an assignment that rebinds shows through both names
         array = _new(space.array_type)
-        array._native = result
         array._space = space
+        array._native = result
         return array
 
     return adapted

@@ -128,13 +128,13 @@ def program(x):
     tail = x[::-1][:2]
     tail *= 3
     x[2] += 1
-    return [unwrap(x * tail[0])]
+    return unwrap(x * tail[0])
 
 
 def test_under_transforms(backend, transform):
     if transform in backend.shape_only_transforms or "vmap" in transform:
         pytest.skip("needs a transform of one array that gives values")
-    run = backend.transforms[transform](program)
+    run = backend.transforms[transform](lambda x: [program(x)])
     (result,) = outputs(run(backend.array(np.float32([1, 2, 3]))))
     assert backend.to_numpy(result).tolist() == [10, 60, 100]
 
