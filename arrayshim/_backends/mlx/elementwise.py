@@ -202,7 +202,7 @@ declare.elementwise("nextafter", _bits.nextafter, {_COMPLEX: _refuse})
 @declare.override
 def pow(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
     if type(x2) in (int, float) and x2 == 2 and type(x1) is mx.array and x1.dtype == mx.complex64:
-        return xp.multiply(x1, x1)  # through a logarithm, the square of 3j is not real
+        return backend.xp.multiply(x1, x1)  # through a logarithm, the square of 3j is not real
     return declare.checked.pow(x1, x2)
 
 
