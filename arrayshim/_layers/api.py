@@ -94,4 +94,5 @@ class Path:
 def build_layers(backend: Backend) -> None:
     """Build now what would otherwise be built on first use."""
     space_of(narrowed(backend))
+    like_numpy_space(backend)
     register_variables(backend)

@@ -48,3 +48,11 @@ def exports_a_failed_result(backend, probe):
 @pytest.mark.xfail(raises=AssertionError, strict=True, reason="JAX aborts in the buffer protocol")
 def test_numpy_may_read_a_result_that_failed_to_allocate(backend):
     assert isolated_verdicts(backend, [(exports_a_failed_result, "np.asarray")]) == [None]
+
+
+@pytest.mark.xfail(raises=NotImplementedError, strict=True, reason="JAX refuses by design")
+def test_eigvals_has_a_second_derivative(xp):
+    def largest(t):
+        return xp.max(xp.real(xp.linalg.eigvals(xp.asarray([[t * t, 1], [0, -1]]))))
+
+    np.testing.assert_allclose(jax.grad(jax.grad(largest))(3.0), 2, rtol=1e-5)

@@ -5,8 +5,8 @@ import contextlib
 import numpy as np
 import pytest
 
-from arrayshim import AutoCastVariable, autocast, unwrap
-from tests.harness.dynamic import torch_export
+from arrayshim import AutoCastVariable, autocast, unwrap, wrap
+from tests.harness.dynamic import torch_compile, torch_export
 
 pytestmark = pytest.mark.library("torch")
 
@@ -64,3 +64,12 @@ def test_an_exported_thin_product_does_not_drift(backend, xp):
 def test_det_of_columns_far_apart_in_size(backend, xp):
     x = backend.array(np.float64([[1e200, 3e-200], [2e200, 4e-200]]))
     np.testing.assert_allclose(xp.linalg.det(x).item(), -2)
+
+
+@known("Dynamo compares a symbolic size with an object of any other class without asking it.")
+def test_a_wrapped_array_equals_a_symbolic_size(backend, xp):
+    def function(x):
+        return [unwrap(wrap(x) == x.shape[0])]
+
+    (got,) = torch_compile(function, [xp.arange(5) + 2])(xp.arange(5) + 2)
+    assert np.asarray(got).tolist() == [False, False, False, True, False]

@@ -169,6 +169,8 @@ def test_sample_calls(backend, dtype, order, long):
     texts = [
         t for t in texts if BY_PATH[t.partition("(")[0]].chapter != "elementwise" or "row" in t
     ]
+    if (backend.library, order) == ("jax", 2):  # that takes the derivative of eigenvectors
+        texts = [text for text in texts if not text.startswith("linalg.eigvals(")]
     cases = list(cases_of(backend, texts, dtype))
     if not long:
         cases = cases[order :: 30 if backend.slow else 5]

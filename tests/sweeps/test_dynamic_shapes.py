@@ -5,7 +5,6 @@ import functools
 import numpy as np
 import pytest
 
-from arrayshim import narrow
 from tests.harness import dynamic
 from tests.harness.checks import arguments, compare, describe, outputs, reference, supports
 from tests.harness.isolation import isolated_verdicts
@@ -186,18 +185,6 @@ def symbolic_sizes_hold(backend, tracer, texts):
 def test_symbolic_sizes_as_scalars_and_shapes(backend, long):
     texts = SYMBOLIC_SIZES[: None if long else 5]
     symbolic_sizes_hold(backend, dynamic.TRACERS[backend.library][0], texts)
-
-
-@pytest.mark.library("jax", "torch")
-def test_symbolic_sizes_in_a_narrowed_namespace(backend):
-    def function(x):
-        xp, n = narrow(backend.xp), x.shape[0]
-        return [xp.divide(x, n), xp.arange(n), xp.full((n,), n)]
-
-    traced = dynamic.TRACERS[backend.library][0](function, [backend.array(np.ones(5, "float32"))])
-    found = [backend.to_numpy(x) for x in traced(backend.array(np.ones(4, "float32")))]
-    assert [x.tolist() for x in found] == [[0.25] * 4, [0, 1, 2, 3], [4] * 4]
-    assert [x.dtype for x in found] == ["float32", "int32", "int32"]
 
 
 @pytest.mark.library("torch")

@@ -43,7 +43,9 @@ def cases_in(backend, dtypes):
         for dtype in accepted(function, dtypes)
     ]
     has_array = [c for c in cases if any(isinstance(x, np.ndarray) for x in c.inputs.values())]
-    return [one for one in has_array if supports(backend, one)]
+    lacks_complex = "complex64" not in backend.dtypes
+    held = [one for one in has_array if not (lacks_complex and "xp.complex" in one.call.text)]
+    return [one for one in held if supports(backend, one)]
 
 
 @pytest.mark.library("dask", "numpy")

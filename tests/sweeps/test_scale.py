@@ -147,6 +147,8 @@ def choose(backend, execution, dtype, long, paths):
 @pytest.mark.parametrize("group", GROUPS)
 def test_scaled_inputs(backend, execution, group, dtype, long):
     calls = [pair for pair in GROUPS[group] if accepted(parse(pair[0]).function, [dtype])]
+    if execution == "xla" and dtype in ("float64", "complex128"):  # see the known faults
+        calls = [pair for pair in calls if parse(pair[0]).path != "linalg.eigh"]
     choose(backend, execution, dtype, long, [parse(text).path for text, _ in calls])
     if execution in backend.costly_compilers or (backend.slow and not long):
         calls = calls[:3]

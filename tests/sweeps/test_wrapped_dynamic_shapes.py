@@ -18,6 +18,7 @@ SYMBOLIC_SIZES = [
     *["x / n", "x[: n // 2, :]", "xp.ones(n)", "x[n - 1, :]", "n - x", "x < n", "x % n"],
     *["x ** (n // 4)", "x * (1 / n)", "x / x.size", "xp.astype(x, xp.int32) + n"],
     *["x[n // 2 :, :]", "x[1 : n - 1, :]", "x[:n:2, :]", "x[n - 1 :: -1, :]", "x[::-1, :]"],
+    *["x[::-2, :]", "x[n - 2 : 0 : -1, :]"],
     *["x[1:, :] - x[:-1, :]", "x[-1, :]", "x[-2:, :]", "x[xp.arange(n) // 2, xp.arange(n) % 4]"],
     *["xp.reshape(x, (2, n, 2))", "xp.where(x > 5, x, n)", "xp.full((n, 2), n)", "x.T @ x / n"],
 ]
@@ -29,7 +30,6 @@ def test_symbolic_sizes_as_operands_and_keys(backend, xp, long):
     assert_all_hold(dynamic.symbolic_size_verdicts(backend, tracer, texts, wrapped(xp), wrap))
 
 
-@pytest.mark.long
 @pytest.mark.library("jax", "torch")
 def test_symbolic_sizes_in_a_narrow_namespace(backend, xp):
     texts = ["xp.divide(x, n)", "xp.ones(n)", "xp.arange(n)", "xp.full((n,), n)", "xp.asarray(n)"]
@@ -40,7 +40,8 @@ def test_symbolic_sizes_in_a_narrow_namespace(backend, xp):
 @pytest.mark.long
 @pytest.mark.library("torch")
 def test_symbolic_sizes_under_dynamic_compile(backend, xp):
-    texts = [text for text in SYMBOLIC_SIZES if "@" not in text]  # Dynamo cannot trace it
+    # Dynamo traces neither operator here: see the known faults.
+    texts = [text for text in SYMBOLIC_SIZES if "@" not in text and text != "x < n"]
     tracer = dynamic.torch_compile
     assert_all_hold(dynamic.symbolic_size_verdicts(backend, tracer, texts, wrapped(xp), wrap))
 

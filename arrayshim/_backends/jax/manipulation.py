@@ -222,9 +222,9 @@ def isin(
         first, second = portable.comparable(x1, x2)
         if first.dtype is INT32:
             require_signed_fit((x1, x2))
-        if "method" not in kwargs and not any(
-            type(n) is int and n <= _SHORT for n in (second.size, first.size)
-        ):
+        is_short = any(type(n) is int and n <= _SHORT for n in (second.size, first.size))
+        # JAX's searchsorted takes no symbolic length.
+        if "method" not in kwargs and not is_short and type(second.size) is int:
             return _is_in_sorted(first, second, bool(invert))  # JAX's default is quadratic
         return jnp.isin(first, second, assume_unique, invert, **kwargs)
     except Exception as error:

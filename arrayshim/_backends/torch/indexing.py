@@ -17,6 +17,18 @@ class _Plan(NamedTuple):
     ndim: int  # of its result
 
 
+def _forward(part: slice, size: int) -> slice:
+    """The same elements in the other order. `range` would tie a trace to a symbolic size."""
+
+    def place(bound: int | None, default: int) -> int:
+        if bound is None:
+            return default
+        return torch.sym_max(bound + size, -1) if bound < 0 else torch.sym_min(bound, size - 1)
+
+    step, first, stop = -part.step, place(part.start, size - 1), place(part.stop, -1)
+    return slice(stop + 1 + (first - stop - 1) % step, first + 1, step)
+
+
 def _plan(x: Native, key: tuple[Any, ...]) -> _Plan:
     has_arrays = any(isinstance(part, Tensor) for part in key)
     parts: list[Any] = []
@@ -25,8 +37,7 @@ def _plan(x: Native, key: tuple[Any, ...]) -> _Plan:
     for place, part in enumerate(key):
         if isinstance(part, slice):
             if part.step is not None and part.step < 0:  # PyTorch has no negative strides
-                chosen = range(x.shape[axis])[part]
-                part = slice(chosen[-1], chosen[0] + 1, -part.step) if len(chosen) else slice(0, 0)
+                part = _forward(part, x.shape[axis])
                 reversed_axes.append(basic_ndim)
             axis, basic_ndim = axis + 1, basic_ndim + 1
         elif part is None:
