@@ -320,7 +320,7 @@ class HostBackend(Backend):
 
     def require_cpu(self, device: Device | None) -> None:
         if device is not None and device != "cpu":
-            raise ValueError(f"{self.library} has only the device 'cpu', not {device!r}.")
+            raise ValueError(f"Unsupported device {device!r}: {self.library} has only 'cpu'.")
 
     def devices(self) -> tuple[Device, ...]:
         return ("cpu",)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,9 @@ if TYPE_CHECKING:
     from .backend import Backend
 
 
+@functools.cache
 def host_backend() -> Backend:
-    return LIBRARIES["numpy"].namespace().__backend__
+    return LIBRARIES["numpy"].backend()  # the public module would import all of NumPy's parts
 
 
 def is_numpy_scalar(x: object) -> bool:

@@ -99,7 +99,7 @@ class NarrowCreation:
                 return self.astype(obj, target, device=device)
             return xp.asarray(obj, dtype=target, device=device, copy=copy)
         items = elements(obj)
-        if not set(map(type, items)) <= set(SCALAR_RANK):
+        if any(map(self.base.symbolic_type, items)):
             items = [self.backend.for_promotion(item) for item in items]
         if set(map(type, items)) <= set(SCALAR_RANK):
             return xp.asarray(obj, dtype=self._dtype_for(items, dtype), device=device, copy=copy)
