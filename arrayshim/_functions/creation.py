@@ -256,7 +256,9 @@ class Creation(Chapter, name="creation"):
             )
         host = numpy.asarray(obj)
         if host.dtype.kind in "OSU":
-            raise TypeError(f"It cannot make an array from {type(obj).__name__} of {host.dtype}.")
+            raise TypeError(
+                f"Unsupported input for an array: {type(obj).__name__} of {host.dtype}."
+            )
         return self.backend.from_numpy(host.copy() if copy else host)
 
     @define((), accepts="all", result="requested")

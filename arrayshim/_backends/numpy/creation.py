@@ -134,7 +134,7 @@ def full(
     **kwargs: Any,
 ) -> Native:
     if device is not None:
-        backend.require_cpu(device)
+        require_cpu(device)
     if type(fill_value) is not float or dtype not in _FLOATS or args or kwargs:
         return np.full(shape, fill_value, dtype, *args, **kwargs)
     result = np.empty(shape, dtype)

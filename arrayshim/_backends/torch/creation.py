@@ -205,7 +205,7 @@ def _from_buffer(obj: Any, copy: bool | None) -> Native:
 
     host = numpy.asarray(obj, copy=False if copy is False else None)
     if host.dtype.kind in "OSU":
-        raise TypeError(f"It cannot make a tensor from {type(obj).__name__}.")
+        raise TypeError(f"Unsupported input for a tensor: {type(obj).__name__} of {host.dtype}.")
     shared = backend.from_numpy(host, may_copy=copy is not False)
     return shared.clone() if copy else shared
 

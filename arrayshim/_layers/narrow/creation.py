@@ -103,19 +103,25 @@ class NarrowCreation:
             items = [self.backend.for_promotion(item) for item in items]
         if set(map(type, items)) <= set(SCALAR_RANK):
             return xp.asarray(obj, dtype=self._dtype_for(items, dtype), device=device, copy=copy)
+        kinds = [self._kind_of(one) for one in {type(item): item for item in items}.values()]
+        if isinstance(obj, (list, tuple)) and all(kinds):
+            if dtype is None:
+                dtype = self.dtypes.result_type(*map(self.dtypes.narrowed, kinds))
+            numbers = map_structure(lambda n: n if type(n) in SCALAR_RANK else n.item(), obj)
+            return self.asarray(numbers, dtype=dtype, device=device, copy=copy)
         if all(map(is_numpy_array, items)) and len({item.dtype for item in items}) == 1:
             return self._from_host(obj, dtype, device, copy)
-        if all(type(item) in SCALAR_RANK or is_numpy_scalar(item) for item in items):
-            if dtype is None:
-                samples = [self.asarray(one) for one in {type(n): n for n in items}.values()]
-                dtype = self.dtypes.result_type(*samples)
-            numbers = map_structure(lambda n: n.item() if is_numpy_scalar(n) else n, obj)
-            if set(map(type, elements(numbers))) <= set(SCALAR_RANK):  # a long double stays
-                return self.asarray(numbers, dtype=dtype, device=device, copy=copy)
         if isinstance(obj, (list, tuple)) and copy is not False:
             parts = [self.asarray(item, dtype=dtype, device=device) for item in obj]
             return self.backend.xp.stack(parts)
         return self._from_host(obj, dtype, device, copy)
+
+    def _kind_of(self, item: Any) -> type | str | None:
+        """A Python scalar's type, or the name of a NumPy scalar's dtype if the backend has it."""
+        if type(item) in SCALAR_RANK:
+            return type(item)
+        is_known = is_numpy_scalar(item) and item.dtype.name in self.dtypes.by_name
+        return item.dtype.name if is_known else None
 
     def _dtype_for(self, scalars: list[Any], requested: DType | None) -> DType:
         if requested is None:
