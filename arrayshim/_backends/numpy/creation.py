@@ -133,11 +133,9 @@ def full(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    if device is not None:
-        require_cpu(device)
     if type(fill_value) is not float or dtype not in _FLOATS or args or kwargs:
-        return np.full(shape, fill_value, dtype, *args, **kwargs)
-    result = np.empty(shape, dtype)
+        return np.full(shape, fill_value, dtype, *args, device=device, **kwargs)
+    result = np.empty(shape, dtype, device=device)
     result.fill(fill_value)  # far less to set up than NumPy's own `copyto`
     return result
 
