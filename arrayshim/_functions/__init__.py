@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._core.standard import EXTENSIONS
 from .binary import Binary
+from .conversion import Conversion
 from .creation import Creation
 from .data_type import DataType
 from .definition import Chapter, Definition
@@ -12,6 +13,7 @@ from .indexing import Indexing
 from .linalg import Linalg
 from .manipulation import Manipulation
 from .products import ALSO_IN_LINALG, Products
+from .ranges import Ranges
 from .searching import Searching
 from .sets import Sets
 from .sorting import Sorting
@@ -20,8 +22,8 @@ from .unary import Unary
 from .utility import Utility
 
 CHAPTERS: tuple[type[Chapter], ...] = (
-    *(Creation, DataType, Unary, Binary, Indexing, Products, Manipulation, Searching, Sets),
-    *(Sorting, Statistics, Utility, Linalg, Fourier),
+    *(Ranges, Conversion, Creation, DataType, Unary, Binary, Indexing, Products, Manipulation),
+    *(Searching, Sets, Sorting, Statistics, Utility, Linalg, Fourier),
 )
 DEFINITIONS = {one.name: one for chapter in CHAPTERS for one in chapter.definitions}
 # One entry for each path by which a function is reached.

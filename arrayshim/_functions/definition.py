@@ -19,7 +19,7 @@ from .._core.backend import Backend
 from .._core.errors import AxisError
 from .._core.shapes import differ
 from .._core.standard import EXTENSIONS
-from .._core.types import DType, Native, Size
+from .._core.types import Device, DType, Native, Size
 from .._formulas.portable import Portable
 from .wording import full_text
 
@@ -141,6 +141,25 @@ class Chapter(Portable):
         self.array, self.shape, self.sizes = backend.as_array, backend.shape, backend.sizes
 
     # Checks that several chapters share
+
+    def dtype_or(self, dtype: DType | None, *scalar_types: type) -> DType:
+        """The dtype asked for, or else that of an array of such Python scalars."""
+        return self.dtypes.default(*scalar_types) if dtype is None else self.dtypes.requested(dtype)
+
+    def number(self, value: Any) -> Any:
+        """A Python scalar, unless `value` is a symbol, or an array whose value has to wait."""
+        value = self.operand(value)
+        if not self.is_array(value):
+            return value
+        if self.shape(value):
+            raise ValueError(
+                f"It needs a single number, not an array of shape {self.shape(value)}."
+            )
+        return self.backend.as_number(value)
+
+    def widest_real(self, device: Device | None) -> DType:
+        has_float64 = "float64" in self.backend.dtype_names(device)
+        return self.dtypes.by_name["float64" if has_float64 else "float32"]
 
     def new_sizes(self, shape: Any, dtype: DType) -> tuple[Size, ...]:
         """The shape of an array that is about to be allocated."""
