@@ -104,7 +104,9 @@ def about(value, backend, text):
     """A summary that also tells which namespace a wrapped array belongs to."""
     found = summary(value, backend, text)
     is_wrapped = isinstance(value, arrayshim.Array)
-    return f"{found} of {value.__array_namespace__().__name__}" if is_wrapped else found
+    if not is_wrapped:
+        return found
+    return f"{found} of {repr(value.__array_namespace__()).removeprefix('<namespace ')[:-1]}"
 
 
 def _values(backend):
