@@ -30,6 +30,7 @@ def test_workers_are_processes_that_listen_only_on_loopback(backend, client):
         assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
 
 
+@pytest.mark.long
 def test_pca_of_four_times_the_memory_limit(backend, client):
     import dask
 

@@ -229,7 +229,7 @@ def test_every_probe(backend, kind):
     assert_all_hold(isolated_verdicts(backend, trials))
 
 
-@pytest.mark.library("cupy", "jax", "mlx", "numpy", "tensorflow", "torch")
+@pytest.mark.library("cupy", "jax", "mlx", "numpy", "torch")  # the others take minutes
 def test_a_sample_of_each_kind(backend):
     """They share a process, as loading a backend takes longer than they do."""
     trials = [

@@ -122,7 +122,7 @@ declare.kernels(_matrix_norm=jax.jit(declare.default("_matrix_norm"), static_arg
 
 @functools.partial(jax.jit, static_argnums=(1, 2, 3))
 def _jitted_norm(x: Native, axis: Axes, keepdims: bool, ord: float) -> Native:
-    if x.dtype in backend.dtypes.integral:  # as in JAX, whose sum of squares has the widest dtype
+    if getattr(x, "dtype", None) in backend.dtypes.integral:  # JAX sums these in the widest dtype
         x = x.astype(backend.dtypes.default(float))
     return declare.checked.linalg.vector_norm(x, axis=axis, keepdims=keepdims, ord=ord)
 
