@@ -1,4 +1,4 @@
-"""Write the static types of a namespace from the definitions: `python tools/stubs.py`."""
+"""Write the static types of the functions from their definitions: `python tools/stubs.py`."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from arrayshim._core.lattice import NAMES
 from arrayshim._core.standard import CONSTANTS, EXTENSIONS
 from arrayshim._functions import functions_in
 from arrayshim._functions.definition import Definition
+from arrayshim._functions.modules import MODULES, functions_of
 
 CORE = Path(__file__).parents[1] / "arrayshim" / "_core"
 NOTICE = "# Generated from the definitions by `python tools/stubs.py`. Do not edit.\n"
@@ -31,6 +32,15 @@ from .dtypes import FloatInfo, IntInfo
 from .inspection import Info
 from .types import ({types})
 '''
+FACE = """
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from ._core.types import Axes, Device, DType, Native
+from ._functions.beyond import Function
+from ._functions.extra.counting import Range
+from ._functions.extra.padding import Mode
+"""
 MAIN = '''
 class Namespace(Protocol):
     """The static type of `xp`: the Array API standard, plus `float16` and `bfloat16`."""
@@ -80,12 +90,29 @@ def members() -> str:
     return head + "".join(f"{name} = _xp.{name}\n" for name in names)
 
 
+def face(module: str) -> str:
+    """The stub of a public module of free functions. Ruff removes the imports it does not use."""
+    definitions = sorted(functions_of(module), key=lambda one: one.name)
+    head = FACE + "".join(
+        f"from {one.body.__module__.removeprefix('arrayshim')} import {name} as {name}\n"
+        for one in definitions
+        if one.fields and (name := one.fields.__name__)
+    )
+    head += "from ._tools.at import at as at\n" * (module == "extra")
+    functions = [textwrap.dedent(method(one)).replace("(self, ", "(") for one in definitions]
+    return head + "".join(functions).replace("Bool", "bool")
+
+
 def files() -> dict[Path, str]:
     def formatted(path: Path, text: str) -> str:
-        command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", str(path)]
-        return subprocess.check_output(command, input=NOTICE + text, encoding="utf-8")
+        text = NOTICE + text
+        for step in (["check", "--fix-only", "--quiet", "--select", "F401,I"], ["format"]):
+            command = [sys.executable, "-m", "ruff", *step, "--stdin-filename", str(path)]
+            text = subprocess.check_output(command, input=text, encoding="utf-8")
+        return text
 
     texts = {CORE / "namespace.py": protocols(), CORE / "members.pyi": members()}
+    texts |= {CORE.parent / f"{module}.pyi": face(module) for module in MODULES}
     return {path: formatted(path, text) for path, text in texts.items()}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -15,7 +15,7 @@ from .._core.naming import named
 from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
 from .._functions import CHAPTERS, DEFINITIONS, FUNCTIONS
 from .._functions.data_type import OF_DTYPES
-from .._functions.definition import Definition
+from .._functions.definition import Chapter, Definition
 from . import elementwise
 from .diagnosis import explain
 from .elementwise import Alternatives, Kernel
@@ -28,7 +28,37 @@ Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 
 
-class Declarations:
+class Kernels:
+    """The kernels of some chapters, as one backend replaces them."""
+
+    def __init__(self, chapters: Sequence[Chapter]) -> None:
+        self._chapter_of = {d.name: chapter for chapter in chapters for d in chapter.definitions}
+        self._home_of = {name: chapter for chapter in chapters for name in chapter.kernels}
+
+    def kernel(self, function: F) -> F:
+        """Replace the kernel of this name. It gets checked, normalised arguments by position."""
+        self.kernels(**{function.__name__: function})
+        return function
+
+    def kernels(self, **kernels: Function) -> None:
+        for name, kernel in kernels.items():
+            require_known(name, "kernel", self._home_of)
+            chapter = self._home_of[name]
+            if name in vars(chapter):
+                raise DeclarationError(f"{name!r} is declared twice.")
+            require_kernel_fits(name, kernel, chapter.kernels[name])
+            setattr(chapter, name, kernel)
+
+    def default(self, name: str) -> Function:
+        """The portable default of a kernel, to use for some calls."""
+        require_known(name, "function or kernel", self._home_of)
+        chapter = self._home_of[name]
+        if vars(chapter.kernels[name])["needed_by"]:
+            raise DeclarationError(f"{name!r} has no portable default.")
+        return MethodType(chapter.kernels[name], chapter)
+
+
+class Declarations(Kernels):
     """One backend's, by the names of the definitions and of their kernels.
 
     `broadcasting` is applied to each elementwise kernel of two operands, and `around` to each
@@ -43,9 +73,7 @@ class Declarations:
         around: Callable[[str, Function], Function] | None = None,
     ) -> None:
         self._backend, self._broadcasting, self._around = backend, broadcasting, around
-        chapters = [cls(backend) for cls in CHAPTERS]
-        self._chapter_of = {d.name: chapter for chapter in chapters for d in chapter.definitions}
-        self._home_of = {name: chapter for chapter in chapters for name in chapter.kernels}
+        super().__init__([cls(backend) for cls in CHAPTERS])
         self._natives: dict[str, Function] = {}
         self._overrides: dict[str, Function] = {}
         self._elementwise: dict[str, Function] = {}
@@ -80,21 +108,7 @@ class Declarations:
         if name in self._natives or name in self._overrides:
             raise DeclarationError(f"{name!r} is declared twice.")
 
-    # Kernels
-
-    def kernel(self, function: F) -> F:
-        """Replace the kernel of this name. It gets checked, normalised arguments by position."""
-        self.kernels(**{function.__name__: function})
-        return function
-
-    def kernels(self, **kernels: Function) -> None:
-        for name, kernel in kernels.items():
-            require_known(name, "kernel", self._home_of)
-            chapter = self._home_of[name]
-            if name in vars(chapter):
-                raise DeclarationError(f"{name!r} is declared twice.")
-            require_kernel_fits(name, kernel, chapter.kernels[name])
-            setattr(chapter, name, kernel)
+    # Elementwise functions
 
     def elementwise(
         self,
@@ -127,20 +141,12 @@ class Declarations:
 
     def default(self, name: str) -> Function:
         """The portable default of a kernel or of an elementwise function, to use for some calls."""
-        body: Function
-        if name in self._home_of:
-            chapter = self._home_of[name]
-            body, exists = chapter.kernels[name], not vars(chapter.kernels[name])["needed_by"]
-        else:
-            require_known(name, "function or kernel", [*DEFINITIONS, *self._home_of])
-            chapter, definition = self._chapter_of[name], DEFINITIONS[name]
-            body, exists = (
-                definition.body,
-                bool(definition.elementwise and definition.elementwise.has_default),
-            )
-        if not exists:
+        if name not in DEFINITIONS:
+            return super().default(name)
+        definition = DEFINITIONS[name]
+        if not (definition.elementwise and definition.elementwise.has_default):
             raise DeclarationError(f"{name!r} has no portable default.")
-        return MethodType(body, chapter)
+        return MethodType(definition.body, self._chapter_of[name])
 
     # Assembly
 

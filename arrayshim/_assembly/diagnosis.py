@@ -117,20 +117,33 @@ def explain(
     kwargs: dict[str, Any],
 ) -> None:
     """Raise the error again in our words, and of our class too, if bad arguments are its cause."""
-    if is_interpreted() or isinstance(error, (MemoryError, RecursionError, Warning)):
-        return
-    finders: list[Callable[[], Exception | None]] = [
+    restate(
+        backend,
+        definition.name,
+        error,
+        [*args, *kwargs.values()],
         lambda: _found_by_checks(backend, definition, args, kwargs),
         lambda: _refused_dtype(backend, definition, args),
-        lambda: backend.mistake_in(error),
-        lambda: error,
-    ]
+    )
+
+
+def restate(
+    backend: Backend,
+    name: str,
+    error: Exception,
+    arguments: list[Any],
+    *checks: Callable[[], Exception | None],
+) -> None:
+    """`explain`, by the first of the checks that finds a mistake, or else by the error itself."""
+    if is_interpreted() or isinstance(error, (MemoryError, RecursionError, Warning)):
+        return
+    finders = [*checks, lambda: backend.mistake_in(error), lambda: error]
     if (found := next(filter(None, (_kind_and_text(find()) for find in finders)), None)) is None:
         return
     kind, text = found
     cause = error.__cause__ if is_mistake(error) else error
-    parts = [text if text.startswith(f"{definition.name}(") else f"{definition.name}(): {text}"]
-    if arrays := _described(backend, [*args, *kwargs.values()]):
+    parts = [text if text.startswith(f"{name}(") else f"{name}(): {text}"]
+    if arrays := _described(backend, arguments):
         parts.append(f"It was given {' and '.join(arrays)}.")
     if cause is not None and (report := str(cause).strip()) in text:
         cause = None

@@ -142,6 +142,11 @@ class Backend:
             "Convert it with xp.asarray()."
         )
 
+    def as_plain_array(self, x: Native) -> Native:
+        """An array as the functions beyond the standard take it, with nothing but its values."""
+        self.require_unmasked(x)
+        return self.as_array(x)
+
     def symbolic_type(self, obj: Any) -> type | None:
         """int or float, if this is no array but a symbol for a number, as a traced size may be."""
         return None
@@ -189,6 +194,10 @@ class Backend:
     def stop_gradient(self, x: Native) -> Native:
         return x
 
+    def select(self, condition: Native, x1: Native, x2: Native) -> Native:
+        """`where` for arrays of one dtype. No NaN in a gradient reaches the side not chosen."""
+        return self.xp.where(condition, x1, x2)
+
     def reshape_like(self, x: Native, like: Native) -> Native:
         """Overridden where a shape may be known only when a graph runs."""
         return self.xp.reshape(x, like.shape)
@@ -218,6 +227,10 @@ class Backend:
     def has_values(self, x: Native) -> bool:
         """Whether values can be read now, without breaking a trace or running a graph."""
         return not self.is_lazy(x)
+
+    def is_at_hand(self, x: Native) -> bool:
+        """Whether a check may read the values: they exist, and no accelerator has to be asked."""
+        return self.has_values(x)
 
     def can_show(self, x: Native) -> bool:
         """Whether `repr` prints the values."""

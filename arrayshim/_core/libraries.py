@@ -42,6 +42,13 @@ class Library:
             )
         return importlib.import_module(".namespace", type(self).__module__).xp.__backend__
 
+    def beyond(self) -> Any:
+        """The functions beyond the standard, if the subclass has a module `beyond` beside it."""
+        import importlib.util
+
+        name = f"{type(self).__module__}.beyond"
+        return importlib.util.find_spec(name) and importlib.import_module(name).functions
+
     def version(self) -> str:
         module = importlib.import_module(self.module)
         return getattr(module, "__version__", None) or sys.modules[self.name].__version__

@@ -54,6 +54,11 @@ def require_elements(shape: Sequence[int | None], axes: Sequence[int]) -> None:
         raise ValueError("It has no result for an axis of size 0.")
 
 
+def require_index(index: int, axis: int, size: int | None) -> None:
+    if size is not None and not -size <= index < size:
+        raise IndexError(f"Index {index} is out of bounds for axis {axis} of size {size}.")
+
+
 def reduced_count(shape: Sequence[int], axes: int | Sequence[int] | None) -> int:
     """How many elements go into each result of a reduction."""
     if axes is None:

@@ -39,6 +39,15 @@ class Transforms:
         """Whether a gradient through `x` is being recorded, which reading its values would cut."""
         return False
 
+    def may_differentiate(self, x: Native) -> bool:
+        """Whether a derivative through `x` is being taken, or can be later, as that of a graph."""
+        return False
+
+    def with_derivatives_of(self, model: Function, quick: Function, *arrays: Native) -> Native:
+        """`quick(*arrays)`, differentiating as `model`, which has the same value."""
+        is_needed = any([self.may_differentiate(x) for x in arrays])  # noqa: C419 (for Dynamo)
+        return model(*arrays) if is_needed else quick(*arrays)
+
     can_infer = False
     infers_symbolically = False  # whether `trace_abstractly` takes None for a dimension
 

@@ -34,13 +34,9 @@ class Indexing(Portable):
 
     def checked(self, indices: Native, size: Any) -> Native:
         """Indices into an axis, in the index dtype and in range."""
-        xp, dtypes = self.xp, self.dtypes
-        if indices.dtype not in dtypes.integral:
+        if indices.dtype not in self.dtypes.integral:
             raise TypeError(f"Indices must be integers, not {indices.dtype}.")
-        index = dtypes.default(int)
-        if dtypes.iinfo(indices.dtype).max > dtypes.iinfo(index).max:  # it would turn negative
-            indices = xp.minimum(indices, dtypes.iinfo(index).max)
-        return self.in_range(self.cast(indices, index), size)
+        return self.in_range(self.in_index_dtype(indices), size)
 
     def positions(self, indices: Native, size: Any) -> Native:
         """`checked` indices, counted from the start of the axis."""

@@ -41,6 +41,13 @@ class Portable:
         wide = self.xp.astype(self.cast(x, dtype), self.xp.float32)
         return self.xp.astype(function(wide, **kwargs), dtype)
 
+    def in_index_dtype(self, indices: Native) -> Native:
+        dtypes = self.dtypes
+        index = dtypes.default(int)
+        if dtypes.iinfo(indices.dtype).max > dtypes.iinfo(index).max:  # it would turn negative
+            indices = self.xp.minimum(indices, dtypes.iinfo(index).max)
+        return self.cast(indices, index)
+
     def is_array(self, x: Any) -> bool:
         return isinstance(x, self.backend.array_types)
 
@@ -96,6 +103,14 @@ class Portable:
         """`value`, signed zeros included, differentiating as the finite array `source` does."""
         stop_gradient = self.backend.stop_gradient
         return stop_gradient(value) - (stop_gradient(source) - source)
+
+    def finite_part(self, x: Native) -> Native:
+        """`x`, with 0 for each infinity and NaN: a source for `with_gradient_of`."""
+        return self.xp.where(self.xp.isfinite(x), x, 0.0)
+
+    def before(self, x: Native, ndim: int) -> Native:
+        """`x` with axes of size 1 at its end, so that it lines up with another's first axes."""
+        return x if x.ndim == ndim else self.xp.expand_dims(x, axis=tuple(range(x.ndim, ndim)))
 
     def root(self, squares: Native) -> Native:
         """The square root that ends a norm, with a gradient of 0 at 0 instead of NaN."""

@@ -37,11 +37,20 @@ class Layer(ModuleType):
         return f"<namespace {self._call}>"
 
 
+class WrappedLayer(Layer):
+    @property
+    def special(self) -> ModuleType:
+        """Where SciPy looks for a namespace's special functions."""
+        return importlib.import_module(f"{PACKAGE}.special")
+
+
 def new_layer(maker: str, backend: Backend, **options: bool) -> Any:
     """An empty namespace that is shown, and pickled, as the call of this public function."""
     # Libraries put the name into patterns, and take its last part for the library's own.
     base = backend.xp.__name__.removeprefix(f"{PACKAGE}.")
-    layer = Layer(".".join([PACKAGE, base, maker, *options]))
+    layer = (WrappedLayer if maker == "wrapped" else Layer)(
+        ".".join([PACKAGE, base, maker, *options])
+    )
     arguments = [getattr(backend.xp, "_call", backend.xp.__name__), *[f"{o}=True" for o in options]]
     layer._call = f"{PACKAGE}.{maker}({', '.join(arguments)})"
     call = operator.methodcaller(maker, backend.picklable_namespace(), **options)

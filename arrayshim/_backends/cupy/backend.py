@@ -55,6 +55,9 @@ class CuPyBackend(Backend):
         result.real, result.imag = real, imag
         return result
 
+    def is_at_hand(self, x: Native) -> bool:
+        return False
+
     def item(self, x: Native) -> Scalar:
         return x.item()
 

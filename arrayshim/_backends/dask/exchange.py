@@ -78,7 +78,7 @@ def _unpack(axis: int, parcel: _Parcel, places: Any) -> Any:
 # Graphs
 
 
-def _delivered(graph: _Graph, name: str, parcels: Sequence[Any], receivers: int) -> list[Any]:
+def delivered(graph: _Graph, name: str, parcels: Sequence[Any], receivers: int) -> list[Any]:
     """The key of each receiver's parcel, having added the stages to the graph.
 
     Each stage merges groups of senders, and sorts their items by one more digit of the address.
@@ -107,7 +107,7 @@ def _sent(
         places.append((f"places-{name}", i))
         graph[parcels[i]] = (operator.itemgetter(0), (f"ask-{name}", i))
         graph[places[i]] = (operator.itemgetter(1), (f"ask-{name}", i))
-    return _delivered(graph, f"send-{name}", parcels, receivers), places
+    return delivered(graph, f"send-{name}", parcels, receivers), places
 
 
 def regrouped(locate: Kernel, x: Native, count: int) -> Native:
@@ -144,7 +144,7 @@ def answered(
         for number, key in enumerate(replies):
             reply = functools.partial(_reply, answer, axis, number)
             graph[key] = (reply, asked[number], (x.name, *before, number, *after), *shared)
-        returned = _delivered(graph, f"return{lane}-{name}", replies, len(places))
+        returned = delivered(graph, f"return{lane}-{name}", replies, len(places))
         for i, index in enumerate(np.ndindex(questions.numblocks)):
             graph[name, *before, *index, *after] = (unpack, returned[i], places[i])
     chunks = [*x.chunks[:axis], *questions.chunks, *x.chunks[axis + 1 :]]

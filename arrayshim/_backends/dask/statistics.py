@@ -211,7 +211,7 @@ declare.kernels(_std=functools.partial(_moment, "std"), _var=functools.partial(_
 # Scans and differences
 
 
-def _scan(ufunc: Any, x: Native, dtype: DType, axis: int) -> Native:
+def scan(ufunc: Any, x: Native, dtype: DType, axis: int) -> Native:
     """Dask's own scans fail on an empty block, and on unknown sizes."""
     x = portable.cast(tidy(x), dtype)
     name, graph = task_name("accumulate", ufunc, x.name, axis), {}
@@ -233,8 +233,8 @@ def _scan(ufunc: Any, x: Native, dtype: DType, axis: int) -> Native:
 
 
 declare.kernels(
-    _cumulative_prod=functools.partial(_scan, np.multiply),
-    _cumulative_sum=functools.partial(_scan, np.add),
+    _cumulative_prod=functools.partial(scan, np.multiply),
+    _cumulative_sum=functools.partial(scan, np.add),
 )
 
 

@@ -135,6 +135,9 @@ class JaxBackend(Backend):
     def has_values(self, x: Native) -> bool:
         return not isinstance(x, jax.core.Tracer)
 
+    def is_at_hand(self, x: Native) -> bool:
+        return self.has_values(x) and all(device.platform == "cpu" for device in x.devices())
+
     def is_writeable(self, x: Native) -> bool:
         return False
 

@@ -40,6 +40,14 @@ class JaxTransforms(Transforms):
         # JAX exports only one of the classes that carry a tangent. Other tracers have no values.
         return isinstance(x, jax.core.Tracer) and hasattr(x, "tangent")
 
+    def may_differentiate(self, x: Native) -> bool:
+        return isinstance(x, jax.core.Tracer)
+
+    def with_derivatives_of(self, model: Function, quick: Function, *arrays: Native) -> Native:
+        function = jax.custom_jvp(lambda *operands: quick(*operands))
+        function.defjvp(lambda operands, tangents: jax.jvp(model, operands, tangents))
+        return function(*arrays) if any(map(self.may_differentiate, arrays)) else quick(*arrays)
+
     def trace_abstractly(self, function: Function, arguments: list[tuple[Any, Any]]) -> None:
         scope = export.SymbolicScope()
         symbols = (export.symbolic_shape(f"n{i}", scope=scope)[0] for i in itertools.count())

@@ -14,7 +14,7 @@ from ..._core.types import Device, DType, Native, Scalar
 from ..._formulas.portable import Portable
 from . import LIBRARY, guards, threads
 from .indexing import MlxIndexing
-from .rules import joined
+from .rules import joined, selected
 from .tracing import counted, is_shapeless, is_traced
 from .transforms import Conversions, MlxTransforms
 
@@ -145,6 +145,15 @@ class MlxBackend(Backend):
 
     def stop_gradient(self, x: Native) -> Native:
         return mx.stop_gradient(x)
+
+    def select(self, condition: Native, x1: Native, x2: Native) -> Native:
+        if (
+            x1.dtype in self.dtypes.inexact
+            and (is_traced(x1) or is_traced(x2))
+            and not is_shapeless()
+        ):
+            return selected(*mx.broadcast_arrays(mx.stop_gradient(condition), x1, x2))
+        return super().select(condition, x1, x2)
 
     def shape(self, x: Native) -> tuple[int | None, ...]:
         return x.shape

@@ -54,6 +54,31 @@ def _joined_vmap(parts: Any, axes: Any) -> tuple[Native, int]:
     return joined(*mapped_first(parts, axes)), 0  # MLX's default would lose the other two rules
 
 
+@mx.custom_function
+def selected(condition: Native, x1: Native, x2: Native) -> Native:
+    """mx.where for arrays of one shape. Its own derivatives multiply by 0, which keeps a NaN."""
+    return mx.where(condition, x1, x2)
+
+
+@selected.vjp
+def _selected_vjp(inputs: Any, cotangent: Native, output: Native) -> Arrays:
+    condition, zeros = inputs[0], mx.zeros_like(cotangent)
+    sides = selected(condition, cotangent, zeros), selected(condition, zeros, cotangent)
+    return mx.zeros_like(condition), *sides
+
+
+@selected.jvp
+def _selected_jvp(inputs: Any, tangents: Any) -> Native:
+    return selected(
+        inputs[0], *[mx.zeros_like(inputs[1]) if t is None else t for t in tangents[1:]]
+    )
+
+
+@selected.vmap
+def _selected_vmap(inputs: Any, axes: Any) -> tuple[Native, int]:
+    return selected(*mapped_first(inputs, axes)), 0
+
+
 def with_derivative(
     own: Callable[..., Any], derivative: Callable[..., Arrays]
 ) -> Callable[..., Arrays]:

@@ -68,6 +68,9 @@ class MlxTransforms(Transforms):
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
         return list(mx.grad(lambda given: function(*given))(list(arrays)))
 
+    def may_differentiate(self, x: Native) -> bool:
+        return is_traced(x)
+
     def is_recording(self, x: Native) -> bool:
         if not is_traced(x) or not mx.issubdtype(x.dtype, mx.inexact):
             return False

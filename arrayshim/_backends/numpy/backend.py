@@ -39,6 +39,11 @@ class NumPyBackend(HostBackend):
     def as_array(self, obj: Any) -> Native:
         return np.asanyarray(obj)
 
+    def as_plain_array(self, x: Native) -> Native:
+        if hasattr(x, "mask"):
+            raise TypeError("A masked array would lose its mask. Call its filled() first.")
+        return np.asarray(x, x.dtype.newbyteorder("="))
+
     def complex(self, real: Native, imag: Native) -> Native:
         shape = np.broadcast_shapes(real.shape, imag.shape)
         result = np.empty(shape, np.result_type(real, imag, np.complex64))

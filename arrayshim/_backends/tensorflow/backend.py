@@ -164,6 +164,9 @@ class TensorFlowBackend(Backend):
         # While tracing, whatever is computed from an eager tensor is symbolic too.
         return not tf.executing_eagerly() or tf.is_symbolic_tensor(x)
 
+    def is_at_hand(self, x: Native) -> bool:
+        return self.has_values(x) and ":CPU:" in x.device
+
     def is_writeable(self, x: Native) -> bool:
         return False
 

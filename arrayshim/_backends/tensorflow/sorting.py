@@ -6,7 +6,7 @@ import math
 
 import tensorflow as tf
 
-from ..._core.types import Native
+from ..._core.types import Native, Size
 from ..._formulas.floating import FloatBits
 from .backend import backend, declare, dtypes, portable, xp
 from .shape import MAX_SLICE_RANK, reshaped, sizes_of
@@ -27,10 +27,11 @@ def _keys(x: Native) -> Native:
     return xp.where(xp.isnan(x), largest, xp.where(xp.less(bits, 0), xp.negative(size), size))
 
 
-def _sorted(x: Native, axis: int, descending: bool, *, values: bool) -> Native:
+def in_order(x: Native, axis: int, descending: bool, *, values: bool, count: Size = None) -> Native:
+    """The elements in order, or their indices: all, or the first `count`."""
     x = xp.moveaxis(x, axis, -1)
     *batch, size = sizes_of(x)
-    rows = reshaped(x, (math.prod(batch), size))
+    rows, size = reshaped(x, (math.prod(batch), size)), size if count is None else count
     # TopK is TensorFlow's only sort: stable and descending, but a NaN disorders the rest.
     keys = _keys(rows)
     order = ops.TopKV2(input=keys if descending else ops.Invert(x=keys), k=tf.cast(size, tf.int32))
@@ -39,8 +40,8 @@ def _sorted(x: Native, axis: int, descending: bool, *, values: bool) -> Native:
 
 
 declare.kernels(
-    _sort=lambda x, axis, descending, stable: _sorted(x, axis, descending, values=True),
-    _argsort=lambda x, axis, descending, stable: _sorted(x, axis, descending, values=False),
+    _sort=lambda x, axis, descending, stable: in_order(x, axis, descending, values=True),
+    _argsort=lambda x, axis, descending, stable: in_order(x, axis, descending, values=False),
 )
 
 

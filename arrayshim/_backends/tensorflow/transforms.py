@@ -62,6 +62,9 @@ class TensorFlowTransforms(Transforms):
         found = tape.gradient(result, arrays, unconnected_gradients="zero")
         return [tf.convert_to_tensor(gradient) for gradient in found]  # some are IndexedSlices
 
+    def may_differentiate(self, x: Native) -> bool:
+        return not tf.executing_eagerly() or recorded_order(x) > 0
+
     def is_recording(self, x: Native) -> bool:
         return recorded_order(x) > 0
 

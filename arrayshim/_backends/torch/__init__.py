@@ -21,6 +21,11 @@ class TorchLibrary(Library):
 
         return torch
 
+    def beyond(self) -> Any:
+        from .beyond import functions
+
+        return functions
+
     def is_interpreting(self) -> bool:
         return sys.modules["torch"].compiler.is_dynamo_compiling()
 

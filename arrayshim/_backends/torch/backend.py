@@ -181,6 +181,14 @@ class TorchBackend(Backend):
             x = torch._C._functorch.get_unwrapped(x)
         return True
 
+    def is_at_hand(self, x: Native) -> bool:
+        return x.is_cpu and self.has_values(x)
+
+    def extremes(self, x: Native) -> list[Any]:
+        if x.dtype is torch.int64 or x.dtype is torch.int32:  # in one pass
+            return [extreme.item() for extreme in torch.aminmax(x)]
+        return super().extremes(x)
+
     def item(self, x: Native) -> Scalar:
         return x.item()
 

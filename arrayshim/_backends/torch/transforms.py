@@ -97,6 +97,9 @@ class TorchTransforms(Transforms):
     def is_recording(self, x: Any) -> bool:
         return is_recording(x)
 
+    def may_differentiate(self, x: Any) -> bool:
+        return may_be_transformed(x)
+
     def compile(self, function: Function) -> Function:
         # The "eager" backend traces as the others do, but needs no C++ compiler.
         return torch.compile(function, fullgraph=True, dynamic=False, backend="eager")

@@ -9,7 +9,7 @@ from ..._core.dispatch import is_wrapped
 from ..._core.errors import AxisError, error_of
 from ..._core.host import is_numpy_array
 from ..._core.lattice import RANK, SCALAR_RANK
-from ..._core.shapes import broadcast_shapes
+from ..._core.shapes import broadcast_shapes, require_index
 from ..._core.structures import elements
 from ..._core.types import Native
 
@@ -161,11 +161,24 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
     )
 
 
-def normalize(space: Space, x: Native, key: Any) -> tuple[Any, ...]:
-    """A key that covers every axis, has no ellipsis, and has its integers and masks in bounds."""
+def _host_bounds(space: Space, part: Any) -> list[int]:
+    """The least and the greatest of indices that were given as a list or on the host."""
+    if isinstance(part, (list, tuple, range)):
+        numbers = [item for item in elements(part) if type(item) is int]
+        return [min(numbers), max(numbers)] if numbers else []
+    is_host = is_numpy_array(part) and not space.backend.owns(part)
+    return [int(part.min()), int(part.max())] if is_host and part.size else []
+
+
+def normalize(space: Space, x: Native, key: Any, *, strictly: bool = False) -> tuple[Any, ...]:
+    """A key that covers every axis, has no ellipsis, and has its integers and masks in bounds.
+
+    `strictly`, so has each list or NumPy array of indices, which the backend may never look at.
+    """
     backend = space.backend
     shape = backend.shape(x)
-    parts = [_convert(space, x, part) for part in (key if isinstance(key, tuple) else (key,))]
+    given = key if isinstance(key, tuple) else (key,)
+    parts = [_convert(space, x, part) for part in given]
     widths = [
         0 if part is None or part is Ellipsis else len(part.shape) if _is_mask(space, part) else 1
         for part in parts
@@ -178,17 +191,18 @@ def normalize(space: Space, x: Native, key: Any) -> tuple[Any, ...]:
 
     result: list[Any] = []
     axis = 0
-    for part, width in zip(parts, widths, strict=True):
+    for part, original, width in zip(parts, given, widths, strict=True):
         if part is Ellipsis:
             result += [_WHOLE] * spare
             axis, spare = axis + spare, 0
             continue
         if type(part) is int:
-            size = shape[axis]
-            if size is not None and not -size <= part < size:
-                raise IndexError(f"Index {part} is out of bounds for axis {axis} of size {size}.")
+            require_index(part, axis, shape[axis])
         elif _is_mask(space, part):
             part = _fitted_mask(space, part, x, axis)
+        elif strictly:
+            for index in _host_bounds(space, original):
+                require_index(index, axis, shape[axis])
         result.append(part)
         axis += width
     _require_matching_arrays(space, result)

@@ -1,0 +1,65 @@
+"""One backend's functions beyond the standard. Every kernel of those has a portable default."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from types import MethodType, ModuleType
+from typing import Any
+
+from .._core.backend import Backend
+from .._core.libraries import library_of_namespace, mark
+from .._functions.beyond import Function
+from .._functions.modules import CHAPTERS
+from .declarations import Kernels
+
+
+class BeyondDeclarations(Kernels):
+    """What a backend's package `beyond` fills in, and then assembles."""
+
+    def __init__(self, xp: Any) -> None:
+        """`xp` is the backend's finished namespace."""
+        backend = self._backend = xp.__backend__
+        self.functions: Any = ModuleType(f"{backend.xp.__name__}.beyond")
+        self._chapters = [cls(backend, self.functions) for cls in CHAPTERS]
+        super().__init__(self._chapters)
+
+    def declared(self, name: str) -> Function:
+        """The kernel that is in use."""
+        return getattr(self._home_of[name], name)
+
+    def shortcut(self, name: str, quick: Function, *dtypes: Any) -> None:
+        """A kernel of arrays alone, for these dtypes or all, that is not to be differentiated."""
+        default, transforms = self.default(name), self._backend.transforms
+
+        def kernel(*arrays: Any) -> Any:
+            if dtypes and arrays[0].dtype not in dtypes:
+                return default(*arrays)
+            return transforms.with_derivatives_of(default, quick, *arrays)
+
+        self.kernels(**{name: kernel})
+
+    def assemble(self, around: Callable[[Function], Function] = lambda function: function) -> Any:
+        """The functions by name. Beneath `like_numpy` are those that make integers float64."""
+        like_numpy = self.functions.like_numpy = ModuleType(self.functions.__name__)
+        for chapter in self._chapters:
+            widening = copy.copy(chapter)
+            widening.beyond, widening.widens_integers = like_numpy, True
+            for one in (chapter, widening):
+                for definition in chapter.definitions:
+                    setattr(one.beyond, definition.name, around(MethodType(definition.body, one)))
+        return self.functions
+
+
+def _looked_up(backend: Backend) -> Any:
+    library = library_of_namespace(backend.xp)
+    return (library and library.beyond()) or BeyondDeclarations(backend.xp).assemble()
+
+
+def beyond_of(backend: Backend) -> Any:
+    if "beyond" not in backend.layers:
+        backend.layers.setdefault("beyond", _looked_up(backend))
+    return backend.layers["beyond"]
+
+
+mark(beyond_of, plain=_looked_up)

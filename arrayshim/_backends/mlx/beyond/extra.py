@@ -1,0 +1,63 @@
+"""`arrayshim.extra` on MLX."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+import mlx.core as mx
+
+from ...._core.types import Native
+from ...._formulas.scatter import COMBINATIONS, Scatters
+from ...._formulas.selection import Selection
+from ..backend import backend, dtypes
+from ..tracing import is_traced, pinned_if_shapeless
+from .declared import declare
+
+_scatters, _selection = Scatters(backend), Selection(backend)
+
+
+def _own_scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
+    # MLX scatters 8-byte elements on the CPU only.
+    with mx.stream(mx.cpu) if x.itemsize == 8 else contextlib.nullcontext():
+        return getattr(x.at[positions], COMBINATIONS[operation])(values)
+
+
+@declare.kernel
+def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
+    x, positions = pinned_if_shapeless(x), mx.stop_gradient(pinned_if_shapeless(positions))
+    if operation == "set":
+        if mx.default_device().type != mx.cpu:  # a GPU writes in any order
+            return _scatters.last_values(_own_scatter, x, positions, values)
+        result = x.astype(x.dtype)
+        result[positions] = values
+        return result
+    if operation in ("min", "max") and x.dtype in dtypes.inexact:  # a later number replaces a NaN
+        return _scatters.keeping_nan(_own_scatter, x, positions, values, operation)
+    return _own_scatter(x, positions, values, operation)
+
+
+def _partitioned(x: Native, k: int, is_largest: bool) -> Native:
+    size = x.shape[-1]
+    order = mx.argpartition(x, size - k if is_largest else k - 1).astype(mx.int64)
+    return order[..., size - k :] if is_largest else order[..., :k]
+
+
+@declare.kernel
+def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
+    if 8 * k > x.shape[-1]:
+        return declare.default("_top_indices")(x, k, is_largest)
+    return _selection.top_indices(_partitioned, pinned_if_shapeless(x), k, is_largest)
+
+
+@declare.kernel
+def _running(x: Native, axis: int, name: str) -> Native:
+    return (mx.cummax if name == "maximum" else mx.cummin)(x, axis)
+
+
+@declare.kernel
+def _order_statistics(x: Native, ranks: Any) -> Native:
+    if not isinstance(ranks, tuple) or len(set(ranks)) > 4 or is_traced(x):
+        return declare.default("_order_statistics")(x, ranks)
+    found = {rank: mx.partition(x, rank)[..., rank] for rank in set(ranks)}
+    return mx.stack([found[rank] for rank in ranks], -1)

@@ -1,0 +1,6 @@
+"""The kernels for the functions beyond the standard."""
+
+from . import extra, special
+from .declared import declare
+
+functions = declare.assemble()

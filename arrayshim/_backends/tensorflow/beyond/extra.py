@@ -1,0 +1,88 @@
+"""`arrayshim.extra` on TensorFlow."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import tensorflow as tf
+
+from ...._core.types import Native
+from ...._formulas.scatter import Scatters
+from ...._functions.extra.padding import repeats_once
+from ..backend import backend, dtypes
+from ..shape import MAX_BROADCAST_RANK, shape_of, sizes_of
+from ..sorting import in_order
+from ..tensors import ops
+from .declared import declare, xp
+
+_scatters = Scatters(backend)
+_SEGMENTS = {"add": ops.UnsortedSegmentSum, "multiply": ops.UnsortedSegmentProd}
+_EXTREMES = {"min": ops.TensorScatterMin, "max": ops.TensorScatterMax}
+_FULL = dtypes.among("float32", "float64")
+
+
+def _extreme(x: Native, positions: Native, values: Native, operation: str) -> Native:
+    if operation == "add":
+        return _scatter(x, positions, values, operation)
+    return _EXTREMES[operation](tensor=x, indices=positions[:, None], updates=values)
+
+
+@declare.kernel
+def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
+    if operation in _SEGMENTS:
+        count = tf.cast(sizes_of(x)[0], tf.int64)
+        totals = _SEGMENTS[operation](data=values, segment_ids=positions, num_segments=count)
+        return getattr(xp, operation)(x, totals)
+    if operation == "set":
+        if not backend.is_at_hand(x):  # a GPU, or XLA, writes in any order
+            return _scatters.last_values(_scatter, x, positions, values)
+        return ops.TensorScatterUpdate(tensor=x, indices=positions[:, None], updates=values)
+    if x.dtype in dtypes.inexact:  # it passes over NaN
+        return _scatters.keeping_nan(_extreme, x, positions, values, operation)
+    return _extreme(x, positions, values, operation)
+
+
+@declare.kernel
+def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
+    return in_order(x, x.ndim - 1, is_largest, values=False, count=k)
+
+
+@declare.kernel
+def _order_statistics(x: Native, ranks: Any) -> Native:
+    is_few = isinstance(ranks, tuple) and len(set(ranks)) <= 4
+    # This op is only for the CPU, and has another gradient at ties.
+    if not is_few or not backend.is_at_hand(x) or backend.transforms.may_differentiate(x):
+        return declare.default("_order_statistics")(x, ranks)
+    if x.dtype in dtypes.inexact:  # a NaN breaks its order, and makes the result NaN anyway
+        x = xp.where(xp.isnan(x), math.inf, x)
+    found = {rank: ops.NthElement(input=x, n=rank) for rank in set(ranks)}
+    return tf.stack([found[rank] for rank in ranks], -1)
+
+
+@declare.kernel
+def _pad(x: Native, widths: Any, mode: str, values: Any) -> Native:
+    if x.ndim <= MAX_BROADCAST_RANK and x.dtype in _FULL and 0 not in (shape := shape_of(x)):
+        if mode == "constant":
+            fill, *others = [value for pair in values for value in pair]
+            if type(fill) is float and not [1 for other in others if other is not fill]:
+                return ops.PadV2(
+                    input=x, paddings=widths, constant_values=backend.scalar(fill, x.dtype, x)
+                )
+        elif mode in ("reflect", "symmetric") and all(
+            repeats_once(mode, size, max(pair)) for size, pair in zip(shape, widths, strict=True)
+        ):
+            return ops.MirrorPad(input=x, paddings=widths, mode=mode.upper())
+    return declare.default("_pad")(x, widths, mode, values)
+
+
+@declare.kernel
+def _correlate(x: Native, taps: Native) -> Native:
+    if x.dtype not in _FULL:
+        return declare.default("_correlate")(x, taps)
+    return tf.nn.conv1d(x[None, :, None], taps[:, None, None], 1, "VALID")[0, :, 0]
+
+
+@declare.kernel
+def _solve_triangular(a: Native, b: Native, upper: bool) -> Native:
+    return ops.MatrixTriangularSolve(matrix=a, rhs=b, lower=not upper)

@@ -1,0 +1,49 @@
+"""`arrayshim.special` on PyTorch. Its `ndtr`, `log_ndtr`, `i0` and `i1` are wrong in the tails."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import special
+from torch.nn import functional
+
+from ...._core.types import Native
+from ...._functions.beyond import AxisTuple
+from ..transforms import may_be_transformed
+from .declared import declare
+
+_logsumexp_by_parts, _reflected_digamma = map(declare.default, ("_logsumexp", "_digamma"))
+
+declare.kernels(
+    _erf=special.erf,
+    _erfc=special.erfc,
+    _erfinv=special.erfinv,
+    _expit=special.expit,
+    _log_expit=functional.logsigmoid,
+    _logit=special.logit,
+    _ndtri=special.ndtri,
+    _positive_digamma=special.digamma,
+    _positive_gammaln=special.gammaln,
+)
+# Their first or second derivatives at 0 are wrong.
+for _name in ("entr", "i0e", "i1e", "xlogy"):
+    declare.shortcut(f"_{_name}", getattr(special, _name))
+
+
+@declare.kernel
+def _gammaln(x: Native) -> Native:
+    return special.gammaln(x).masked_fill_(x.isneginf(), -math.inf)
+
+
+@declare.kernel
+def _digamma(x: Native) -> Native:
+    # In float64 it loses digits near the poles.
+    return special.digamma(x) if x.dtype is torch.float32 else _reflected_digamma(x)
+
+
+@declare.kernel
+def _logsumexp(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
+    if may_be_transformed(x) or not axes:  # its gradient is NaN if all are -inf
+        return _logsumexp_by_parts(x, axes, keepdims)
+    return torch.logsumexp(x, axes, keepdims)

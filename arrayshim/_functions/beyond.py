@@ -1,0 +1,129 @@
+"""What the chapters beyond the standard share. They work on one library's native arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from .._core.backend import Backend
+from .._core.shapes import differ
+from .._core.types import DType, Native, Scalar
+from .definition import Chapter
+
+AxisTuple = tuple[int, ...]
+Function = Callable[..., Any]
+
+
+class Beyond(Chapter, name="beyond"):
+    widens_integers = False  # to float64, as `like_numpy` asks
+
+    def __init__(self, backend: Backend, functions: Any) -> None:
+        super().__init__(backend)
+        self.beyond = functions  # those of every such chapter, by name
+        self.transforms = backend.transforms
+
+    # Dtypes
+
+    def real(self, x: Native) -> Native:
+        if (x := self.array(x)).dtype in self.dtypes.complex:
+            raise TypeError(f"It takes real numbers, not {self.dtypes.name_of(x)}.")
+        return x
+
+    def floating_dtype(self, dtype: DType) -> DType:
+        """Integers get at least the precision of the backend's default float."""
+        dtypes = self.dtypes
+        if dtype in dtypes.inexact:
+            return dtype
+        least = self.xp.float64 if self.widens_integers else dtypes.default(float)
+        return dtypes.result_type(dtypes.floating(dtype), least)
+
+    def floating(self, x: Native) -> Native:
+        return self.cast(x, self.floating_dtype(x.dtype))
+
+    def floats(self, *operands: Native | Scalar) -> list[Native]:
+        """Arrays and Python scalars, as arrays of one floating dtype."""
+        given = [self.operand(x) for x in operands]
+        if not [x for x in given if self.is_array(x) and x.dtype in self.dtypes.inexact]:
+            given = [self.floating(x) if self.is_array(x) else x for x in given]
+        return self.promote(*given)
+
+    def widened(self, function: Function, arrays: list[Native], *options: Any) -> Native:
+        """`function` of arrays of one dtype, computed in float32 if that is of half size."""
+        dtype = arrays[0].dtype
+        if dtype not in self.dtypes.half:
+            return function(*arrays, *options)
+        wide = [self.cast(x, self.xp.float32) for x in arrays]
+        return self.cast(function(*wide, *options), dtype)
+
+    def as_numbers(self, x: Native) -> Native:
+        """Booleans in a dtype that every library can put in order."""
+        return self.cast(x, self.xp.uint8) if x.dtype == self.xp.bool else x
+
+    def widest(self, x: Native) -> Native:
+        return self.cast(x, self.widest_real(self.backend.device(x)))
+
+    # Checks of values. They are made only where nothing has to wait for them.
+
+    def bounds(self, x: Native) -> list[Any]:
+        """The least and the greatest element, or nothing."""
+        can_tell = self.backend.is_at_hand(x) and 0 not in self.shape(x)
+        return self.backend.extremes(x) if can_tell else []
+
+    def is_seen_to_fail(self, condition: Native, source: Native) -> bool:
+        """`source` is the argument that the condition derives from."""
+        can_tell = self.backend.is_at_hand(source) and self.backend.can_show(condition)
+        return can_tell and not self.backend.item(self.xp.all(condition))
+
+    def may_ascend(self, x: Native) -> bool:
+        """False for a 1-d array that is seen to fall somewhere, or to hold NaN."""
+        if not self.backend.is_at_hand(x):
+            return True
+        pairs = self.part(x, 0, slice(-1)), self.part(x, 0, slice(1, None))
+        return not self.is_seen_to_fail(self.xp.less_equal(*pairs), x)
+
+    # Axes
+
+    def aligned_weights(self, weights: Native, x: Native, axes: AxisTuple) -> Native:
+        """With the axes of `x`, from weights that have its shape or that of these axes of it."""
+        xp, shape, own = self.xp, self.shape(x), self.shape(weights)
+        for places in (tuple(range(x.ndim)), axes):
+            if len(own) == len(places) and not [
+                1 for n, axis in zip(own, places, strict=True) if differ(n, shape[axis])
+            ]:
+                for axis, place in enumerate(places):
+                    weights = self.matching(weights, axis, x, place)
+                if places == tuple(range(x.ndim)):
+                    return weights
+                return xp.moveaxis(self.before(weights, x.ndim), tuple(range(len(axes))), axes)
+        raise ValueError(
+            f"Weights of shape {own} fit neither the shape {shape} nor its axes {axes}."
+        )
+
+    def as_rows(self, x: Native, axes: AxisTuple) -> Native:
+        """`x` with these axes joined into its last."""
+        xp, kept = self.xp, [axis for axis in range(x.ndim) if axis not in axes]
+        if (order := (*kept, *axes)) != tuple(range(x.ndim)):
+            x = xp.permute_dims(x, order)
+        if len(axes) == 1:
+            return x
+        sizes, joined = self.sizes(x), self.shape(x)[len(kept) :]
+        length = -1 if None in joined else math.prod(joined)  # type: ignore[arg-type]
+        return xp.reshape(x, (*sizes[: len(kept)], length))
+
+    def numbers(self, x: Native, axis: int) -> Native:
+        """0, 1, 2, ... along an axis of `x`, in a shape that broadcasts with it."""
+        numbers = self.xp.arange(self.sizes(x)[axis], device=self.backend.device(x))
+        return self.before(numbers, x.ndim - axis)
+
+    def between(self, low: Native, high: Native, fraction: Native) -> Native:
+        """The line from `low` at 0 to `high` at 1: exact at both, and fit for infinities."""
+        xp, is_near = self.xp, self.xp.less(fraction, 0.5)
+        nearer, offset = xp.where(is_near, low, high), xp.where(is_near, fraction, fraction - 1)
+        rise = xp.subtract(high, low)
+        is_plain = xp.isfinite(rise)
+        line = xp.add(nearer, xp.multiply(xp.where(is_plain, rise, 0.0), offset))
+        # The weights of an end that is infinite, or too far from the other, carry no gradient.
+        weight = self.backend.stop_gradient(fraction)
+        mixture = xp.add(xp.multiply(low, 1 - weight), xp.multiply(high, weight))
+        return xp.where(xp.logical_or(is_plain, xp.equal(offset, 0)), line, mixture)

@@ -1,0 +1,222 @@
+"""Quantiles, by each of NumPy's methods."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ..._core.shapes import normalize_axes, require_elements
+from ..._core.types import Axes, Native
+from ..._formulas.scans import longest
+from ..beyond import Beyond
+from ..definition import X, define, kernel, require_choice
+
+Levels = Any  # a tuple of floats, or a 1-d array of the widest real dtype
+Ranks = Any  # likewise, of integers
+
+# The two constants of each continuous method of Hyndman and Fan (1996).
+_CONTINUOUS = {
+    "interpolated_inverted_cdf": (0, 1),
+    "hazen": (0.5, 0.5),
+    "weibull": (0, 0),
+    "median_unbiased": (1 / 3, 1 / 3),
+    "normal_unbiased": (3 / 8, 3 / 8),
+}
+DISCRETE = ("inverted_cdf", "closest_observation", "lower", "higher", "nearest")
+_METHODS = ("linear", "midpoint", "averaged_inverted_cdf", *_CONTINUOUS, *DISCRETE)
+
+
+def _place(method: str, n: Any, q: Any, floor: Any, ceil: Any, round: Any) -> Any:
+    """Where a quantile lies among `n` sorted elements. It takes Python numbers or arrays."""
+    if method in _CONTINUOUS:
+        alpha, beta = _CONTINUOUS[method]
+        return n * q + (alpha + q * (1 - alpha - beta)) - 1
+    if method == "inverted_cdf":
+        return ceil(n * q - 1)
+    if method == "averaged_inverted_cdf":
+        return (ceil(n * q - 1) + floor(n * q - 1) + 1) * 0.5
+    if method == "closest_observation":
+        return round(n * q) - 1
+    place = (n - 1) * q
+    if method == "midpoint":
+        return (floor(place) + ceil(place)) * 0.5
+    return (
+        place
+        if method == "linear"
+        else {"lower": floor, "higher": ceil, "nearest": round}[method](place)
+    )
+
+
+class Quantiles(Beyond, name="extra"):
+    @define(X, accepts="real", result="requested")
+    def quantile(
+        self,
+        x: Native,
+        q: float | Sequence[float] | Native,
+        /,
+        *,
+        axis: Axes = None,
+        method: str = "linear",
+        weights: Native | None = None,
+        keepdims: bool = False,
+    ) -> Native:
+        """The value below which the fraction `q` of the elements lies, along some axes or all.
+
+        The axes of `q` come first in the result. It is NaN where there is a NaN among the elements.
+        `method` is any of NumPy's thirteen. Those that pick an element keep the dtype, and the
+        others make integers floating. `weights` have the shape of `x`, or of its reduced axes, and
+        need the method "inverted_cdf".
+        """
+        require_choice("method", method, *_METHODS)
+        xp, x = self.xp, self.real(x)
+        axes = normalize_axes(axis, x.ndim)
+        require_elements(self.shape(x), axes)
+        if weights is not None:
+            if method != "inverted_cdf":
+                raise ValueError('With weights, `method` must be "inverted_cdf".')
+            weights = self.aligned_weights(self.real(weights), x, axes)
+            if (bounds := self.bounds(weights)) and not 0 <= bounds[0] <= bounds[1] < math.inf:
+                raise ValueError("The weights must be finite, and none may be negative.")
+            weights = self.as_rows(xp.broadcast_arrays(weights, x)[0], axes)
+        levels, shape = self.levels(q, x)
+        dtype = x.dtype if method in DISCRETE else self.floating_dtype(x.dtype)
+        result = self._quantile(
+            self.as_rows(self.as_numbers(x), axes), levels, method, weights, dtype
+        )
+        if not shape:
+            result = xp.squeeze(result, axis=-1)
+        else:
+            result = xp.moveaxis(result, -1, 0)
+            if len(shape) > 1:
+                result = xp.reshape(result, (*shape, *self.sizes(result)[1:]))
+        kept = tuple([len(shape) + one for one in sorted(axes)])
+        return xp.expand_dims(result, axis=kept) if keepdims else result
+
+    @define(X, accepts="real", result="floating")
+    def median(self, x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+        """The middle element along some axes or all, or the mean of the middle two.
+
+        It is NaN where there is a NaN among the elements, or no element.
+        """
+        x = self.real(x)
+        if [one for one in normalize_axes(axis, x.ndim) if self.shape(x)[one] == 0]:
+            return self.xp.sum(self.floating(x), axis=axis, keepdims=keepdims) * math.nan
+        return self.quantile(x, 0.5, axis=axis, keepdims=keepdims)
+
+    def levels(self, q: Any, x: Native) -> tuple[Levels, tuple[Any, ...]]:
+        """`q` in one dimension, and its shape."""
+        numbers = (
+            [self.operand(one) for one in q]
+            if isinstance(q, Sequence) and not [one for one in q if isinstance(one, Sequence)]
+            else None
+        )
+        if not isinstance(q, Sequence):
+            numbers = [self.operand(q)]
+        if numbers is not None and not [one for one in numbers if type(one) not in (int, float)]:
+            levels, bounds = tuple([float(one) for one in numbers]), numbers
+            shape = (len(numbers),) if isinstance(q, Sequence) else ()
+        else:
+            device = self.backend.device(x)
+            if isinstance(q, Sequence):
+                q = self.xp.asarray(q, dtype=self.widest_real(device), device=device)
+            q = self.real(q)
+            levels, shape, bounds = (
+                self.xp.reshape(self.widest(q), (-1,)),
+                self.sizes(q),
+                self.bounds(q),
+            )
+        if outside := [one for one in bounds if not 0 <= one <= 1]:
+            raise ValueError(f"`q` must lie between 0 and 1, unlike {outside[0]}.")
+        return levels, shape
+
+    @kernel
+    def _quantile(
+        self, x: Native, q: Levels, method: str, weights: Native | None, dtype: Any
+    ) -> Native:
+        """Along the last axis, which then runs over `q`."""
+        xp, size, device = (
+            self.xp,
+            self.backend.size_as_operand(x, x.ndim - 1),
+            self.backend.device(x),
+        )
+        if isinstance(q, tuple) and (type(size) is not int or weights is not None or not q):
+            q = xp.asarray(q, dtype=self.widest_real(device), device=device)
+        is_sound = None
+        if not isinstance(q, tuple):
+            is_sound = xp.logical_and(xp.greater_equal(q, 0), xp.less_equal(q, 1))
+            q = xp.where(is_sound, q, 0.0)
+        if weights is not None:
+            result, has_weight = self.weighted(x, q, weights)
+            is_sound = xp.logical_and(is_sound, has_weight)
+        else:
+            low, high, fraction = self.neighbours(x, size, q, method)
+            if method in DISCRETE:
+                result = self._order_statistics(x, low)
+            else:
+                count = len(low) if isinstance(low, tuple) else self.sizes(low)[0]
+                both = self._order_statistics(
+                    x, low + high if isinstance(low, tuple) else xp.concat([low, high])
+                )
+                both = self.cast(both, xp.float32 if dtype in self.dtypes.half else dtype)
+                low, high = [
+                    self.part(both, x.ndim - 1, part) for part in (slice(count), slice(count, None))
+                ]
+                result = self.between(low, high, self.cast(fraction, both.dtype))
+        result = self.cast(result, dtype)
+        if x.dtype in self.dtypes.inexact:
+            result = xp.where(xp.any(xp.isnan(x), axis=-1, keepdims=True), math.nan, result)
+        if is_sound is not None and dtype in self.dtypes.inexact:
+            result = xp.where(is_sound, result, math.nan)
+        return result
+
+    def neighbours(
+        self, x: Native, size: Any, q: Levels, method: str
+    ) -> tuple[Ranks, Ranks, Native]:
+        """The ranks on either side of each quantile, and how far it is from the first."""
+        xp, device = self.xp, self.backend.device(x)
+        if isinstance(q, tuple):  # in Python's floats, whatever the device holds
+            places = [_place(method, size, one, math.floor, math.ceil, round) for one in q]
+            places = [min(max(place, 0), size - 1) for place in places]
+            fractions = [float(place - math.floor(place)) for place in places]
+            return (
+                tuple([math.floor(place) for place in places]),
+                tuple([math.ceil(place) for place in places]),
+                xp.asarray(fractions, dtype=self.widest_real(device), device=device),
+            )
+        index = self.dtypes.default(int)
+        size = size if self.is_array(size) else self.backend.scalar(size, index, x)
+        count = self.cast(size, q.dtype)
+        places = _place(method, count, q, xp.floor, xp.ceil, xp.round)
+        places = xp.where(places < 0, 0.0, places)
+        whole, last = xp.floor(self.backend.stop_gradient(places)), xp.subtract(size, 1)
+        low = xp.minimum(self.cast(whole, index), last)
+        return low, xp.minimum(xp.add(low, 1), last), places - whole
+
+    @kernel
+    def _order_statistics(self, x: Native, ranks: Ranks) -> Native:
+        """The elements that a stable sort of the last axis puts at these places."""
+        if isinstance(ranks, tuple):
+            ranks = self.xp.asarray(ranks, device=self.backend.device(x))
+        return self.xp.take(self.xp.sort(x), ranks, axis=-1)
+
+    def weighted(self, x: Native, q: Native, weights: Native) -> tuple[Native, Native]:
+        """The first element at which the share of the weight reaches `q`, and is not 0."""
+        xp, last, stop_gradient = self.xp, x.ndim - 1, self.backend.stop_gradient
+        order = xp.argsort(stop_gradient(x), stable=True)
+        running = xp.cumulative_sum(
+            self.widest(xp.take_along_axis(stop_gradient(weights), order)), axis=-1
+        )
+        total = self.part(running, last, slice(-1, None))
+        if self.is_seen_to_fail(has_weight := xp.greater(total, 0), weights):
+            raise ValueError("The weights add up to zero.")
+        shares = xp.where(xp.equal(running, 0), -1.0, xp.divide(running, total))
+        end = xp.subtract(
+            self.backend.scalar(0, order.dtype, x), 1 - self.backend.size_as_operand(x, last)
+        )
+        count = xp.zeros_like(xp.add(total, q), dtype=order.dtype)
+        for digit in reversed(range(longest(self, x, last).bit_length())):
+            more = xp.add(count, xp.minimum(xp.subtract(end, count), 2**digit))
+            before = xp.take_along_axis(shares, xp.maximum(xp.subtract(more, 1), 0))
+            count = xp.where(xp.less(before, q), more, count)
+        return xp.take_along_axis(x, xp.take_along_axis(order, count)), has_weight

@@ -1,0 +1,33 @@
+"""The chapters beyond the standard. Each is named for its public module, if it has one."""
+
+from __future__ import annotations
+
+from .beyond import Beyond
+from .definition import Definition
+from .extra.averages import Averages
+from .extra.counting import Counting
+from .extra.einsum import Einsum
+from .extra.order import Order
+from .extra.padding import Padding
+from .extra.quantiles import Quantiles
+from .extra.scatter import Scatter
+from .extra.signals import Signals
+from .extra.triangular import Triangular
+from .extra.updates import Updates
+from .extra.utility import Utility
+from .special.bessel import Bessel
+from .special.entropy import Entropy
+from .special.gamma import Gamma
+from .special.logistic import Logistic
+from .special.normal import Normal
+
+MODULES = ("extra", "special")
+CHAPTERS: tuple[type[Beyond], ...] = (
+    *(Scatter, Updates, Counting, Order, Quantiles, Averages),
+    *(Utility, Einsum, Padding, Signals, Triangular),
+    *(Logistic, Normal, Gamma, Entropy, Bessel),
+)
+
+
+def functions_of(module: str) -> list[Definition]:
+    return [one for chapter in CHAPTERS for one in chapter.definitions if one.chapter == module]

@@ -1,0 +1,125 @@
+"""Free functions, which take native or wrapped arrays of any library and return the same kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import MethodType
+from typing import Any
+
+from .._assembly.beyond import beyond_of
+from .._assembly.diagnosis import restate
+from .._core.dispatch import array_namespace, is_array_api_obj, is_wrapped
+from .._core.foreign import backend_of
+from .._core.host import is_numpy_scalar
+from .._core.libraries import PACKAGE
+from .._core.naming import named
+from .._functions.beyond import Function
+from .._functions.definition import Definition
+from .._functions.modules import functions_of
+from .._layers.wrapped.array import hold
+
+_INERT = frozenset([bool, int, float, complex, str, type(None)])
+
+
+def _arrays_among(values: Iterable[Any]) -> list[Any]:
+    found = []
+    for x in values:
+        if type(x) in _INERT:
+            continue
+        if isinstance(x, (list, tuple)):
+            found += _arrays_among(x)
+        elif not isinstance(x, type) and is_array_api_obj(x):
+            found.append(x)
+    return found
+
+
+def namespace_among(name: str, values: list[Any]) -> Any:
+    """A NumPy scalar is a number beside an array, and otherwise is the array."""
+    arrays = _arrays_among(values)
+    if not arrays:
+        given = ", ".join([type(x).__name__ for x in values]) or "nothing"
+        raise TypeError(f"{name}() needs an array, but got {given}. Convert it with xp.asarray().")
+    return array_namespace(*([x for x in arrays if not is_numpy_scalar(x)] or arrays))
+
+
+class Passage:
+    """The way from one namespace's arrays to its backend's functions, and back."""
+
+    def __init__(self, xp: Any) -> None:
+        self.backend = backend_of(xp)
+        layer: Any = getattr(xp, "__backend__", self.backend)
+        self.space = layer if layer.is_wrapped else None
+        functions = beyond_of(self.backend.plain)
+        self.functions = functions.like_numpy if layer.is_like_numpy else functions
+
+    def inward(self, x: Any) -> Any:
+        if type(x) in _INERT:
+            return x
+        if isinstance(x, (list, tuple)):
+            return tuple([self.inward(item) for item in x])
+        backend: Any = self.backend
+        x = x._native if is_wrapped(x) else x
+        if not backend.owns(x):
+            return x.item() if is_numpy_scalar(x) else x
+        x = backend.as_plain_array(x)
+        if x.dtype not in backend.dtypes.names:
+            raise TypeError(
+                f"It takes only the standard's dtypes and half precision, not {x.dtype}."
+            )
+        return backend.narrow(x) if backend.is_narrow else x
+
+    def outward(self, x: Any) -> Any:
+        if self.space is None and not self.backend.is_narrow:
+            return x
+        if isinstance(x, tuple):
+            items = [self.outward(item) for item in x]
+            return tuple(items) if type(x) is tuple else type(x)(*items)
+        backend: Any = self.backend
+        if not backend.owns(x):
+            return x
+        x = backend.narrow(x) if backend.is_narrow else x
+        return x if self.space is None else hold(self.space, x)
+
+    def callback(self, function: Function) -> Function:
+        """A function of the caller's, which gets arrays of the kind that the caller gave."""
+        return lambda *natives: self.inward(function(*self.outward(natives)))
+
+    def call(self, name: str, shown_as: str, args: Iterable[Any], kwargs: dict[str, Any]) -> Any:
+        natives: list[Any] = []
+        try:
+            natives = [self.inward(x) for x in args]
+            options = {keyword: self.inward(x) for keyword, x in kwargs.items()}
+            return self.outward(getattr(self.functions, name)(*natives, **options))
+        except Exception as error:
+            restate(self.backend.plain, shown_as, error, natives)
+            raise
+
+
+def _free_function(definition: Definition) -> Function:
+    name = definition.name
+    takes_functions = "Function" in definition.body.__annotations__.values()
+    takes_namespace = "xp" in definition.keywords
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        if takes_namespace and "xp" not in kwargs:
+            raise TypeError(f"{name}() needs `xp`, the namespace in which to make its result.")
+        xp = kwargs["xp"] if takes_namespace else namespace_among(name, [*args, *kwargs.values()])
+        passage = Passage(xp)
+        if takes_functions:
+            args = tuple([passage.callback(x) if callable(x) else x for x in args])
+        return passage.call(name, name, args, kwargs)
+
+    function.__doc__, function.__module__ = definition.text, f"{PACKAGE}.{definition.chapter}"
+    vars(function)["__wrapped__"] = MethodType(definition.body, definition)  # for its signature
+    return named(name, function)
+
+
+def publish(face: dict[str, Any], *others: Any) -> None:
+    """Fill a public module, given its `globals()`, with its functions and these other members."""
+    definitions = functions_of(face["__name__"].rpartition(".")[2])
+    results = [definition.fields for definition in definitions if definition.fields]
+    members = [*map(_free_function, definitions), *results, *others]
+    for member in members:
+        member.__module__ = face["__name__"]  # so that a pickle names nothing private
+        face[member.__name__] = member
+    face["__all__"] = sorted([member.__name__ for member in members])
