@@ -17,7 +17,9 @@ import arrayshim
 
 from . import programs
 from .backends import BACKENDS, inputs
+from .beyond import extra_functions, special_functions
 from .calls import EVERYDAY, MENDED, Call
+from .steps import compiled_steps, random_numbers
 from .timing import Contender, Row, row
 from .wrapping import portable_programs, wrapped, wrapped_writes
 
@@ -128,6 +130,7 @@ SECTIONS = {
     for group in (
         (dispatch, small, large, mended, sorting, whole_programs, importing),
         (wrapped, wrapped_writes, portable_programs),
+        (extra_functions, special_functions, random_numbers, compiled_steps),
     )
     for section in group
 }

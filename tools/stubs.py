@@ -40,6 +40,7 @@ from ._core.types import Axes, Device, DType, Native
 from ._functions.beyond import Function
 from ._functions.extra.counting import Range
 from ._functions.extra.padding import Mode
+from ._functions.random.keys import Shape
 """
 MAIN = '''
 class Namespace(Protocol):

@@ -9,6 +9,7 @@ from typing import Any
 
 from .._core.backend import Backend
 from .._core.libraries import library_of_namespace, mark
+from .._formulas.flow import Flow
 from .._functions.beyond import Function
 from .._functions.modules import CHAPTERS
 from .declarations import Kernels
@@ -20,9 +21,12 @@ class BeyondDeclarations(Kernels):
     def __init__(self, xp: Any) -> None:
         """`xp` is the backend's finished namespace."""
         backend = self._backend = xp.__backend__
-        self.functions: Any = ModuleType(f"{backend.xp.__name__}.beyond")
-        self._chapters = [cls(backend, self.functions) for cls in CHAPTERS]
-        super().__init__(self._chapters)
+        functions: Any = ModuleType(f"{backend.xp.__name__}.beyond")
+        self.functions, functions.chapters = (
+            functions,
+            [cls(backend, functions) for cls in CHAPTERS],
+        )
+        super().__init__(functions.chapters)
 
     def declared(self, name: str) -> Function:
         """The kernel that is in use."""
@@ -39,10 +43,15 @@ class BeyondDeclarations(Kernels):
 
         self.kernels(**{name: kernel})
 
-    def assemble(self, around: Callable[[Function], Function] = lambda function: function) -> Any:
-        """The functions by name. Beneath `like_numpy` are those that make integers float64."""
+    def assemble(
+        self,
+        around: Callable[[Function], Function] = lambda function: function,
+        flow: type[Flow] = Flow,
+    ) -> Any:
+        """The functions by name, and `flow`. Those beneath `like_numpy` make integers float64."""
+        self.functions.flow = flow(self._backend)
         like_numpy = self.functions.like_numpy = ModuleType(self.functions.__name__)
-        for chapter in self._chapters:
+        for chapter in self.functions.chapters:
             widening = copy.copy(chapter)
             widening.beyond, widening.widens_integers = like_numpy, True
             for one in (chapter, widening):

@@ -89,12 +89,14 @@ class Backend:
         """An error of the library's as one of `errors.KINDS`, if bad values are its cause."""
         return None
 
-    def gap_error(self, function: str, dtype: DType | None = None) -> NotImplementedError:
-        """The error for a call that falls into a declared gap."""
+    def gap_error(
+        self, function: str, dtype: DType | None = None, among: Sequence[Gap] = ()
+    ) -> NotImplementedError:
+        """The error for a call that falls into a declared gap: one of its own, or of these."""
         name = dtype if dtype is None or isinstance(dtype, str) else self.dtypes.names[dtype]
         gap = next(
             gap
-            for gap in self.gaps
+            for gap in among or self.gaps
             if function in gap.functions and (not gap.dtypes or name in gap.dtypes)
         )
         orders = " or ".join(map(repr, gap.orders))

@@ -35,10 +35,7 @@ def _mapped(
     if above and not is_interpreted() and any(x is outer for outer in above):  # it holds itself
         return x, False
 
-    items = (
-        list(x.values()) if isinstance(x, dict) else list(x) if isinstance(x, (list, tuple)) else []
-    )
-    attributes = {} if kind in (dict, list, tuple) else _attributes(x, is_record, records)
+    items, attributes = children_of(x, records)
     new, has_changed, path = [], False, (*above, x)
     for old in [*items, *attributes.values()]:
         value, is_new = _mapped(function, old, records, lazily, path)
@@ -46,13 +43,29 @@ def _mapped(
         has_changed = has_changed or is_new
     if (lazily or is_record) and not has_changed:
         return x, False
-    result = _rebuilt(x, new[: len(items)])
-    for name, value in zip(attributes, new[len(items) :], strict=True):
+    return with_children(x, new, tuple(attributes)), True
+
+
+def children_of(x: Any, records: bool = True) -> tuple[list[Any], dict[str, Any]]:
+    """A container's items, and its attributes."""
+    kind = type(x)
+    items = (
+        list(x.values()) if isinstance(x, dict) else list(x) if isinstance(x, (list, tuple)) else []
+    )
+    is_record = records and hasattr(kind, "__dataclass_fields__")
+    return items, {} if kind in (dict, list, tuple) else _attributes(x, is_record, records)
+
+
+def with_children(x: Any, children: list[Any], names: tuple[str, ...]) -> Any:
+    """A container like `x`. The last of the children are its attributes of these names."""
+    count = len(children) - len(names)
+    result = _rebuilt(x, children[:count])
+    for name, value in zip(names, children[count:], strict=True):
         if name in getattr(x, "__dict__", ()):  # SciPy puts a read-only property over it
             vars(result)[name] = value
         else:
             object.__setattr__(result, name, value)  # it may be frozen
-    return result, True
+    return result
 
 
 def _attributes(x: Any, is_record: bool, records: bool) -> dict[str, Any]:

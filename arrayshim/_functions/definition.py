@@ -174,7 +174,7 @@ class Chapter(Portable):
                 raise ValueError(f"A size or a count cannot be negative: {shape}.")
         return sizes
 
-    def integers(self, x: Native, role: str) -> Native:
+    def integer_array(self, x: Native, role: str) -> Native:
         x = self.array(x)
         if x.dtype not in self.dtypes.integral:
             raise TypeError(

@@ -15,7 +15,7 @@ class Indexing(Chapter, name="indexing"):
         Negative indices count from the end. One out of range raises IndexError on a backend
         that can tell without waiting. The others give a value, and never read foreign memory.
         """
-        x, indices = self.array(x), self.integers(indices, "indices")
+        x, indices = self.array(x), self.integer_array(indices, "indices")
         return self._take(x, indices, required_axis(axis, x.ndim))
 
     @kernel
@@ -28,7 +28,7 @@ class Indexing(Chapter, name="indexing"):
 
         Those other axes broadcast. Indices are treated as in `take`.
         """
-        x, indices = self.array(x), self.integers(indices, "indices")
+        x, indices = self.array(x), self.integer_array(indices, "indices")
         axis = normalize_axis(axis, x.ndim)
         if indices.ndim != x.ndim:
             raise ValueError(f"It needs {x.ndim}-d indices, not {indices.ndim}-d ones.")

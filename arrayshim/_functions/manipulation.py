@@ -252,7 +252,7 @@ class Manipulation(Chapter, name="manipulation"):
             (count,) = self.natural_sizes(repeats)
             self.backend.require_room((*self.shape(x), count), x.dtype)
             return self._repeat(x, count, axis)
-        counts = self.integers(repeats, "counts")
+        counts = self.integer_array(repeats, "counts")
         if counts.ndim > 1:
             raise ValueError(f"It needs a 1-d array of counts, not a {counts.ndim}-d one.")
         if self.shape(counts) not in ((), (1,), (None,)):

@@ -15,17 +15,21 @@ from .extra.signals import Signals
 from .extra.triangular import Triangular
 from .extra.updates import Updates
 from .extra.utility import Utility
+from .random.choices import Choices
+from .random.keys import Keys
+from .random.numbers import Numbers
 from .special.bessel import Bessel
 from .special.entropy import Entropy
 from .special.gamma import Gamma
 from .special.logistic import Logistic
 from .special.normal import Normal
 
-MODULES = ("extra", "special")
+MODULES = ("extra", "special", "random")
 CHAPTERS: tuple[type[Beyond], ...] = (
     *(Scatter, Updates, Counting, Order, Quantiles, Averages),
     *(Utility, Einsum, Padding, Signals, Triangular),
     *(Logistic, Normal, Gamma, Entropy, Bessel),
+    *(Keys, Numbers, Choices),
 )
 
 

@@ -78,7 +78,7 @@ class Searching(Chapter, name="searching"):
         if (x1 := self.array(x1)).ndim != 1:
             raise ValueError(f"It searches a 1-d array, not a {x1.ndim}-d one.")
         if sorter is not None:
-            if (sorter := self.integers(sorter, "sorter's indices")).ndim != 1:
+            if (sorter := self.integer_array(sorter, "sorter's indices")).ndim != 1:
                 raise ValueError(f"It needs a 1-d sorter, not a {sorter.ndim}-d one.")
             x1 = self.xp.take(x1, self.matching(sorter, 0, x1, 0))
         x1, x2 = self.comparable(x1, x2)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from arrayshim import Array, AutoCastVariable, array_namespace, autocast, wrap
+from arrayshim.transforms import grad, jit
 
-from . import data, engine
+from . import data
 from .data import Batch
 from .gather import join
 from .losses import cross_entropy
@@ -38,12 +39,11 @@ class Trainer:
         self.model, self.precision, self.steps_per_execution = model, precision, steps_per_execution
         self.xp = xp = array_namespace(*wrap(weights).values())
         self.weights = {k: AutoCastVariable(xp.asarray(w, copy=True)) for k, w in weights.items()}
-        self.optimizer, like = optimizer, next(iter(weights.values()))
+        self.optimizer = optimizer
         if optimizer is not None:
             self.state = optimizer.start(self._stored())
-            self._gradient = engine.gradient(self._scaled_loss, like)
-        pure: list[engine.Function] = [self._train_steps, self._test_steps, self._predict_steps]
-        prepared = [engine.compiled(f, like) for f in pure] if compile else pure
+        pure: list[Callable[..., Any]] = [self._train_steps, self._test_steps, self._predict_steps]
+        prepared = [jit(f) for f in pure] if compile else pure
         self._train, self._test, self._predict = prepared
 
     # Pure functions of arrays, which can be differentiated and compiled
@@ -70,9 +70,9 @@ class Trainer:
 
     def _train_steps(self, weights: Weights, state: State, batches: list[Batch]) -> Any:
         assert self.optimizer is not None
-        scores = []
+        scores, gradient = [], grad(self._scaled_loss, has_aux=True)
         for batch in batches:
-            gradients, score = self._gradient(weights, batch, state["scale"])
+            gradients, score = gradient(weights, batch, state["scale"])
             weights, state = self.optimizer.update(weights, state, gradients)
             scores.append(score)
         return weights, state, scores

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arrayshim
-from arrayshim import extra, special
+from arrayshim import extra, special, transforms
 from tests.harness import held_data
 from tests.harness.checks import describe
 from tests.harness.derivatives import differentiating, finite_differences, grad
@@ -50,7 +50,7 @@ def test_transforms(backend, transform, long):
     if transform == "batch":
         cases = [case for case in cases if case.function != "convolve"]  # it needs the lengths
     if transform == "vmap":  # the other rows are reversed, and so their knots would descend
-        through = _between_other_draws(backend)
+        through = _between_other_draws(backend, backend.vmap)
     assert_all_hold(
         verdict(
             backend,
@@ -64,14 +64,21 @@ def test_transforms(backend, transform, long):
     )
 
 
-def _between_other_draws(backend):
+@differentiating
+@pytest.mark.long
+def test_our_vmap(backend):
+    through = _between_other_draws(backend, transforms.vmap)
+    assert_all_hold(verdict(backend, c, "float32", SMALL, through(c)) for c in cases_for("float32"))
+
+
+def _between_other_draws(backend, vmap):
     def for_case(case):
         others = [backend.array(inputs("float32", SMALL, seed=1)[name]) for name in case.names]
 
         def transform(function):
             def run(*arrays):
                 batches = [backend.xp.stack([a, b, a]) for a, b in zip(others, arrays, strict=True)]
-                return [result[1] for result in backend.vmap(function)(*batches)]
+                return [result[1] for result in vmap(function)(*batches)]
 
             return run
 
@@ -80,15 +87,12 @@ def _between_other_draws(backend):
     return for_case
 
 
+@pytest.mark.library("mlx", "torch")
 @pytest.mark.long
-def test_compilers(backend):
-    cases = cases_for("float32")
-    verdicts = [
-        verdict(backend, case, "float32", SMALL, backend.compilers[name])
-        for name in backend.costly_compilers
-        for case in cases
-    ]
-    assert_all_hold(verdicts) if verdicts else pytest.skip("test_transforms builds its kernels")
+def test_compilers_that_build_kernels(backend):
+    assert_all_hold(
+        verdict(backend, c, "float32", SMALL, transforms.jit) for c in cases_for("float32")
+    )
 
 
 @pytest.mark.library("jax", "mlx", "torch")

@@ -9,6 +9,7 @@ import pytest
 
 import arrayshim
 import examples.trainer
+from arrayshim import transforms
 
 from .conftest import require
 
@@ -46,19 +47,16 @@ def test_only_public_names_are_used(path):
         if isinstance(node, ast.Import):
             assert not any(alias.name.startswith("arrayshim.") for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (node.module or "").startswith("arrayshim"):
-            assert node.module == "arrayshim"
-            assert {alias.name for alias in node.names} <= set(arrayshim.__all__)
+            public = {"arrayshim": arrayshim, "arrayshim.transforms": transforms}[node.module]
+            assert {alias.name for alias in node.names} <= set(public.__all__)
         elif isinstance(node, ast.Attribute):
             owner = ast.unparse(node.value)
             assert owner != "arrayshim" or node.attr in arrayshim.__all__
             assert owner == "self" or not node.attr.startswith("_"), ast.unparse(node)
 
 
-def test_only_the_engine_module_and_the_demo_name_a_library():
-    assert [p.name for p in SOURCES if LIBRARY.search(p.read_text())] == [
-        "__main__.py",
-        "engine.py",
-    ]
+def test_only_the_demo_names_a_library():
+    assert [p.name for p in SOURCES if LIBRARY.search(p.read_text())] == ["__main__.py"]
     # Outside its lists, the demo names only NumPy, for the data, and the OpenVINO export helper.
     (demo,) = [ast.parse(path.read_text()) for path in SOURCES if path.name == "__main__.py"]
     code = [ast.unparse(node) for node in demo.body]

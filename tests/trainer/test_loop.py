@@ -85,16 +85,12 @@ def test_evaluate_and_predict_follow_keras_without_gradients(backend, keras):
 def traced(backend, monkeypatch):
     """The network, and a list that grows each time that a compiler traces it."""
     traces = []
-    if backend.library != "torch":
-        return lambda *args: traces.append(1) or network(*args), traces
-    import torch
+    if backend.library == "torch":
+        import torch
 
-    def without_codegen(graph, inputs):  # Inductor would spend a minute in the C++ compiler
-        traces.extend(node for node in graph.graph.nodes if "tanh" in str(node.target))
-        return graph.forward
-
-    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=without_codegen))
-    return network, traces
+        # Inductor would spend a minute in the C++ compiler.
+        monkeypatch.setattr(torch, "compile", partial(torch.compile, backend="eager"))
+    return lambda *args: traces.append(1) or network(*args), traces
 
 
 @trains
@@ -257,8 +253,8 @@ def test_bad_options_are_refused(backend, options, message):
 
 
 def test_what_cannot_be_trained_is_refused():
-    with pytest.raises(NotImplementedError, match=r"numpy.* has no gradients"):
-        Trainer(network, WEIGHTS, SGD(0.1))
+    with pytest.raises(NotImplementedError, match=r"NumPy .* no automatic differentiation"):
+        Trainer(network, WEIGHTS, SGD(0.1)).fit(X, Y)
     with pytest.raises(ValueError, match="needs an optimizer"):
         Trainer(network, WEIGHTS).fit(X, Y)
     with pytest.raises(ValueError, match=r"no weights \['w3'\]"):

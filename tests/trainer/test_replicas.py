@@ -43,7 +43,7 @@ def on_two_devices():
     import tensorflow as tf
 
     from arrayshim import array_namespace, unwrap, wrap
-    from examples.trainer.engine import gradient
+    from arrayshim.transforms import grad
     from examples.trainer.losses import cross_entropy
 
     from .cases import WEIGHTS, X, Y
@@ -60,7 +60,7 @@ def on_two_devices():
         return xp.mean(losses), losses
 
     def step(batch):
-        gradients, losses = gradient(loss, batch[0])(weights, *batch)
+        gradients, losses = grad(loss, has_aux=True)(*wrap((weights, *batch)))
         return unwrap({"gradients": gradients, "total": xp.sum(losses), "losses": losses})
 
     (batch,) = strategy.experimental_distribute_dataset(tf.data.Dataset.from_tensors((X, Y)))

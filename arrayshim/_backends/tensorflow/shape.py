@@ -57,12 +57,19 @@ def around(x: Native, axis: int) -> Native:
     return reshaped(x, (math.prod(sizes[:axis]), sizes[axis], math.prod(sizes[axis + 1 :])))
 
 
+def _broadcast_to(x: Native, sizes: Sequence[Size]) -> Native:
+    if not tf.executing_eagerly() and all(type(size) is int and size < 2**31 for size in sizes):
+        # `tf.vectorized_map` has no rule for a shape of int64.
+        return ops.BroadcastTo(input=x, shape=tf.constant(sizes, tf.int32))
+    return ops.BroadcastTo(input=x, shape=vector(sizes))
+
+
 def repeated(x: Native, axis: int, count: Size, *, each: bool) -> Native:
     """Repeat each element along an axis, or the axis as a whole. Tile lacks some dtypes."""
     sizes = sizes_of(x)
     before, after = math.prod(sizes[: axis + each]), math.prod(sizes[axis + each :])
     result = (*sizes[:axis], sizes[axis] * count, *sizes[axis + 1 :])
-    x = ops.BroadcastTo(input=reshaped(x, (before, 1, after)), shape=vector((before, count, after)))
+    x = _broadcast_to(reshaped(x, (before, 1, after)), (before, count, after))
     return reshaped(x, result)
 
 
@@ -73,13 +80,13 @@ def broadcast(x: Native, sizes: Sequence[Size]) -> Native:
         return x
     require_possible(target)
     if len(sizes) <= MAX_BROADCAST_RANK:
-        return ops.BroadcastTo(input=x, shape=vector(sizes))
+        return _broadcast_to(x, sizes)
     x = reshaped(x, (*[1] * (len(sizes) - len(shape)), *sizes_of(x)))
     for axis, (size, wanted) in enumerate(zip(sizes_of(x), sizes, strict=True)):
         if type(size) is not int or type(wanted) is not int or size != wanted:
             lines = around(x, axis)
             before, _, after = sizes_of(lines)
-            lines = ops.BroadcastTo(input=lines, shape=vector((before, wanted, after)))
+            lines = _broadcast_to(lines, (before, wanted, after))
             x = reshaped(lines, (*sizes[: axis + 1], *sizes_of(x)[axis + 1 :]))
     return x
 

@@ -43,7 +43,7 @@ class Counting(Beyond, name="extra"):
         return self.beyond.scatter(rows, ids, x, operation, are_inside)
 
     def segments(self, x: Native, ids: Native, count: Any, operation: str) -> Native:
-        x, ids = self.with_dimensions(x, 1), self.integers(ids, "ids")
+        x, ids = self.with_dimensions(x, 1), self.integer_array(ids, "ids")
         if ids.ndim != 1:
             raise ValueError(f"It needs 1-d ids, one for each row, not {ids.ndim}-d ones.")
         (count,), ids = self.natural_sizes((count,)), self.matching(ids, 0, x, 0)
@@ -105,7 +105,7 @@ class Counting(Beyond, name="extra"):
         number raises ValueError if its value is at hand, and is otherwise dropped. Counts have the
         default integer dtype, and sums of weights that of `sum`.
         """
-        x = self.integers(self.as_numbers(self.array(x)), "numbers to count")
+        x = self.integer_array(self.as_numbers(self.array(x)), "numbers to count")
         if x.ndim != 1:
             raise ValueError(f"It needs a 1-d array, not a {x.ndim}-d one.")
         weights, (minlength,) = self.weights_for(x, weights), self.natural_sizes((minlength,))

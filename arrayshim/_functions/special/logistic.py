@@ -86,7 +86,7 @@ class Logistic(Special, name="special"):
 
     @kernel
     def _softmax(self, x: Native, axes: AxisTuple) -> Native:
-        xp = self.xp
+        xp, stop_gradient = self.xp, self.backend.stop_gradient
 
         def shares(x: Native, shift: Native) -> Native:
             terms = xp.exp(xp.subtract(x, shift))
@@ -99,8 +99,11 @@ class Logistic(Special, name="special"):
             lowered = xp.where(whole > room, whole - room, xp.where(whole < 0, whole, 0.0))
             return shares(x, xp.where(peak < 3 * room, lowered, peak))
 
-        peak = xp.max(self.backend.stop_gradient(x), axis=axes, keepdims=True)
-        return self.transforms.with_derivatives_of(shares, exact, x, peak)
+        def both(x: Native, peak: Native) -> Native:
+            return self.with_gradient_of(exact(stop_gradient(x), peak), shares(x, peak))
+
+        peak = xp.max(stop_gradient(x), axis=axes, keepdims=True)
+        return self.transforms.with_derivatives_of(both, exact, x, peak)
 
     @define(X, accepts="real floating", result="floating")
     def log_softmax(self, x: Native, /, *, axis: Axes = None) -> Native:

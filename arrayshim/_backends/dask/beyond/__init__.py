@@ -1,6 +1,7 @@
 """The kernels for the functions beyond the standard."""
 
-from . import extra, scatter, special
+from . import extra, random, scatter, special
 from .declared import declare
+from .flow import DaskFlow
 
-functions = declare.assemble()
+functions = declare.assemble(flow=DaskFlow)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -91,3 +92,12 @@ def convolved(start: int, spare: int, taps: Any, block: Any, previous: Any = Non
         block = np.concatenate([previous[len(previous) - len(taps) + 1 :], block])
     full = np.convolve(block, taps)
     return full[start : len(full) - spare]
+
+
+def words(start: int, shape: tuple[int, ...], width: int, key: Any) -> Any:
+    return call_kernel("_words", (start, math.prod(shape), width), key).reshape(shape)
+
+
+def hashed(high: int, key: Any, low: Any) -> Any:
+    with np.errstate(all="ignore"):
+        return _numpy.declared("_hash")(key, high, low)

@@ -1,6 +1,7 @@
 """The kernels for the functions beyond the standard."""
 
-from . import extra, special
+from . import extra, random, special
 from .declared import declare
+from .flow import JaxFlow
 
-functions = declare.assemble()
+functions = declare.assemble(flow=JaxFlow)

@@ -2,5 +2,6 @@
 
 from . import extra, special
 from .declared import declare
+from .flow import MlxFlow
 
-functions = declare.assemble()
+functions = declare.assemble(flow=MlxFlow)

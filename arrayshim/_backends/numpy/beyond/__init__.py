@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...._functions.beyond import Function
-from . import extra, special
+from . import extra, random, special
 from .declared import declare
 
 

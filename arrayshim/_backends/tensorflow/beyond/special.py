@@ -17,7 +17,6 @@ declare.kernels(
 declare.shortcut("_ndtri", tf.math.ndtri)
 declare.shortcut("_i0e", tf.math.bessel_i0e)
 declare.shortcut("_i1e", tf.math.bessel_i1e)
-declare.shortcut("_erfc", tf.math.erfc, tf.float64)
 
 
 def _erf(x: Native) -> Native:

@@ -1,0 +1,19 @@
+"""`arrayshim.random` on JAX. It does not go by JAX's settings for its own generator."""
+
+from __future__ import annotations
+
+import jax.numpy as jnp
+from jax.extend.random import threefry2x32_p
+
+from ...._core.types import Native
+from .declared import declare
+from .fusing import fuse, fused
+
+fuse("_bits _categorical _integers _normal _shuffled _split _uniform _weighted_picks")
+
+
+@declare.kernel
+@fused
+def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
+    a, b = threefry2x32_p.bind(*jnp.broadcast_arrays(key[0], key[1], jnp.uint32(high), low))
+    return a, b

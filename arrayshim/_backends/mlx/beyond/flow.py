@@ -1,0 +1,45 @@
+"""`arrayshim.transforms` on MLX, which has no control flow of its own."""
+
+from __future__ import annotations
+
+import contextvars
+from collections.abc import Callable
+from typing import Any
+
+import mlx.core as mx
+
+from ...._core.types import Native
+from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
+
+_is_inside = contextvars.ContextVar("is_inside_a_transform", default=False)
+
+
+def _inside(function: Callable[[Arrays], Any]) -> Callable[[Arrays], Any]:
+    def run(arrays: Arrays) -> Any:
+        token = _is_inside.set(True)
+        try:
+            return function([x.astype(x.dtype) for x in arrays])  # for writes to change
+        finally:
+            _is_inside.reset(token)
+
+    return run
+
+
+class MlxFlow(Flow):
+    gaps = (UNBOUNDED_LOOP,)
+
+    def compiles_now(self, arrays: Arrays) -> bool:
+        return not _is_inside.get()  # it would take a captured tracer for a constant
+
+    def compiled(self, function: Step) -> Step:
+        return mx.compile(_inside(function))
+
+    def value_and_gradients(self, loss: Loss, arrays: Arrays) -> tuple[Native, Arrays, Arrays]:
+        (value, others), found = mx.value_and_grad(_inside(loss))(arrays)
+        return value, others, found
+
+    def mapped(self, function: Step, arrays: Arrays) -> Arrays:
+        return mx.vmap(_inside(function))(arrays)
+
+    def decided(self, condition: Native) -> bool | None:
+        return bool(condition) if self.backend.can_show(condition) else None

@@ -1,0 +1,83 @@
+"""`arrayshim.transforms` on PyTorch. Its own `cond` and `while_loop` can give wrong gradients.
+
+A function is traced by running it, with `make_fx`, and the graph is then compiled. Dynamo by itself
+cannot read every function that the other compilers take.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Hashable, Iterator
+
+import torch
+from torch._C import _are_functorch_transforms_active
+from torch.fx.experimental.proxy_tensor import make_fx
+
+from ...._core.types import Native
+from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
+from ..transforms import is_forward
+
+_tracing = threading.RLock()
+
+
+@contextlib.contextmanager
+def _as_compiling() -> Iterator[None]:
+    """Our mends for Inductor's faults ask `is_compiling()`, which `make_fx` does not set."""
+    with _tracing:
+        before, torch.compiler._is_compiling_flag = torch.compiler._is_compiling_flag, True
+        try:
+            yield
+        finally:
+            torch.compiler._is_compiling_flag = before
+
+
+def _built(function: Step, arrays: Arrays) -> Step:
+    is_recorded = False
+
+    def flat(*natives: Native) -> Arrays:
+        nonlocal is_recorded
+        results = function(list(natives))
+        is_recorded = torch.is_grad_enabled() and any(x.requires_grad for x in results)
+        return results
+
+    with _as_compiling():
+        # Each its own object, or a tensor that is given twice would be traced as one argument.
+        examples = [x.detach().requires_grad_(x.requires_grad) for x in arrays]
+        graph = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*examples)
+    if is_recorded:  # the graph has lost the derivatives that we define ourselves
+        return function
+    compiled = torch.compile(graph, fullgraph=True, dynamic=False)
+    return lambda arrays: compiled(*arrays)
+
+
+class TorchFlow(Flow):
+    gaps = (UNBOUNDED_LOOP,)
+
+    def compiles_now(self, arrays: Arrays) -> bool:
+        return not (
+            torch.compiler.is_compiling() or _are_functorch_transforms_active() or is_forward()
+        )
+
+    def signature(self, arrays: Arrays) -> Hashable:
+        each = [
+            (x.shape, x.dtype, x.device, x.stride(), x.requires_grad, x.is_conj()) for x in arrays
+        ]
+        return torch.is_grad_enabled(), torch.is_autocast_enabled(arrays[0].device.type), *each
+
+    def compiled(self, function: Step) -> Step:
+        built: list[Step] = []
+
+        def run(arrays: Arrays) -> Arrays:
+            if not built:
+                built.append(_built(function, arrays))
+            return built[0](arrays)
+
+        return run
+
+    def value_and_gradients(self, loss: Loss, arrays: Arrays) -> tuple[Native, Arrays, Arrays]:
+        found, (value, others) = torch.func.grad_and_value(loss, has_aux=True)(arrays)
+        return value, others, [x.resolve_conj() for x in found]
+
+    def mapped(self, function: Step, arrays: Arrays) -> Arrays:
+        return torch.vmap(function)(arrays)

@@ -1,0 +1,56 @@
+"""`arrayshim.random` on PyTorch: one operator, since Inductor takes minutes over its steps."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import torch
+
+from ...._core.libraries import PACKAGE
+from ...._core.types import Native
+from ...._formulas.threefry import BLOCK, PARITY, threefry
+from .declared import declare
+
+_SHIFTS = [torch.tensor(bits, dtype=torch.int32, device="cpu") for bits in range(32)]
+_MASKS = [torch.tensor(2**bits - 1, dtype=torch.int32, device="cpu") for bits in range(32)]
+
+
+def _empty(key: torch.Tensor, high: int, low: torch.Tensor) -> torch.Tensor:
+    return low.new_empty((2, *torch.broadcast_shapes((*key.shape[:-1], 1), low.shape)))
+
+
+@torch.library.custom_op(f"{PACKAGE.replace('.', '_')}::threefry", mutates_args=())
+def _threefry(key: torch.Tensor, high: int, low: torch.Tensor) -> torch.Tensor:
+    """In int32, which has the kernels. Axes before the last are a batch."""
+    first, second, words = key[..., :1], key[..., 1:], _empty(key, high, low)
+    keys = first, second, first ^ second ^ PARITY
+    words[0] = first + high
+    torch.add(low, second, out=words[1])
+    for a, b in words.split(2 * BLOCK, -1) if key.is_cpu else [words]:
+        spare = torch.empty_like(b)
+
+        def mix(b: Native, bits: int, a: Native, spare: Native = spare) -> Native:
+            torch.bitwise_right_shift(b, _SHIFTS[32 - bits], out=spare).bitwise_and_(_MASKS[bits])
+            return torch.add(spare, b, alpha=2**bits, out=b).bitwise_xor_(a)
+
+        threefry(keys, a, b, operator.iadd, mix)
+    return words
+
+
+_threefry.register_fake(_empty)
+
+
+@_threefry.register_vmap
+def _batched(info: Any, axes: Any, key: Native, high: int, low: Native) -> tuple[Native, int]:
+    key, low = [
+        x[None] if axis is None else x.movedim(axis, 0)
+        for x, axis in ((key, axes[0]), (low, axes[2]))
+    ]
+    return _threefry(key, high, low), 1
+
+
+@declare.kernel
+def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
+    words = _threefry(key.to(torch.int32), high, low.to(torch.int32)).to(torch.uint32)
+    return words[0], words[1]

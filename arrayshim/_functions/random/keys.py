@@ -1,0 +1,126 @@
+"""Keys, and the random words that each stands for."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+from ..._core.lattice import BITS
+from ..._core.types import Device, DType, Native, Size
+from ..._formulas.threefry import PARITY, threefry
+from ..beyond import Beyond
+from ..definition import define, kernel
+
+Shape = int | tuple[int, ...]
+KEY = ("key",)
+WORD = 2**32
+
+
+class Keyed(Beyond, name="random"):
+    def checked(self, key: Native) -> Native:
+        key, advice = self.array(key), "Make one with key(), or take one row of split()."
+        if key.dtype != self.xp.uint32:
+            raise TypeError(f"A key is of uint32, not {self.dtypes.name_of(key)}. {advice}")
+        if self.shape(key) not in ((2,), (None,)):
+            raise ValueError(f"A key has the shape (2,), not {self.shape(key)}. {advice}")
+        return key
+
+    def of_kind(self, dtype: DType | None, default: str, kind: str) -> DType:
+        """The default is the same on every backend, since the numbers depend on it."""
+        dtype = self.dtypes.by_name[default] if dtype is None else self.dtypes.requested(dtype)
+        if not self.xp.isdtype(dtype, tuple(kind.split(" or "))):
+            raise TypeError(f"`dtype` must be {kind}, not {self.dtypes.names[dtype]}.")
+        return dtype
+
+    def unsigned(self, width: int) -> DType:
+        return self.dtypes.by_name[f"uint{width}"]
+
+    def width(self, dtype: DType) -> int:
+        return BITS[self.dtypes.names[dtype]]
+
+
+class Keys(Keyed, name="random"):
+    @define((), accepts="all", result="requested")
+    def key(self, seed: int | Native, *, xp: Any, device: Device | None = None) -> Native:
+        """The key for an integer of up to 64 bits: two uint32 in the namespace `xp`."""
+        xp = self.xp
+        if not self.is_array(seed):
+            if not -(2**63) <= (seed := operator.index(seed)) < 2**64:
+                raise ValueError(f"The seed {seed} does not fit into 64 bits.")
+            return xp.asarray([seed // WORD % WORD, seed % WORD], dtype=xp.uint32, device=device)
+        number = self.single_integer(seed, "seed")
+        if self.width(number.dtype) < 64:
+            high = xp.negative(self.cast(xp.less(number, 0), xp.int32))
+        else:
+            high = xp.bitwise_right_shift(number, 32)
+        return xp.asarray(
+            xp.stack([self.cast(x, xp.uint32) for x in (high, number)]), device=device
+        )
+
+    def single_integer(self, x: Native, role: str) -> Native:
+        if (x := self.integer_array(x, role)).ndim:
+            raise ValueError(f"The {role} must be one integer, not of shape {self.shape(x)}.")
+        return x
+
+    @define(KEY, accepts="integral", result="same")
+    def split(self, key: Native, /, n: int = 2) -> Native:
+        """`n` new, independent keys, as the rows of an array. Do not use the old key again."""
+        (count,) = self.new_sizes((n,), self.xp.uint32)
+        return self._split(self.checked(key), count)
+
+    @kernel
+    def _split(self, key: Native, count: Size) -> Native:
+        return self.xp.stack(self.stream(key, 0, count), axis=1)
+
+    @define(KEY, accepts="integral", result="same")
+    def fold_in(self, key: Native, data: int | Native, /) -> Native:
+        """A new key for an integer of 32 bits, such as a step's number: that row of `split`."""
+        xp, key = self.xp, self.checked(key)
+        if self.is_array(data):
+            word = self.cast(self.single_integer(data, "data"), xp.uint32)
+        elif -WORD // 2 <= (number := operator.index(data)) < WORD:
+            word = self.backend.scalar(number % WORD, xp.uint32, key)
+        else:
+            raise ValueError(f"{data} does not fit into 32 bits.")
+        return xp.concat(self._hash(key, 0, xp.reshape(word, (1,))))
+
+    @define(KEY, accepts="integral", result="requested")
+    def bits(self, key: Native, /, shape: Shape = (), *, dtype: DType | None = None) -> Native:
+        """Unsigned integers whose every bit is random, by default uint32."""
+        dtype = self.of_kind(dtype, "uint32", "unsigned integer")
+        return self._bits(self.checked(key), self.new_sizes(shape, dtype), self.width(dtype))
+
+    @kernel
+    def _bits(self, key: Native, shape: tuple[Size, ...], width: int) -> Native:
+        return self.xp.reshape(self._words(key, 0, math.prod(shape), width), shape)
+
+    @kernel
+    def _words(self, key: Native, start: int, count: Size, width: int) -> Native:
+        """A stretch of the key's numbers of this many bits."""
+        xp, (a, b) = self.xp, self.stream(key, start, count)
+        if width < 64:
+            return self.cast(xp.bitwise_xor(a, b), self.unsigned(width))
+        high = xp.bitwise_left_shift(self.cast(a, xp.uint64), 32)
+        return xp.bitwise_or(high, self.cast(b, xp.uint64))
+
+    def stream(self, key: Native, start: int, count: Size) -> tuple[Native, ...]:
+        """The two words for each of the 64-bit counters from `start` on."""
+        xp, (high, low) = self.xp, divmod(start, WORD)
+        if type(count) is int and count > (room := WORD - low):
+            parts = self.stream(key, start, room), self.stream(key, start + room, count - room)
+            return tuple([xp.concat(pair) for pair in zip(*parts, strict=True)])
+        counters = xp.arange(count, dtype=xp.uint32, device=self.backend.device(key))
+        return self._hash(key, high, xp.add(counters, low) if low else counters)
+
+    @kernel
+    def _hash(self, key: Native, high: int, low: Native) -> tuple[Native, Native]:
+        """Threefry of each counter. Their low words are 1-d."""
+        xp, first, second = self.xp, self.part(key, 0, 0), self.part(key, 0, 1)
+
+        def mix(b: Native, bits: int, a: Native) -> Native:
+            halves = xp.bitwise_left_shift(b, bits), xp.bitwise_right_shift(b, 32 - bits)
+            return xp.bitwise_xor(xp.bitwise_or(*halves), a)
+
+        keys = first, second, xp.bitwise_xor(xp.bitwise_xor(first, second), PARITY)
+        return threefry(keys, xp.add(first, high), xp.add(low, second), xp.add, mix)

@@ -1,0 +1,11 @@
+"""Compilation, gradients, mapping and control flow, by the backend that the arguments are of."""
+
+from ._core.libraries import mark as _mark
+from ._tools.control import cond, scan, while_loop
+from ._tools.transforming import grad, jit, stop_gradient, value_and_grad, vmap
+
+__all__ = ["cond", "grad", "jit", "scan", "stop_gradient", "value_and_grad", "vmap", "while_loop"]
+
+for _name in __all__:
+    globals()[_name].__module__ = __name__  # so that a pickle names nothing private
+    _mark(globals()[_name])
