@@ -46,9 +46,10 @@ EXTRA = [
     _call(
         "at(x)[i].set(y)",
         "np.put(x.copy(), i, y)",
-        "at(x, i, xp=xp).set(y, copy=True)",
+        "at(x, i).set(y, copy=True)",
         torch="x.index_put((i,), y)",
         jax="x.at[i].set(y)",
+        mlx="bare.put_along_axis(x, i, y, 0)",
         tensorflow="bare.tensor_scatter_nd_update(x, i[:, None], y)",
     ),
     _call(
@@ -68,7 +69,7 @@ EXTRA = [
     _call(
         "at(x)[mask].set(0)",
         "np.where(mask, 0, x)",
-        "at(x, mask, xp=xp).set(0.0, copy=True)",
+        "at(x, mask).set(0.0, copy=True)",
         **dict.fromkeys(["torch", "jax", "tensorflow", "mlx", "dask"], "bare.where(mask, 0.0, x)"),
     ),
     _call(
@@ -76,6 +77,7 @@ EXTRA = [
         "np.bincount(ids, x, n)",
         torch="x.new_zeros(n).index_add_(0, ids, x)",
         jax="jax.ops.segment_sum(x, ids, n)",
+        mlx="bare.zeros(n).at[ids].add(x)",
         tensorflow="bare.math.unsorted_segment_sum(x, ids, n)",
     ),
     _call(
@@ -84,6 +86,7 @@ EXTRA = [
         torch="bare.bincount(ids, minlength=n)",
         jax="",
         tensorflow="bare.math.bincount(ids, minlength=n)",
+        mlx="bare.zeros(n, bare.int32).at[ids].add(1)",
         dask="bare.bincount(ids, minlength=n)",
     ),
     _call("histogram(x, 100, range=(-3, 3))[0]", dask="bare.histogram(x, 100, (-3, 3))[0]"),
@@ -96,10 +99,10 @@ EXTRA = [
     _call("quantile(x, 0.3)", jax=""),
     _call("median(m, axis=1)", jax="", mlx="", dask=""),
     _call("average(x, weights=p)", jax="", dask=""),
-    _call("nansum(x)", xpx="nansum(x, xp=xp)", torch="", jax="", dask=""),
-    _call("nanmean(m, axis=1)", xpx="nanmean(m, axis=1, xp=xp)", torch="", jax="", dask=""),
-    _call("nanstd(m, axis=1)", jax="", dask=""),
-    _call("nanmax(x)", xpx="nanmax(x, xp=xp)", jax="", dask=""),
+    _call("nansum(holes)", xpx="nansum(holes, xp=xp)", torch="", jax="", dask=""),
+    _call("nanmean(holes, axis=1)", xpx="nanmean(holes, axis=1, xp=xp)", torch="", jax="", dask=""),
+    _call("nanstd(holes, axis=1)", jax="", dask=""),
+    _call("nanmax(holes)", xpx="nanmax(holes, xp=xp)", jax="", dask=""),
     _call(
         "cumulative_max(x)",
         "np.maximum.accumulate(x)",
@@ -131,6 +134,7 @@ EXTRA = [
         "sl.solve_triangular(a, m, check_finite=False)",
         torch="bare.linalg.solve_triangular(a, m, upper=True)",
         jax="jax.scipy.linalg.solve_triangular(a, m)",
+        mlx="bare.linalg.solve_triangular(a, m, upper=True)",
         tensorflow="bare.linalg.triangular_solve(a, m, lower=False)",
     ),
     _call(
@@ -185,6 +189,7 @@ def _inputs() -> dict[str, Any]:
         "p": rng.uniform(0.01, 0.99, size).astype("float32"),
         "m": x.reshape(SIDE, SIDE),
         "a": np.triu(y.reshape(SIDE, SIDE)) + SIDE * np.eye(SIDE, dtype="float32"),
+        "holes": np.where(rng.random(size) < 0.01, np.nan, x).reshape(SIDE, SIDE),
         "mask": x > 0,
         "i": rng.integers(0, size, size),
         "ids": rng.integers(0, SIDE, size),
@@ -197,14 +202,16 @@ def _rows(backend: str, calls: list[Call], seconds: float) -> Iterator[Row]:
     modules, host = BACKENDS[backend], _inputs()
     xp = importlib.import_module(modules.ours)
     names = {"xp": xp, "n": SIDE, "np": np, "sp": scipy.special, "sl": scipy.linalg}
-    natives = {name: arrayshim.move_to(values, xp) for name, values in host.items()}
+    target = arrayshim.narrow(xp) if backend == "jax" else xp  # which holds no int64
+    natives = {name: arrayshim.move_to(values, target) for name, values in host.items()}
+    wrapped = {**vars(array_api_extra), **arrayshim.wrap(natives)}
     natives |= {**names, "bare": importlib.import_module(modules.bare)}
     if backend == "jax":
         natives |= {
             "jax": importlib.import_module("jax"),
             "jsp": importlib.import_module("jax.scipy.special"),
         }
-    wrapped = {**arrayshim.wrap(natives), **vars(array_api_extra), "xp": arrayshim.wrapped(xp)}
+    wrapped |= {"bare": natives["bare"], "xp": arrayshim.wrapped(xp)}
     for call in calls:
         ours = {**vars(extra), **vars(special), **natives}
         contenders: dict[str, Contender] = {"arrayshim": (modules.wait.format(call.text), ours)}

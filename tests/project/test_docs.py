@@ -1,5 +1,6 @@
 """Every Python sample in the docs runs, every link leads somewhere, and no name is left out."""
 
+import importlib
 import re
 
 import pytest
@@ -29,6 +30,13 @@ def test_samples_run(page):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("module", ["extra", "special", "random", "transforms"])
+def test_each_module_has_a_page_that_names_its_functions(module):
+    text = (ROOT / "docs" / f"{module}.md").read_text()
+    names = importlib.import_module(f"arrayshim.{module}").__all__
+    assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
 
 
 def test_the_reference_has_every_public_name():

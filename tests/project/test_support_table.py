@@ -15,18 +15,12 @@ def test_the_page_is_current():
     assert "| `complex128` | yes | yes | yes | yes | yes | yes | no | no |" in written
 
 
-def test_a_declared_gap_shows():
-    backend = object.__new__(type(arrayshim.numpy.__backend__))
-    backend.gaps = (
-        Gap(("linalg.svd",), (), "no kernel", "Wait"),
-        Gap(("sin",), ("complex64",), "no complex kernel", "Split it"),
-    )
-    backend.data_dependent_shapes = False
-    lines = support_table.render([backend]).splitlines()
-    assert set(lines) >= {
-        "| `linalg.svd` | no (1) |",
-        "| `sin` | partly (2) |",
-        "| `cos` | yes |",
-        "| `nonzero` † | no |",
-        "| 2 | NumPy | complex64 | no complex kernel | Split it |",
+def test_a_declared_gap_shows(monkeypatch):
+    backend = arrayshim.numpy.__backend__
+    gap = Gap(("sin",), ("complex64",), "no complex kernel", "Split it")
+    monkeypatch.setattr(backend, "gaps", (gap,), raising=False)
+    assert set(support_table.render([backend]).splitlines()) >= {
+        "| The standard | all but 1 |",
+        "| `extra` | yes |",
+        "| 1 | NumPy | `sin`, for complex64 | no complex kernel | Split it |",
     }

@@ -42,7 +42,7 @@ class NumPyBackend(HostBackend):
     def as_plain_array(self, x: Native) -> Native:
         if hasattr(x, "mask"):
             raise TypeError("A masked array would lose its mask. Call its filled() first.")
-        return np.asarray(x, x.dtype.newbyteorder("="))
+        return np.asarray(x, x.dtype.type)  # in this machine's byte order
 
     def complex(self, real: Native, imag: Native) -> Native:
         shape = np.broadcast_shapes(real.shape, imag.shape)

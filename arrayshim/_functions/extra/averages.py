@@ -60,15 +60,16 @@ class Averages(Beyond, name="extra"):
         if x.dtype not in self.dtypes.inexact:
             return xp.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
         if dtype is not None:
-            return xp.sum(self.without_nan(x), axis=axis, dtype=dtype, keepdims=keepdims)
+            return xp.sum(self._without_nan(x), axis=axis, dtype=dtype, keepdims=keepdims)
         return self.widened(self._nansum, [x], normalize_axes(axis, x.ndim), bool(keepdims))
 
-    def without_nan(self, x: Native) -> Native:
+    @kernel
+    def _without_nan(self, x: Native) -> Native:
         return self.xp.where(self.xp.isnan(x), 0.0, x)
 
     @kernel
     def _nansum(self, x: Native, axes: AxisTuple, keepdims: bool) -> Native:
-        return self.xp.sum(self.without_nan(x), axis=axes, keepdims=keepdims)
+        return self.xp.sum(self._without_nan(x), axis=axes, keepdims=keepdims)
 
     @kernel
     def _count_numbers(self, x: Native, axes: AxisTuple, keepdims: bool) -> Native:

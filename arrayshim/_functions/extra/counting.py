@@ -174,7 +174,17 @@ class Counting(Beyond, name="extra"):
             else self.given_edges(x, given)
         )
         x, fixed = self.promote(x, self.backend.stop_gradient(edges))
-        return HistogramResult(self._histogram(x, fixed, weights, is_count), edges)
+        are_even = is_count and self.are_well_apart(edges, operator.index(given), range)
+        return HistogramResult(self._histogram(x, fixed, weights, are_even), edges)
+
+    def are_well_apart(self, edges: Native, count: int, span: Range) -> bool:
+        """Whether arithmetic is known to find an element's place to well within half a bin."""
+        is_given = span is not None and not self.is_array(span[0]) and not self.is_array(span[1])
+        ends, limits = span if is_given else self.bounds(edges), self.dtypes.finfo(edges.dtype)
+        if not ends or not ends[1] - ends[0] < limits.max:
+            return False
+        unit = limits.eps * max(abs(ends[0]), abs(ends[1])) + limits.smallest_normal
+        return bool(ends[1] - ends[0] > 16 * count * unit)
 
     def given_edges(self, x: Native, bins: Any) -> Native:
         xp, device = self.xp, self.backend.device(x)
@@ -247,5 +257,11 @@ class Counting(Beyond, name="extra"):
     @kernel
     def _bin_numbers(self, x: Native, edges: Native, are_even: bool) -> Native:
         """The bin of each element that lies between the first edge and the last."""
-        inner = self.part(edges, 0, slice(1, -1))
-        return self.xp.searchsorted(inner, x, side="right")
+        xp = self.xp
+        if not are_even:
+            return xp.searchsorted(self.part(edges, 0, slice(1, -1)), x, side="right")
+        low, high, count = self.part(edges, 0, 0), self.part(edges, 0, -1), self.sizes(edges)[0] - 1
+        # The nearest edge settles it.
+        places = (x - low) * xp.divide(count, high - low) + 0.5
+        nearest = self.cast(xp.where(places > 0, xp.minimum(places, count - 1), 0.0), xp.int32)
+        return xp.subtract(nearest, self.cast(xp.less(x, xp.take(edges, nearest)), xp.int32))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -35,6 +36,15 @@ def repeats_once(mode: str, size: Any, width: int) -> bool:
     return type(size) is int and (
         mode in ("constant", "edge") or width <= size - (mode == "reflect")
     )
+
+
+def single_number(values: Pairs) -> Any:
+    """The Python number that each of `constant_values` is, or None."""
+    fill, *others = [value for pair in values for value in pair]
+    kind = type(fill)
+    if kind not in (int, float) or [1 for x in others if type(x) is not kind or x != fill]:
+        return None
+    return None if [1 for x in others if math.copysign(1, x) != math.copysign(1, fill)] else fill
 
 
 class Padding(Beyond, name="extra"):

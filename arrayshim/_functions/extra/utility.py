@@ -89,7 +89,7 @@ class Utility(Beyond, name="extra"):
         equal_nan: bool = False,
     ) -> Native:
         """Whether `abs(x1 - x2) <= atol + rtol * abs(x2)`. An infinity is close only to itself."""
-        x1, x2 = [self.backend.stop_gradient(x) for x in self.promote(x1, x2)]
+        x1, x2 = self.promote(x1, x2)
         broadcast_shapes(self.shape(x1), self.shape(x2))
         if x1.dtype in self.dtypes.half:
             x1, x2 = self.cast(x1, self.xp.float32), self.cast(x2, self.xp.float32)

@@ -73,7 +73,7 @@ def added_up(*counts: Any) -> Any:
 
 
 def histogram(are_even: bool, edges: Any, x: Any, weights: Any = None) -> Any:
-    return eager.histogram(x, edges, weights=weights).counts[None]
+    return call_kernel("_histogram", (weights, are_even), x, edges)[None]
 
 
 def chosen_only(condition: Any, x: Any) -> Any:

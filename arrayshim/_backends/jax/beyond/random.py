@@ -9,11 +9,15 @@ from ...._core.types import Native
 from .declared import declare
 from .fusing import fuse, fused
 
+_MANY = 2**16
+
 fuse("_bits _categorical _integers _normal _shuffled _split _uniform _weighted_picks")
 
 
 @declare.kernel
 @fused
 def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
-    a, b = threefry2x32_p.bind(*jnp.broadcast_arrays(key[0], key[1], jnp.uint32(high), low))
+    if low.size > _MANY:  # on a CPU its own is a loop, which is quicker to compile but not to run
+        return declare.default("_hash")(key, high, low)
+    a, b = threefry2x32_p.bind(key[0], key[1], jnp.uint32(high), low)
     return a, b

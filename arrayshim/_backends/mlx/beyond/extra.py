@@ -10,6 +10,7 @@ import mlx.core as mx
 from ...._core.types import Native
 from ...._formulas.scatter import COMBINATIONS, Scatters
 from ...._formulas.selection import Selection
+from ...._functions.extra.padding import single_number
 from ..backend import backend, dtypes
 from ..tracing import is_traced, pinned_if_shapeless
 from .declared import declare
@@ -48,6 +49,14 @@ def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
     if 8 * k > x.shape[-1]:
         return declare.default("_top_indices")(x, k, is_largest)
     return _selection.top_indices(_partitioned, pinned_if_shapeless(x), k, is_largest)
+
+
+@declare.kernel
+def _pad(x: Native, widths: Any, mode: str, values: Any) -> Native:
+    fill = None if values is None or is_traced(x) else single_number(values)
+    if fill is None:
+        return declare.default("_pad")(x, widths, mode, values)
+    return mx.pad(x, list(widths), constant_values=backend.scalar(fill, x.dtype, x))
 
 
 @declare.kernel

@@ -42,6 +42,10 @@ _BLOCK = 2**16  # elements whose temporaries stay in the cache
 
 @declare.kernel
 def _histogram(x: Native, edges: Native, weights: Native | None, are_even: bool) -> Native:
+    if weights is None and are_even:
+        counts, own_edges = np.histogram(x, len(edges) - 1, (float(edges[0]), float(edges[-1])))
+        if np.array_equal(own_edges, edges):
+            return counts
     if weights is None:  # it sorts each block, which is quicker than finding each element's bin
         return np.histogram(x, edges)[0]
     block, whole = max(_BLOCK, len(edges)), declare.default("_histogram")
@@ -76,9 +80,21 @@ def _running(x: Native, axis: int, name: str) -> Native:
 
 @declare.kernel
 def _order_statistics(x: Native, ranks: Any) -> Native:
-    # NumPy's vectorised sort is quicker than a partition at several places.
     places = np.asarray(ranks, np.intp)
-    return xp.sort(x, stable=False)[..., places]
+    if len(wanted := np.unique(places)) > 4:
+        return np.sort(x)[..., places]
+    x, start = x.copy(), 0
+    for rank in wanted:  # only a partition at a single place is vectorised
+        x[..., start:].partition(rank - start)
+        start = rank + 1
+    return x[..., places]
+
+
+@declare.kernel
+def _without_nan(x: Native) -> Native:
+    result = np.array(x)
+    np.copyto(result, 0, where=np.isnan(x))  # quicker than `where`, unless many are NaN
+    return result
 
 
 @declare.kernel

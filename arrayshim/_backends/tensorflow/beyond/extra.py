@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from ...._core.types import Native
 from ...._formulas.scatter import Scatters
-from ...._functions.extra.padding import repeats_once
+from ...._functions.extra.padding import repeats_once, single_number
 from ..backend import backend, dtypes
 from ..shape import MAX_BROADCAST_RANK, shape_of, sizes_of
 from ..sorting import in_order
@@ -44,6 +44,19 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
 
 
 @declare.kernel
+def _bincount(x: Native, weights: Native | None, length: Any, bounds: list[int]) -> Native:
+    if weights is not None or not bounds or not backend.is_at_hand(x) or length >= 2**31:
+        return declare.default("_bincount")(x, weights, length, bounds)
+    numbers, size = (
+        xp.minimum(x, 2**62) if x.dtype == tf.uint64 else x,
+        tf.constant(length, tf.int64),
+    )
+    return ops.DenseBincount(
+        input=tf.cast(numbers, tf.int64), size=size, weights=tf.zeros(0, tf.int64)
+    )
+
+
+@declare.kernel
 def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
     return in_order(x, x.ndim - 1, is_largest, values=False, count=k)
 
@@ -64,8 +77,7 @@ def _order_statistics(x: Native, ranks: Any) -> Native:
 def _pad(x: Native, widths: Any, mode: str, values: Any) -> Native:
     if x.ndim <= MAX_BROADCAST_RANK and x.dtype in _FULL and 0 not in (shape := shape_of(x)):
         if mode == "constant":
-            fill, *others = [value for pair in values for value in pair]
-            if type(fill) is float and not [1 for other in others if other is not fill]:
+            if (fill := single_number(values)) is not None:
                 return ops.PadV2(
                     input=x, paddings=widths, constant_values=backend.scalar(fill, x.dtype, x)
                 )

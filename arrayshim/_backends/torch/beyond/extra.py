@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from ...._core.types import Key, Native
 from ...._formulas.scatter import Scatters
 from ...._formulas.selection import Selection
 from ...._functions.beyond import AxisTuple
-from ...._functions.extra.padding import repeats_once
+from ...._functions.extra.padding import repeats_once, single_number
 from .. import unsigned
 from ..backend import FULL, backend, portable
 from ..sizes import LONG, exceeds
@@ -23,7 +24,8 @@ _REDUCTIONS = {"multiply": "prod", "min": "amin", "max": "amax"}
 _MODES = {"edge": "replicate", "reflect": "reflect", "wrap": "circular"}
 _top_by_sorting, _sorted_statistics = map(declare.default, ("_top_indices", "_order_statistics"))
 _pad_by_pieces, _correlate_by_windows = map(declare.default, ("_pad", "_correlate"))
-_masked_sum = declare.default("_nansum")
+_masked_sum, _masked_extreme = map(declare.default, ("_nansum", "_nanextreme"))
+_scattered_counts = declare.default("_bincount")
 
 
 @declare.kernel
@@ -90,16 +92,32 @@ def _nansum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
 
 
 @declare.kernel
+def _nanextreme(x: Native, axes: AxisTuple, keepdims: bool, name: str) -> Native:
+    if may_be_transformed(x) or not axes:
+        return _masked_extreme(x, axes, keepdims, name)
+    # `isnan`, `where` and `all` each take longer than these four passes.
+    high = torch.nan_to_num(x, -math.inf, math.inf, -math.inf).amax(axes, keepdims)
+    low = torch.nan_to_num(x, math.inf, math.inf, -math.inf).amin(axes, keepdims)
+    return torch.where(low > high, math.nan, high if name == "max" else low)
+
+
+@declare.kernel
+def _bincount(x: Native, weights: Native | None, length: Any, bounds: list[int]) -> Native:
+    is_inside = bounds and bounds[1] < length and backend.is_at_hand(x)
+    if weights is not None or not is_inside or x.dtype in unsigned.SIGNED:
+        return _scattered_counts(x, weights, length, bounds)
+    backend.require_room((length,), torch.int64)
+    return torch.bincount(x, minlength=length)
+
+
+@declare.kernel
 def _pad(x: Native, widths: Any, mode: str, values: Any) -> Native:
     flat = [width for pair in reversed(widths) for width in pair]
     if mode == "constant":
-        fill, *others = [value for pair in values for value in pair]
-        is_plain = type(fill) is float or (type(fill) is int and abs(fill) < 2**53)
+        fill = single_number(values)
         if (
-            is_plain
-            and not [1 for other in others if other is not fill]
-            and x.dtype not in unsigned.SIGNED
-        ):
+            type(fill) is float or (fill is not None and abs(fill) < 2**53)
+        ) and x.dtype not in unsigned.SIGNED:
             return functional.pad(x, flat, value=backend.fill_value(fill, x.dtype))
     elif mode in _MODES and x.ndim <= 3 and x.dtype in FULL and x.numel():
         pairs = zip(x.shape, widths, strict=True)

@@ -47,7 +47,7 @@ def _built(function: Step, arrays: Arrays) -> Step:
         graph = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*examples)
     if is_recorded:  # the graph has lost the derivatives that we define ourselves
         return function
-    compiled = torch.compile(graph, fullgraph=True, dynamic=False)
+    compiled = torch.compile(graph.forward, fullgraph=True, dynamic=False)
     return lambda arrays: compiled(*arrays)
 
 
