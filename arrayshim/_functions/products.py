@@ -25,6 +25,9 @@ def vectors_last(on: Chapter, x1: Native, x2: Native, axis: int) -> list[Native]
     return [x1, x2] if x1.dtype == x2.dtype else on.promote(x1, x2)
 
 
+_HELD_AT_ONCE = 2**24  # elements
+
+
 class Products(Chapter, name="linear_algebra"):
     @define(X, accepts="all", result="same")
     def matrix_transpose(self, x: Native, /) -> Native:
@@ -49,12 +52,24 @@ class Products(Chapter, name="linear_algebra"):
 
     @kernel
     def _matmul(self, x1: Native, x2: Native) -> Native:
-        """For m by k times k by n, this default takes m * k * n memory."""
+        """By sums of products, of which no more are held at once than suits the operands' size."""
         xp = self.xp
         if x2.ndim > 1:
             x2 = xp.matrix_transpose(x2)
             if x1.ndim > 1:
                 x1, x2 = xp.expand_dims(x1, -2), xp.expand_dims(x2, -3)
+        return self.summed_products(x1, x2)
+
+    def summed_products(self, x1: Native, x2: Native) -> Native:
+        xp, shapes = self.xp, (self.shape(x1), self.shape(x2))
+        if None not in (whole := broadcast_shapes(*shapes)):
+            count, size1, size2 = [math.prod(one) for one in (whole, *shapes)]  # type: ignore[arg-type]
+            if count > max(_HELD_AT_ONCE, size1 + size2) and (half := whole[-1] // 2):  # type: ignore[operator]
+                first, second = [
+                    self.summed_products(*[self.part(x, x.ndim - 1, part) for x in (x1, x2)])
+                    for part in (slice(half), slice(half, None))
+                ]
+                return xp.add(first, second)
         return xp.sum(xp.multiply(x1, x2), axis=-1, dtype=x1.dtype)
 
     @define(PAIR, accepts="numeric", result="same")

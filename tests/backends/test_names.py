@@ -36,5 +36,5 @@ def test_a_misspelt_name_is_found():
 @pytest.mark.parametrize("name", LIBRARIES)
 def test_every_name_exists(name):
     pytest.importorskip(name)
-    files = sorted((ROOT / "arrayshim" / "_backends" / name).glob("*.py"))
+    files = sorted((ROOT / "arrayshim" / "_backends" / name).rglob("*.py"))
     assert files and [path for f in files for path in missing_names(f.read_text())] == []

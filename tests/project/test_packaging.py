@@ -62,6 +62,13 @@ def test_an_installed_copy_runs(source, tmp_path, kind):
     assert lines["NumPy"].endswith("ok") and "not installed" in lines["PyTorch"]
 
 
+def test_no_extra_can_overwrite_the_users_own_build():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    asked = [one for name in extras.keys() - {"test"} for one in extras[name]]
+    assert [one for one in asked if one.startswith(("cupy", "tensorflow"))] == []
+
+
 def test_lower_bounds_agree():
     """pyproject.toml, the check on import, and the oldest versions that are tested."""
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
@@ -69,6 +76,7 @@ def test_lower_bounds_agree():
     ]
     oldest = (ROOT / ".ci" / "oldest.txt").read_text()
     for name in extras.keys() - {"all", "test"}:
-        package, bound = extras[name][0].partition(";")[0].split(">=")
+        asked = extras[name] or [one for one in extras["test"] if one.startswith(name)]
+        package, bound = asked[0].partition(";")[0].split(">=")
         assert LIBRARIES[name].oldest_version == bound, name
         assert f"\n{package.partition('[')[0]}=={bound}" in oldest, name

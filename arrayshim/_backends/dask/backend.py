@@ -7,6 +7,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
@@ -86,6 +87,10 @@ class DaskBackend(HostBackend):
     def overwrite(self, x: Native, value: Native) -> Native:
         # What Dask's own assignment ends with. That refuses unknown sizes.
         x._meta, x._chunks, x.dask, x._name = value._meta, value.chunks, value.dask, value.name
+        if (x.name, x.dtype, x.numblocks) != (value.name, value.dtype, value.numblocks):
+            raise NotImplementedError(
+                "With this release of Dask, arrayshim cannot assign to arrays."
+            )
         return x
 
     def split_up(self, x: Native) -> Native:
@@ -97,7 +102,7 @@ class DaskBackend(HostBackend):
         return list(zip(itertools.product(*chunks), blocks, strict=True))
 
     def require_unmasked(self, x: Native) -> None:
-        if hasattr(x._meta, "mask"):
+        if hasattr(meta_from_array(x), "mask"):
             raise TypeError("A masked Dask array would lose its mask. Call da.ma.filled() first.")
 
     def to_numpy(self, x: Native) -> Any:

@@ -16,6 +16,7 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 from dask.blockwise import Blockwise
 from dask.highlevelgraph import HighLevelGraph
 
@@ -58,7 +59,7 @@ def task_name(prefix: str, *inputs: Any) -> str:
 
 def meta_like(x: Native, ndim: int, dtype: DType) -> Any:
     """An array without elements, from which Dask learns the type and dtype of the blocks."""
-    return np.zeros_like(x._meta, dtype, shape=(0,) * ndim)
+    return np.zeros_like(meta_from_array(x), dtype, shape=(0,) * ndim)
 
 
 def from_tasks(

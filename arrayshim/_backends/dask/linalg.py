@@ -8,6 +8,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 
 from ..._core.types import (
     Native,
@@ -79,7 +80,7 @@ def _pinv(x: Native, rtol: Any) -> Native:
 
 @declare.kernel
 def _vector_norm(x: Native, axes: tuple[int, ...], keepdims: bool, ord: float) -> Native:
-    if hasattr(x._meta, "mask"):  # NumPy's norms ignore it
+    if hasattr(meta_from_array(x), "mask"):  # NumPy's norms ignore it
         return _portable_norm(x, axes, keepdims, ord)
     if ord and math.isfinite(ord) and axes:
         # The norm of the blocks' norms, which stay in range. The default would read `x` twice.

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
+from dask.array.utils import meta_from_array
 
 from ..._core.lattice import SCALAR_RANK
 from ..._core.types import (
@@ -34,7 +35,7 @@ def _ordered(
     name: str, dtype: DType | None, x: Native, axis: int, descending: bool, stable: bool
 ) -> Native:
     options: dict[str, Any] = {"axis": axis, "descending": descending, "stable": stable}
-    if not isinstance(x._meta, np.ndarray | np.generic):  # chunks of another library
+    if not isinstance(meta_from_array(x), np.ndarray | np.generic):  # chunks of another library
         import array_api_compat.dask.array as compat
 
         return getattr(compat, name)(x, **options)

@@ -9,6 +9,7 @@ from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 
 from ..._core.shapes import normalize_axes
 from ..._core.types import (
@@ -88,7 +89,7 @@ def _spread(name: str) -> Callable[..., Native]:
             return getattr(checked, name)(x, axis=axis, correction=correction, keepdims=keepdims)
         x, correction = as_array(x), kwargs.pop("ddof", correction)
         out = kwargs.pop("out", None)  # where Dask's `std` would leave the variance
-        is_unknown = None in shape_of(x) and not hasattr(x._meta, "mask")
+        is_unknown = None in shape_of(x) and not hasattr(meta_from_array(x), "mask")
         if is_unknown and kwargs.keys() <= {"dtype", "split_every"}:  # any block may be empty
             result = function(x, axis, correction=correction, keepdims=keepdims)
             result = xp.asarray(result, dtype=kwargs.get("dtype"))
@@ -132,7 +133,7 @@ def _reduced(
     with np.errstate(all="ignore"):
         dtype = function(np.ones(1, x.dtype)).dtype
     if any(x.numblocks[a] > 1 for a in axes):
-        if hasattr(x._meta, "mask"):
+        if hasattr(meta_from_array(x), "mask"):
             return _of_masked(name, x, axis, keepdims, dtype, options.get("correction"))
         return xp.squeeze(portable.cast(blocked(x, axes, dtype), dtype), () if keepdims else axes)
     kernel = functools.partial(function, axis=axis, keepdims=keepdims)

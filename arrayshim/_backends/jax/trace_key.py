@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import threading
 
-import jax
+from ..._core.private import private
 
-_trace_key = jax.make_user_context(default_value=None)
+_trace_key = private("jax:make_user_context", "keep jit's traces apart under `autocast`")(
+    default_value=None
+)
 _thread = threading.local()
 
 

@@ -15,7 +15,7 @@ from ..._formulas.portable import Portable
 from . import LIBRARY, guards, threads
 from .indexing import MlxIndexing
 from .rules import joined, selected
-from .tracing import counted, is_shapeless, is_traced
+from .tracing import buffer_size, counted, is_shapeless, is_traced
 from .transforms import Conversions, MlxTransforms
 
 _conversions = Conversions()
@@ -168,7 +168,7 @@ class MlxBackend(Backend):
 
     def has_values(self, x: Native) -> bool:
         try:
-            mx.get_array_buffer_size(x)
+            buffer_size(x)
         except ValueError:  # it has not been evaluated
             return False
         return True

@@ -9,8 +9,10 @@ import re
 
 import mlx.core as mx
 
+from ..._core.private import private
 from ..._core.types import Native
 
+buffer_size = private("mlx.core:get_array_buffer_size", "tell whether an array is evaluated")
 _clock = itertools.count()
 _time_of_trace = mx.compile(lambda x: next(_clock), shapeless=True)
 _LONE = mx.array([0])
@@ -28,7 +30,7 @@ def is_traced(x: Native) -> bool:
 def is_shapeless() -> bool:
     """Whether the graph being built is to be run at other sizes too."""
     try:
-        mx.get_array_buffer_size(_LONE.max(0, True))  # any other graph leaves this step out
+        buffer_size(_LONE.max(0, True))  # any other graph leaves this step out
     except ValueError:
         return True
     return False

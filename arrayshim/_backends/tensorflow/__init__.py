@@ -13,7 +13,7 @@ class TensorFlowLibrary(Library):
     array_types = ("Tensor", "Variable")
     own_namespace = "tensorflow"
     our_namespace = f"{PACKAGE}.tensorflow"
-    oldest_version = "2.22"
+    oldest_version = "2.20"
     exports_recorded_arrays = True
 
     def mark(self, function: Any, plain: Callable[..., Any] | None) -> None:

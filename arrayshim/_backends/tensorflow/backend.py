@@ -20,6 +20,7 @@ from ..._formulas.portable import Portable
 from . import LIBRARY
 from .gradients import recorded_order
 from .indexing import TensorIndexing
+from .private import EagerTensor
 from .shape import at_any_rank, reshaped, shape_of, sizes_of
 from .tensors import (
     constant,
@@ -34,8 +35,6 @@ from .tensors import (
     tensor,
 )
 from .transforms import TensorFlowTransforms
-
-_EagerTensor = tf.__internal__.EagerTensor
 
 
 class TensorFlowDTypes(DTypes):
@@ -90,7 +89,7 @@ class TensorFlowBackend(Backend):
         return placed(device)
 
     def as_array(self, obj: Any) -> Native:
-        if type(obj) is _EagerTensor:
+        if type(obj) is EagerTensor:
             return obj
         shape_of(x := tensor(obj))  # raises for an unknown rank, which `ndim` gives as -1
         return x

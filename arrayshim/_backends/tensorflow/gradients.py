@@ -6,23 +6,18 @@ from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.python import pywrap_tfe
-from tensorflow.python.eager import record
 
 from ..._core.types import Native
+from .private import nothing_records, order_recorded, record, stop_recording
 from .tensors import ops, tensor
 
 Function = Callable[..., Any]
-
-# TensorFlow has no public way to ask its tapes and forward accumulators what they watch.
-_nothing_records = pywrap_tfe.TFE_Py_TapeSetIsEmpty
-_order_recorded = pywrap_tfe.TFE_Py_TapeSetPossibleGradientTypes
 
 
 def recorded_order(*arrays: Native) -> int:
     """0 if no derivative in these is being recorded, 1 if only the first can be, and else 2."""
     # A tape starts to watch a variable when that is read.
-    return 0 if _nothing_records() else _order_recorded([tensor(x) for x in arrays])
+    return 0 if nothing_records() else order_recorded([tensor(x) for x in arrays])
 
 
 def with_gradient(function: Function, gradient: Function, *, from_order: int = 1) -> Function:
@@ -34,7 +29,7 @@ def with_gradient(function: Function, gradient: Function, *, from_order: int = 1
 
     def run(*arrays: Native) -> Any:
         is_eager = tf.executing_eagerly()
-        if is_eager and (_nothing_records() or recorded_order(*arrays) < from_order):
+        if is_eager and (nothing_records() or recorded_order(*arrays) < from_order):
             return function(*arrays)
         # A graph for `backward` can reach only the tensors of the graph that it differentiates.
         arrays = tuple(map(tensor if is_eager else tf.identity, arrays))
@@ -47,9 +42,9 @@ def with_gradient(function: Function, gradient: Function, *, from_order: int = 1
             result = tf.custom_gradient(lambda *arrays: (function(*arrays), backward))(*arrays)
             return result
         # This is what `tf.custom_gradient` comes to, after inspections that take longer than an op.
-        with record.stop_recording():
+        with stop_recording():
             result = function(*arrays)
-        record.record_operation("Custom", tf.nest.flatten(result), list(arrays), backward)
+        record("Custom", tf.nest.flatten(result), list(arrays), backward)
         return result
 
     return run

@@ -15,6 +15,7 @@ import tensorflow as tf
 
 from ..._core.backend import NO_CONTEXT
 from ..._core.types import Device, DType, Native
+from .private import barrier, xla_context
 
 # Unlike `tf.add` and its kind, these ops are the same whether or not NumPy mode is on.
 ops = tf.raw_ops
@@ -79,7 +80,7 @@ def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:
 
 
 def is_compiling() -> bool:
-    return not tf.executing_eagerly() and tf.__internal__.get_enclosing_xla_context() is not None
+    return not tf.executing_eagerly() and xla_context() is not None
 
 
 def require(condition: Native, error: Exception, x: Native) -> Native:
@@ -115,6 +116,4 @@ def opaque(x: Native) -> Native:
         return x
     if not is_compiling():
         return ops.PlaceholderWithDefault(input=x, shape=x.shape)
-    from tensorflow.compiler.tf2xla.python.xla import optimization_barrier
-
-    return tf.grad_pass_through(lambda x: optimization_barrier(x)[0])(x)
+    return tf.grad_pass_through(lambda x: barrier(x)[0])(x)

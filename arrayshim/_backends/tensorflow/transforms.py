@@ -12,6 +12,7 @@ from ..._core.transforms import Flatten, Function, Transforms, Unflatten
 from ..._core.types import DType, Native
 from . import LIBRARY
 from .gradients import recorded_order
+from .private import NestType, type_of_value
 from .tensors import tensor
 
 
@@ -32,11 +33,9 @@ class TensorFlowTransforms(Transforms):
 
         def tracing_type(holder: Any, tracing_context: Any) -> Any:
             # Left to itself, tf.function takes whatever has `__array__` for a NumPy array.
-            from tensorflow.core.function.trace_type import custom_nest_trace_type, from_value
-
             children, context = flatten(holder)
-            child_types = tuple([from_value(child, tracing_context) for child in children])
-            return custom_nest_trace_type.CustomNestTraceType(type(holder), context, child_types)
+            child_types = tuple([type_of_value(child, tracing_context) for child in children])
+            return NestType(type(holder), context, child_types)
 
         def to_tensor(holder: Any, dtype: DType | None = None, name: str | None = None) -> Native:
             # Otherwise `tensor + wrapped` would go through `__array__`, and lose the gradient.

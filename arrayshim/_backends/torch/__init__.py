@@ -14,7 +14,7 @@ class TorchLibrary(Library):
     array_types = ("Tensor",)
     own_namespace = "torch"
     our_namespace = f"{PACKAGE}.torch"
-    oldest_version = "2.13"
+    oldest_version = "2.6"
 
     def namespace(self) -> Any:
         from ... import torch  # torch.compile can trace this statement, but not importlib

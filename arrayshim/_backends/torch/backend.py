@@ -20,7 +20,7 @@ from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
 from ..._core.types import Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
-from . import LIBRARY
+from . import LIBRARY, private
 from . import indexing as _indexing
 from . import unsigned as _unsigned
 from .shortcuts import TorchShortcuts
@@ -126,9 +126,14 @@ class TorchBackend(Backend):
 
     def dtype_names(self, device: Device | None) -> tuple[str, ...]:
         names = super().dtype_names(device)
-        if torch.device(self.default_device() if device is None else device).type == "mps":
-            return tuple([name for name in names if name not in ("float64", "complex128")])
-        return names
+        if self.has_float64(self.default_device() if device is None else device):
+            return names
+        return tuple([name for name in names if name not in ("float64", "complex128")])
+
+    kinds_without_float64 = ("mps",)
+
+    def has_float64(self, device: Device) -> bool:
+        return torch.device(device).type not in self.kinds_without_float64
 
     def to_device(self, x: Native, device: Device, stream: Any = None) -> Native:
         if stream is None:
@@ -175,10 +180,10 @@ class TorchBackend(Backend):
     def has_values(self, x: Native) -> bool:
         if torch.compiler.is_compiling() or x.is_meta:
             return False
-        while torch._C._functorch.is_functorch_wrapped_tensor(x):
-            if torch._C._functorch.is_batchedtensor(x):
+        while private.is_transformed(x):
+            if private.is_batched(x):
                 return False
-            x = torch._C._functorch.get_unwrapped(x)
+            x = private.unwrapped(x)
         return True
 
     def is_at_hand(self, x: Native) -> bool:

@@ -24,7 +24,8 @@ from .backend import (
     portable,
 )
 from .keywords import Function, with_keywords
-from .transforms import is_forward, is_recording, may_be_transformed
+from .private import is_forward
+from .transforms import is_recording, may_be_transformed
 from .unsigned import WIDE, bits, in_order, ordered
 
 Kernel = Callable[[Native, Native], Native]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 from typing import Any
 
 import torch
@@ -52,6 +53,10 @@ def _count(length: Size, dtype: DType, device: Device | None) -> Native:
     return torch.arange(length, dtype=dtype, device=device)
 
 
+def _widest(device: Device | None) -> DType:
+    return torch.float64 if "float64" in backend.dtype_names(device) else torch.float32
+
+
 @declare.kernel
 def _arange_of_arrays(
     start: Any, stop: Any, step: Any, dtype: DType | None, device: Device | None
@@ -64,7 +69,8 @@ def _arange_of_arrays(
         return torch.arange(start, stop, step, dtype=dtype, device=device)
     # They are being differentiated.
     length = arange_length(*[n.detach().item() if isinstance(n, Tensor) else n for n in numbers])
-    steps = torch.arange(length, dtype=torch.float64, device=device or tensors[0].device)
+    device = device or tensors[0].device
+    steps = torch.arange(length, dtype=_widest(device), device=device)
     return (steps * step + start).to(dtype or dtypes.default(float))
 
 
@@ -102,7 +108,7 @@ def _linspace(
     if isinstance(start, Tensor) or isinstance(stop, Tensor):  # PyTorch's own detaches them
         return _default_linspace(start, stop, num, endpoint, dtype, device)
     if dtype in SIGNED:
-        return _linspace(start, stop, num, endpoint, torch.float64, device).to(dtype)
+        return _linspace(start, stop, num, endpoint, _widest(device), device).to(dtype)
     if type(start) is int or type(stop) is int:  # PyTorch takes none beyond 64 bits
         start, stop = start * 1.0, stop * 1.0
     if endpoint:
@@ -150,8 +156,15 @@ def _from_plain(obj: Any, dtype: DType | None) -> Native | None:
     if kinds == {float} and (dtype is None or dtype is torch.float32 or dtype is torch.float64):
         return torch.tensor(obj, dtype=dtype)
     if dtype is None and type(obj).__module__ == "numpy" and type(obj).__name__ == "ndarray":
-        return backend.from_numpy(obj) if obj.dtype.char in "fdl" else None
+        return torch.as_tensor(backend.from_numpy(obj)) if obj.dtype.char in "fdl" else None
     return None
+
+
+def _is_on_host(obj: Any) -> bool:
+    """A NumPy array, a buffer, or a list of those. These go to the default device."""
+    while isinstance(obj, (list, tuple)) and obj:
+        obj = obj[0]
+    return type(obj).__module__.startswith("numpy") or isinstance(obj, (memoryview, array.array))
 
 
 @declare.override
@@ -177,6 +190,8 @@ def asarray(
                 raise
     elif device is None and copy is None and (tensor := _from_plain(obj, dtype)) is not None:
         return tensor
+    elif device is None and copy is not False and _is_on_host(obj):
+        device = backend.default_device()
     return checked.asarray(obj, dtype=dtype, device=device, copy=copy)
 
 
@@ -193,7 +208,8 @@ def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
     if kind := backend.symbolic_type(obj):
         return torch.full((), obj, dtype=dtype or dtypes.default(kind))
     if isinstance(obj, (list, tuple, int, float, complex)) and copy is not False:
-        return torch.tensor(obj, dtype=dtype)  # NumPy would make its own default dtypes of them
+        # NumPy would make its own default dtypes of them.
+        return torch.tensor(obj, dtype=dtype, device="cpu" if _is_on_host(obj) else None)
     if hasattr(obj, "__dlpack__") and not type(obj).__module__.startswith("numpy"):
         return _from_dlpack(obj, copy)
     return _from_buffer(obj, copy)

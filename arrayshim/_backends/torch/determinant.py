@@ -15,9 +15,10 @@ from ..._core.types import Native, SlogdetResult
 from ..._formulas.scaling import Scaling
 from .backend import FULL, backend, declare, dtypes
 from .keywords import quick
+from .private import is_forward
 from .scaling import power_of_two
 from .sizes import exceeds
-from .transforms import is_forward, is_recording, may_be_transformed
+from .transforms import is_recording, may_be_transformed
 
 _own, _scaling = torch.linalg.det, Scaling(backend)
 _DOUBLE = {torch.float32: torch.float64, torch.complex64: torch.complex128}

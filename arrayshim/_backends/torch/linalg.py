@@ -13,8 +13,8 @@ from ..._formulas.blocks import Blocks
 from ..._formulas.matrices import Matrices
 from .backend import EVERY, FULL, SINGLE, WHOLE, backend, checked, declare, dtypes
 from .keywords import Function, quick, widen, widened, with_signature_of
+from .private import is_forward
 from .sizes import LONG, exceeds, is_small
-from .transforms import is_forward
 from .unsigned import bits, on_bits
 
 _blocks, _matrices = Blocks(backend), Matrices(backend)

@@ -7,13 +7,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_dynamo_compiling
 
 from ..._core.shapes import along, broadcast_shapes, normalize_axis, require_possible
 from ..._core.types import Axes, Native, Shape, Size
 from .backend import PLAIN, backend, checked, declare
 from .keywords import quick, widened
+from .private import are_transforms_active
 from .unsigned import on_bits
 
 # PyTorch's module `__getattr__` makes each look-up slow.
@@ -203,7 +203,7 @@ def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: An
         is_plain = not (axis or kwargs) and x.ndim == 1 and x.dtype in PLAIN
         if is_plain and indices.dtype is torch.int64:
             # `take` is the quicker, but has no rule for vmap, and on CUDA no repeatable gradient.
-            if x.is_cpu and not _are_functorch_transforms_active():
+            if x.is_cpu and not are_transforms_active():
                 return x.take(indices)
             return x[indices]
         if type(axis) is int and not kwargs and indices.dtype is torch.int64:

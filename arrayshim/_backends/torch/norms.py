@@ -10,7 +10,7 @@ from torch.linalg import vector_norm as _own
 
 from ..._core.types import Axes, Native
 from ..._formulas.blocks import BLOCK
-from .backend import FULL, checked, declare, dtypes
+from .backend import FULL, backend, checked, declare, dtypes
 from .scaling import power_of_two
 from .sizes import PIECE, is_small, rows_per_piece
 from .statistics import AxisTuple, over_axes, with_any_keywords
@@ -51,7 +51,7 @@ def _of_reals(x: Native, axes: AxisTuple, keepdims: bool, ord: float) -> Native:
 def _vector_norm(x: Native, axes: AxisTuple, keepdims: bool, ord: float) -> Native:
     if not axes or math.isinf(ord) or x.dtype not in dtypes.inexact:
         return over_axes(_own, x, axes, keepdims, ord=ord)
-    if x.is_mps:  # which has no float64
+    if not (x.is_cpu or backend.has_float64(x.device)):
         return _default_vector_norm(x, axes, keepdims, ord)
     if not x.is_complex():
         return _of_reals(x, axes, keepdims, ord)
@@ -75,8 +75,8 @@ def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2, **kwargs: Any
 ) -> Native:
     try:
-        is_plain = x.dtype in FULL and type(ord) in (int, float) and not (kwargs or x.is_mps)
-        if is_plain and is_small(x, PIECE):
+        is_plain = x.dtype in FULL and type(ord) in (int, float) and not kwargs
+        if is_plain and is_small(x, PIECE) and (x.is_cpu or backend.has_float64(x.device)):
             if axis is None and ord == 2 and not keepdims and x.dtype is _SINGLE:
                 return _own(x.double()).float()
             if (axis is None or type(axis) is int) and x.ndim:

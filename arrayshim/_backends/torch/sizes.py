@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import torch
-from torch.compiler import is_compiling, is_dynamo_compiling, is_exporting
+from torch.compiler import is_compiling, is_dynamo_compiling
 
 from ..._core.types import Native, Size
+from .private import RELEASE
 from .transforms import may_be_transformed
 
 LONG = 8192  # BLAS may add one product at a time, which in single precision drifts beyond so many
@@ -18,9 +19,13 @@ def exceeds(size: Size, other: Size) -> bool:
     """False for a symbolic size, unless the function can be traced again when that changes."""
     if not is_dynamo_compiling():
         return type(size) is int and type(other) is int and size > other
+    if RELEASE < (2, 8):  # which has no `guard_or_false`
+        return bool(size > other)
     from torch.fx.experimental.symbolic_shapes import guard_or_false, statically_known_true
 
-    return (statically_known_true if is_exporting() else guard_or_false)(size > other)
+    return (statically_known_true if torch.compiler.is_exporting() else guard_or_false)(
+        size > other
+    )
 
 
 def is_small(x: Native, limit: int) -> bool:

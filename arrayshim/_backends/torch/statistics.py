@@ -14,8 +14,8 @@ from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
 from .backend import BYTES, EVERY, FULL, as_default_floating, declare, dtypes, on_parts
 from .keywords import Function, quick, widened
+from .private import is_forward
 from .scaling import power_of_two
-from .transforms import is_forward
 from .unsigned import SIGNED, in_order, on_bits
 
 AxisTuple = tuple[int, ...]

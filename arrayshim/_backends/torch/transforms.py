@@ -6,34 +6,29 @@ import re
 from typing import Any
 
 import torch
-from torch._C import _are_functorch_transforms_active, _functorch
 from torch.autograd import forward_ad
 from torch.overrides import TorchFunctionMode
-from torch.utils import _pytree
 
 from ..._core.structures import leaves_of, map_structure
 from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+from . import private
+from .private import are_transforms_active, is_forward
 
 _IN_PLACE = re.compile(r"__i\w+__|\w*[^_]_")
 
 
-def is_forward() -> bool:
-    """Whether forward mode is on. Its level is negative outside `jvp` and `dual_level`."""
-    return forward_ad._current_level >= 0
-
-
 def may_be_transformed(x: Any) -> bool:
     """Whether `x` may carry a derivative, or stand for a whole batch."""
-    return x.requires_grad or _are_functorch_transforms_active() or forward_ad._current_level >= 0
+    return x.requires_grad or are_transforms_active() or is_forward()
 
 
 def is_recording(x: Any) -> bool:
     if x.requires_grad and torch.is_grad_enabled():
         return True
-    if _are_functorch_transforms_active() and not torch.compiler.is_compiling():
-        if _functorch.is_batchedtensor(x):  # which hides what it wraps
-            return is_recording(_functorch.get_unwrapped(x))
-        if _functorch.is_gradtrackingtensor(x) and is_recording(_functorch.get_unwrapped(x)):
+    if are_transforms_active() and not torch.compiler.is_compiling():
+        if private.is_batched(x):  # which hides what it wraps
+            return is_recording(private.unwrapped(x))
+        if private.is_tracking(x) and is_recording(private.unwrapped(x)):
             return True
     # Forward mode ignores `no_grad`.
     return is_forward() and forward_ad.unpack_dual(x).tangent is not None
@@ -81,7 +76,7 @@ class TorchTransforms(Transforms):
             children, context = flatten(container)
             return list(children), context
 
-        _pytree.register_pytree_node(
+        private.register_container(
             cls, flatten_to_list, lambda children, context: unflatten(context, tuple(children))
         )
 

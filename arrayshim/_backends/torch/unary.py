@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C import _are_functorch_transforms_active
 from torch.compiler import is_compiling, is_dynamo_compiling
 
 from ..._assembly.elementwise import Alternatives
@@ -25,6 +24,7 @@ from .backend import (
     on_parts,
 )
 from .keywords import Function, widened, with_keywords
+from .private import are_transforms_active
 from .sizes import in_pieces
 from .transforms import is_recording, may_be_transformed
 from .unsigned import SIGNED, WIDE, bits, on_bits
@@ -136,7 +136,7 @@ def _hyperbolic(name: str) -> None:
         if kwargs:
             return with_keywords(function, own, (), (x,), kwargs)
         try:
-            is_eager = not (is_dynamo_compiling() or _are_functorch_transforms_active())
+            is_eager = not (is_dynamo_compiling() or are_transforms_active())
             if is_eager and type(x) is Tensor and x.nbytes < _VECTORISED:
                 return method(x)
             x = as_default_floating(x)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import jax.numpy as jnp
-from jax.extend.random import threefry2x32_p
 
+from ...._core.private import private
 from ...._core.types import Native
 from .declared import declare
 from .fusing import fuse, fused
 
+_threefry = private("jax.extend.random:threefry2x32_p.bind", "compile small draws quickly", False)
 _MANY = 2**16
 
 fuse("_bits _categorical _integers _normal _shuffled _split _uniform _weighted_picks")
@@ -17,7 +18,8 @@ fuse("_bits _categorical _integers _normal _shuffled _split _uniform _weighted_p
 @declare.kernel
 @fused
 def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
-    if low.size > _MANY:  # on a CPU its own is a loop, which is quicker to compile but not to run
+    # On a CPU its own is a loop, which is quicker to compile but not to run.
+    if low.size > _MANY or not _threefry:
         return declare.default("_hash")(key, high, low)
-    a, b = threefry2x32_p.bind(key[0], key[1], jnp.uint32(high), low)
+    a, b = _threefry(key[0], key[1], jnp.uint32(high), low)
     return a, b

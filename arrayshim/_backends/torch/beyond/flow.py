@@ -6,30 +6,14 @@ cannot read every function that the other compilers take.
 
 from __future__ import annotations
 
-import contextlib
-import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
 import torch
-from torch._C import _are_functorch_transforms_active
 from torch.fx.experimental.proxy_tensor import make_fx
 
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
-from ..transforms import is_forward
-
-_tracing = threading.RLock()
-
-
-@contextlib.contextmanager
-def _as_compiling() -> Iterator[None]:
-    """Our mends for Inductor's faults ask `is_compiling()`, which `make_fx` does not set."""
-    with _tracing:
-        before, torch.compiler._is_compiling_flag = torch.compiler._is_compiling_flag, True
-        try:
-            yield
-        finally:
-            torch.compiler._is_compiling_flag = before
+from ..private import are_transforms_active, as_compiling, is_forward
 
 
 def _built(function: Step, arrays: Arrays) -> Step:
@@ -41,7 +25,7 @@ def _built(function: Step, arrays: Arrays) -> Step:
         is_recorded = torch.is_grad_enabled() and any(x.requires_grad for x in results)
         return results
 
-    with _as_compiling():
+    with as_compiling():
         # Each its own object, or a tensor that is given twice would be traced as one argument.
         examples = [x.detach().requires_grad_(x.requires_grad) for x in arrays]
         graph = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*examples)
@@ -55,9 +39,7 @@ class TorchFlow(Flow):
     gaps = (UNBOUNDED_LOOP,)
 
     def compiles_now(self, arrays: Arrays) -> bool:
-        return not (
-            torch.compiler.is_compiling() or _are_functorch_transforms_active() or is_forward()
-        )
+        return not (torch.compiler.is_compiling() or are_transforms_active() or is_forward())
 
     def signature(self, arrays: Arrays) -> Hashable:
         each = [
