@@ -25,6 +25,7 @@ ARRAYS = {
 DRAWS = {
     "split(key, 3)": "",
     "fold_in(key, 2**31 + 5)": "",
+    "uniform(key)": "uniform(key, (), 'float32')",
     "bits(key, (2, 3))": "bits(key, (2, 3), 'uint32')",
     "uniform(key, (7,))": "uniform(key, (7,), 'float32')",
     "normal(key, (3, 2))": "normal(key, (3, 2), 'float32')",

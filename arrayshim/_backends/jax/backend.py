@@ -17,6 +17,7 @@ from ..._core.lattice import NAMES, NARROWED, RANK, SCALAR_RANK
 from ..._core.types import Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
 from . import LIBRARY
+from .devices import moved, on_its_device
 from .transforms import JaxTransforms
 
 
@@ -96,7 +97,7 @@ class JaxBackend(Backend):
         if stream is not None:
             raise ValueError("JAX has no streams.")
         device = None if device is self.unplaced else device
-        return jax.device_put(x, jax.devices("cpu")[0] if device == "cpu" else device)
+        return moved(x, jax.devices("cpu")[0] if device == "cpu" else device)
 
     def as_array(self, obj: Any) -> Native:
         if isinstance(obj, self.array_types):
@@ -217,6 +218,6 @@ def as_index(x: Any) -> Any:
 
 
 backend = JaxBackend(LIBRARY.our_namespace)
-declare = Declarations(backend)
+declare = Declarations(backend, around=on_its_device)
 dtypes, portable = backend.dtypes, Portable(backend)
 _WIDE_INTEGERS = dtypes.among("int64", "uint64")

@@ -21,5 +21,5 @@ def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
     # On a CPU its own is a loop, which is quicker to compile but not to run.
     if low.size > _MANY or not _threefry:
         return declare.default("_hash")(key, high, low)
-    a, b = _threefry(key[0], key[1], jnp.uint32(high), low)
+    a, b = _threefry(key[0], key[1], jnp.full_like(low, high), low)
     return a, b

@@ -30,9 +30,7 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
     if operation == "set":
         if mx.default_device().type != mx.cpu:  # a GPU writes in any order
             return _scatters.last_values(_own_scatter, x, positions, values)
-        result = x.astype(x.dtype)
-        result[positions] = values
-        return result
+        return mx.put_along_axis(x, _scatters.before(positions, x.ndim), values, 0)
     if operation in ("min", "max") and x.dtype in dtypes.inexact:  # a later number replaces a NaN
         return _scatters.keeping_nan(_own_scatter, x, positions, values, operation)
     return _own_scatter(x, positions, values, operation)
