@@ -26,7 +26,7 @@ def mean_distance(points: Any) -> Any:
 def check(name: str) -> tuple[bool, str]:
     """Whether nothing is wrong with a backend, and a line about it."""
     if importlib.util.find_spec(name) is None:
-        return True, f"not installed (it is the '{name}' extra)"
+        return True, "not installed"
     try:
         xp, version = LIBRARIES[name].namespace(), LIBRARIES[name].version()
         if not xp.__array_namespace_info__().devices():

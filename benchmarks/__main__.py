@@ -9,7 +9,7 @@ import statistics
 from pathlib import Path
 
 from . import chart
-from .backends import installed
+from .backends import installed, move_to_gpu
 from .sections import SECTIONS
 from .timing import Row
 
@@ -31,11 +31,17 @@ def _geometric_mean(rows: list[Row]) -> Row:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--backend", nargs="+", choices=installed(), default=installed())
+    parser.add_argument("--backend", nargs="+", choices=[*installed(), "cupy"])
+    parser.add_argument("--gpu", action="store_true", help="CuPy, PyTorch and JAX on a CUDA GPU")
     parser.add_argument("--section", nargs="+", choices=list(SECTIONS), default=list(SECTIONS))
     parser.add_argument("--seconds", type=float, default=0.3, help="time to spend on each row")
     parser.add_argument("--chart", type=Path, default=Path("speed.png"), help="where to draw")
     options = parser.parse_args()
+    if options.gpu:
+        move_to_gpu()
+    elif "cupy" in (options.backend or ()):
+        parser.error("cupy needs --gpu")
+    backends = options.backend or (["cupy", "torch", "jax"] if options.gpu else installed())
 
     compat = importlib.metadata.version("array-api-compat")
     print(f"Python {platform.python_version()}, {platform.machine()}, array-api-compat {compat}")
@@ -43,7 +49,7 @@ def main() -> None:
     charted: list[Row] = []
     for name in options.section:
         print(f"\n{SECTIONS[name].__doc__:<49}{'µs':>12}{'speed-up':>12}{'cost':>12}")
-        for backend in options.backend:
+        for backend in backends:
             rows = []
             for row in SECTIONS[name](backend, options.seconds):
                 rows.append(row)

@@ -17,6 +17,7 @@ class Backend(NamedTuple):
     bare: str
     compat: str | None = None  # None where array-api-compat has no namespace of its own
     wait: str = "{}"  # how to wait for a statement's result
+    device: str | None = None
 
 
 BACKENDS = {
@@ -27,6 +28,16 @@ BACKENDS = {
     "mlx": Backend("arrayshim.mlx", "mlx.core", wait="bare.eval({})"),
     "dask": Backend("arrayshim.dask.array", "dask.array", wait="({}).compute(scheduler='sync')"),
 }
+
+
+def move_to_gpu() -> None:
+    """From now on, time CuPy, PyTorch and JAX on the first GPU. JAX takes that by itself."""
+    importlib.import_module("torch").set_default_device("cuda")
+    BACKENDS["torch"] = BACKENDS["torch"]._replace(
+        wait="{}, bare.cuda.synchronize()", device="cuda"
+    )
+    wait = "{}, bare.cuda.runtime.deviceSynchronize()"
+    BACKENDS["cupy"] = Backend("arrayshim.cupy", "cupy", "array_api_compat.cupy", wait)
 
 
 def installed() -> list[str]:
@@ -53,5 +64,8 @@ def inputs(backend: str, size: int) -> dict[str, Any]:
         "indices": rng.integers(0, size, size).astype("int64" if backend != "jax" else "int32"),
     }
     xp = importlib.import_module(BACKENDS[backend].ours)
-    natives = {name: arrayshim.move_to(values, xp) for name, values in arrays.items()}
+    natives = {
+        name: arrayshim.move_to(values, xp, device=BACKENDS[backend].device)
+        for name, values in arrays.items()
+    }
     return {**natives, "n": size, "bare": importlib.import_module(BACKENDS[backend].bare)}

@@ -203,7 +203,10 @@ def _rows(backend: str, calls: list[Call], seconds: float) -> Iterator[Row]:
     xp = importlib.import_module(modules.ours)
     names = {"xp": xp, "n": SIDE, "np": np, "sp": scipy.special, "sl": scipy.linalg}
     target = arrayshim.narrow(xp) if backend == "jax" else xp  # which holds no int64
-    natives = {name: arrayshim.move_to(values, target) for name, values in host.items()}
+    natives = {
+        name: arrayshim.move_to(values, target, device=modules.device)
+        for name, values in host.items()
+    }
     wrapped = {**vars(array_api_extra), **arrayshim.wrap(natives)}
     natives |= {**names, "bare": importlib.import_module(modules.bare)}
     if backend == "jax":

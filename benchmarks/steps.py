@@ -20,6 +20,7 @@ COUNT = 1_000_000
 _GENERATORS = {
     "numpy": "rng.random(n, 'float32')",
     "torch": "bare.rand(n)",
+    "cupy": "bare.random.default_rng(0).random(n, 'float32')",
     "jax": "own.uniform(key, (n,))",
     "tensorflow": "bare.random.stateless_uniform((n,), (0, 1))",
     "mlx": "bare.random.uniform(shape=(n,))",
@@ -94,7 +95,9 @@ def compiled_steps(backend: str, seconds: float) -> Iterator[Row]:
     xp = importlib.import_module(modules.ours)
 
     def drawn(*shape: int) -> Any:
-        return arrayshim.move_to(rng.normal(0, 0.1, shape).astype("float32"), xp)
+        return arrayshim.move_to(
+            rng.normal(0, 0.1, shape).astype("float32"), xp, device=modules.device
+        )
 
     for batch, width in ((32, 64), (256, 256)):
         weights = {

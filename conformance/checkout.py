@@ -1,7 +1,9 @@
 """Finding and verifying the user's checkout of the upstream suite."""
 
+import hashlib
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,6 +13,7 @@ COMMITS = {
     ".": "55fcc60179efa2680ddd6cd926ddf17b83530e2b",
     "array-api": "5f847a3858875c682ae901aa22b0413bf24be9da",
 }
+_SEAL = "sealed.txt"
 
 
 class CheckoutError(Exception):
@@ -40,6 +43,10 @@ def find(given: str | None) -> Path:
             "Name one with --suite or ARRAY_API_TESTS_DIR, or get it:\n"
             f"  git clone {URL} {quoted}\n{pin}"
         )
+    if (seal := suite / _SEAL).exists():
+        if seal.read_text() != _digest(suite):
+            raise CheckoutError(f"{suite} has changed since it was copied, or is of other commits.")
+        return suite
     if not (suite / ".git").exists():
         raise CheckoutError(
             f"{suite} is not a git checkout. Move it away or choose another place, then run:\n"
@@ -52,6 +59,20 @@ def find(given: str | None) -> Path:
                 f"  git -C {quoted} fetch {URL}\n{pin}"
             )
     return suite
+
+
+def copy_sealed(suite: Path, target: Path) -> None:
+    """Copy what the tests read of a verified checkout, for a machine that may lack git."""
+    unread = shutil.ignore_patterns(".*", "__pycache__", "_static", "images")
+    shutil.copytree(suite, target, ignore=unread)
+    (target / _SEAL).write_text(_digest(target))
+
+
+def _digest(suite: Path) -> str:
+    digest = hashlib.sha256(repr(COMMITS).encode())
+    for path in sorted([*suite.rglob("*.py"), *suite.rglob("*.rst")]):
+        digest.update(path.relative_to(suite).as_posix().encode() + path.read_bytes())
+    return digest.hexdigest()
 
 
 def _fault(repository: Path, commit: str) -> str | None:

@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.harness.backends import discover
+from tests.harness.backends.torch import require_dynamo
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it on import
 
@@ -72,6 +73,17 @@ def backend(request):
         pytest.skip(reason)
     with request.param.settings(), np.errstate(all="ignore"):
         yield request.param
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A test that gives our code to an older PyTorch's Dynamo is skipped where that refuses it."""
+    try:
+        return (yield)
+    except Exception as error:
+        if "torch._dynamo" in f"{type(error).__module__} {error}":
+            require_dynamo()
+        raise
 
 
 @pytest.fixture

@@ -9,8 +9,23 @@ from .._core.errors import NoExportError
 from .._core.foreign import warn_of_lost_gradient
 from .._core.lattice import SCALAR_RANK
 from .._core.structures import elements, map_structure
-from .._core.types import Device, DType, Native
+from .._core.types import DLPACK_CPU, Device, DType, Native
 from .definition import Chapter, define, kernel
+
+
+class _Moved:
+    """A producer that is asked to export to another kind of device, which only it can do."""
+
+    def __init__(self, producer: Any, device: tuple[Any, int], copy: bool | None) -> None:
+        self._producer, self._device, self._copy = producer, device, copy
+
+    def __dlpack_device__(self) -> tuple[Any, int]:
+        return self._device
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self._producer.__dlpack__(
+            **{**options, "dl_device": self._device, "copy": self._copy}
+        )
 
 
 class Conversion(Chapter, name="creation"):
@@ -114,6 +129,14 @@ class Conversion(Chapter, name="creation"):
             if not hasattr(source, "__dlpack__"):
                 raise NoExportError(f"{type(x).__name__} has no attribute '__dlpack__'.")
             warn_of_lost_gradient(source, "from_dlpack")
+            kind = (
+                source.__dlpack_device__()[0]
+                if device is not None and hasattr(source, "__dlpack_device__")
+                else DLPACK_CPU
+            )
+            if kind != DLPACK_CPU:
+                wanted = self.backend.dlpack_device(self.xp.empty(0, device=device))
+                source = source if wanted[0] == kind else _Moved(source, wanted, copy)
             with self.backend.placed(device):
                 source, copy = self._from_dlpack(source, copy), False if copy is False else None
         return self.xp.asarray(source, device=device, copy=copy)

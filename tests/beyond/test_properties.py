@@ -159,7 +159,9 @@ def test_weighted_quantile(holds):
         assume(weights.sum(axis if weights.ndim > 1 else 0).all())
         q, options = [0.0, 0.25, 0.5, 1.0], {"axis": axis, "method": "inverted_cdf"}
         got = extra.quantile(array(x), q, weights=array(weights), **options)
-        return got, np.quantile(x, q, weights=weights, **options)
+        return got, np.quantile(
+            x, [1e-9, *q[1:]], weights=weights, **options
+        )  # NumPy 2.1 errs at 0
 
     holds(case)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from arrayshim import unwrap
 
+from .backends.torch import require_dynamo
 from .checks import describe
 from .verdicts import evaluate, read_all
 
@@ -35,6 +36,7 @@ def torch_export(function, examples):
 def torch_compile(function, examples):
     import torch
 
+    require_dynamo()
     torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
     compiled = torch.compile(function, dynamic=True, fullgraph=True, backend="eager")
     compiled(*examples)

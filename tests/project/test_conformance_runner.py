@@ -219,3 +219,13 @@ def test_a_known_failure_is_tied_to_its_error(error):
     assert entry.excuses("test_a.py::test_x", "TypeError: it is immutable")
     assert not entry.excuses("test_a.py::test_x", "AssertionError: wrong value")
     assert not entry.excuses("test_b.py::test_x", "TypeError: it is immutable")
+
+
+def test_a_sealed_copy_needs_no_git_and_notices_a_change(tmp_path):
+    (source := tmp_path / "source").mkdir()
+    (source / "test_it.py").write_text("pass")
+    checkout.copy_sealed(source, tmp_path / "copy")
+    assert checkout.find(str(tmp_path / "copy")) == tmp_path / "copy"
+    (tmp_path / "copy" / "test_it.py").write_text("assert True")
+    with pytest.raises(checkout.CheckoutError, match="has changed"):
+        checkout.find(str(tmp_path / "copy"))

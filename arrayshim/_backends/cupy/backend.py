@@ -67,7 +67,10 @@ class CuPyBackend(Backend):
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
         with x.device:
-            return super().set_item(x, key, value)
+            # CuPy copies contiguous memory in one go, whether or not it overlaps.
+            return super().set_item(
+                x, key, value.copy() if cp.may_share_memory(x, value) else value
+            )
 
     def to_numpy(self, x: Native) -> Any:
         return x.get()

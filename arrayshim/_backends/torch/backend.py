@@ -18,7 +18,7 @@ from ..._core.backend import Backend, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
-from ..._core.types import Device, DType, Native, Scalar, Size
+from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
 from . import LIBRARY, private
 from . import indexing as _indexing
@@ -250,7 +250,17 @@ class TorchBackend(Backend):
         # DLPack has no flag for PyTorch's lazy conjugation and negation.
         if options.get("copy") is False and (x.is_conj() or x.is_neg()):
             raise BufferError("A lazily conjugated tensor cannot be exported without a copy.")
-        return x.resolve_conj().resolve_neg().__dlpack__(**options)
+        x = x.resolve_conj().resolve_neg()
+        if private.RELEASE >= (2, 9):
+            return x.__dlpack__(**options)
+        # It takes only `stream` before that.
+        if tuple(options.get("dl_device", here := x.__dlpack_device__())) != here:
+            if options["dl_device"][0] != DLPACK_CPU or options.get("copy") is False:
+                raise BufferError(
+                    "This PyTorch exports to another device only by a copy to the CPU."
+                )
+            x = x.cpu()
+        return (x.clone() if options.get("copy") else x).__dlpack__(options.get("stream"))
 
 
 def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Native:

@@ -24,7 +24,7 @@ from .backend import (
     portable,
 )
 from .keywords import Function, with_keywords
-from .private import is_forward
+from .private import RELEASE, is_forward
 from .transforms import is_recording, may_be_transformed
 from .unsigned import WIDE, bits, in_order, ordered
 
@@ -93,7 +93,7 @@ def _binary(name: str, own: Function, instead: Alternatives | None = None, **opt
 
 
 def _on_bits(function: Kernel) -> Alternatives:
-    return {WIDE: lambda a, b: function(bits(a), bits(b)).view(a.dtype)}
+    return {WIDE: lambda a, b: unsigned.viewed(function(bits(a), bits(b)), a.dtype)}
 
 
 def _additive(name: str, own: Function) -> None:
@@ -199,10 +199,33 @@ def _remainder(a: Native, b: Native) -> Native:
     return _exact_remainder(a, b).mul_(signs).add_(0.0, **_KEEP_ZERO).mul_(signs)
 
 
+def _by_minus_one(own: Function, result: Function) -> Alternatives:
+    """Dividing the least integer by -1 ends the process, on 2.9 and perhaps up to 2.12."""
+
+    def kernel(a: Native, b: Native) -> Native:
+        return torch.where(b == -1, result(a), own(a, torch.where(b == -1, 1, b)))
+
+    return {("int32", "int64"): kernel} if RELEASE < (2, 13) else {}
+
+
 _binary(
-    "floor_divide", torch.floor_divide, {WIDE: unsigned.floor_divide, "floating": _floor_divide}
+    "floor_divide",
+    torch.floor_divide,
+    {
+        WIDE: unsigned.floor_divide,
+        "floating": _floor_divide,
+        **_by_minus_one(torch.floor_divide, torch.neg),
+    },
 )
-_binary("remainder", torch.remainder, {WIDE: unsigned.remainder, "floating": _remainder})
+_binary(
+    "remainder",
+    torch.remainder,
+    {
+        WIDE: unsigned.remainder,
+        "floating": _remainder,
+        **_by_minus_one(torch.remainder, torch.zeros_like),
+    },
+)
 
 
 def _complex_power(a: Native, b: Native) -> Native:

@@ -231,7 +231,7 @@ def _from_dlpack(x: Any, copy: bool | None) -> Native:
     if hasattr(x, "__array_interface__"):
         return _from_buffer(x, copy)
     try:
-        shared = dlpack.shared(x)
+        shared = dlpack.shared(x, copy)
     except dlpack.ReversedError:
         if x.__dlpack_device__()[0] != DLDeviceType.kDLCPU:
             raise

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 from typing import Any
 
@@ -64,16 +65,19 @@ def _running_forwards(capsule: Any) -> Any:
 
 
 class _Inspected:
-    def __init__(self, producer: Any) -> None:
-        self._producer = producer
+    def __init__(self, producer: Any, copy: bool | None) -> None:
+        self._producer, self._copy = producer, copy
 
     def __dlpack_device__(self) -> Any:
         return self._producer.__dlpack_device__()
 
     def __dlpack__(self, **options: Any) -> Any:
+        if self._copy is False:
+            with contextlib.suppress(TypeError):  # an older producer, which never copies
+                return _running_forwards(self._producer.__dlpack__(**{**options, "copy": False}))
         return _running_forwards(self._producer.__dlpack__(**options))
 
 
-def shared(x: Any) -> Native:
+def shared(x: Any, copy: bool | None = None) -> Native:
     """A tensor on the memory of a producer or a capsule."""
-    return torch.from_dlpack(_running_forwards(x) if is_capsule(x) else _Inspected(x))
+    return torch.from_dlpack(_running_forwards(x) if is_capsule(x) else _Inspected(x, copy))

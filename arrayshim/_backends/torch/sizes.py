@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import torch
+from torch import compiler
 from torch.compiler import is_compiling, is_dynamo_compiling
 
 from ..._core.types import Native, Size
@@ -19,13 +20,11 @@ def exceeds(size: Size, other: Size) -> bool:
     """False for a symbolic size, unless the function can be traced again when that changes."""
     if not is_dynamo_compiling():
         return type(size) is int and type(other) is int and size > other
-    if RELEASE < (2, 8):  # which has no `guard_or_false`
-        return bool(size > other)
-    from torch.fx.experimental.symbolic_shapes import guard_or_false, statically_known_true
+    from torch.fx.experimental import symbolic_shapes
 
-    return (statically_known_true if torch.compiler.is_exporting() else guard_or_false)(
-        size > other
-    )
+    if RELEASE < (2, 8) or compiler.is_exporting():  # `guard_or_false` came with 2.8
+        return symbolic_shapes.statically_known_true(size > other)
+    return symbolic_shapes.guard_or_false(size > other)
 
 
 def is_small(x: Native, limit: int) -> bool:

@@ -69,7 +69,8 @@ class _AllOnMeta(TorchFunctionMode):
 
 
 class TorchTransforms(Transforms):
-    can_compile = can_differentiate = can_infer = True
+    can_differentiate = can_infer = True
+    can_compile = private.RELEASE >= (2, 13)  # an older Dynamo cannot read all of our code
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         def flatten_to_list(container: Any) -> tuple[list[Any], Any]:

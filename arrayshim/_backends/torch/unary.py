@@ -24,7 +24,7 @@ from .backend import (
     on_parts,
 )
 from .keywords import Function, widened, with_keywords
-from .private import are_transforms_active
+from .private import RELEASE, are_transforms_active
 from .sizes import in_pieces
 from .transforms import is_recording, may_be_transformed
 from .unsigned import SIGNED, WIDE, bits, on_bits
@@ -40,8 +40,7 @@ _VECTORISED = {"AVX2": 64, "AVX512": 128}.get(torch.backends.cpu.get_cpu_capabil
 
 declare.native(
     torch,
-    """ceil cos exp floor imag isfinite isinf isnan log log10 log2 real reciprocal signbit sin sqrt
-    trunc""",
+    "ceil cos floor imag isfinite isinf isnan log log10 log2 real signbit sin sqrt trunc",
 )
 
 
@@ -110,9 +109,27 @@ _with_special_cases("acos", _differentiable(_complex_acos))
 _with_special_cases("log1p")
 _with_special_cases("tan")
 _with_special_cases("tanh")
-_inverse("asin")
 _inverse("asinh", recorded=derivatives.like_logarithm(torch.asinh))
-_inverse("atan", is_bounded=True)
+
+
+def _turned(name: str, hyperbolic: str) -> None:
+    def kernel(z: Native) -> Native:
+        return _complex.times_minus_i(getattr(checked, hyperbolic)(_complex.times_i(z)))
+
+    _unary(name, getattr(torch, name), (_COMPLEX,), {_COMPLEX: kernel})
+
+
+if RELEASE >= (2, 13):
+    declare.native(torch, "exp reciprocal")
+    _inverse("asin")
+    _inverse("atan", is_bounded=True)
+else:  # on 2.6, these four vectorised complex kernels are the bare textbook formulas
+    _with_special_cases("exp")
+    _unary(
+        "reciprocal", torch.reciprocal, (_COMPLEX,), {_COMPLEX: lambda z: torch.ones_like(z) / z}
+    )
+    _turned("asin", "asinh")
+    _turned("atan", "atanh")
 
 # Inductor's CPU kernels give 0 for `expm1` and `atanh` of a small number, and overflow in `acosh`.
 _with_special_cases(

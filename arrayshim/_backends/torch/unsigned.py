@@ -11,16 +11,23 @@ from typing import Any
 
 import torch
 
-from ..._core.types import Native
+from ..._core.types import DType, Native
+from .private import RELEASE, are_transforms_active
 
 WIDE = ("uint16", "uint32", "uint64")
 SIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
 _TOP_BIT = {torch.int16: -(2**15), torch.int32: -(2**31), torch.int64: -(2**63)}
 
 
+def viewed(x: Native, dtype: DType) -> Native:
+    """An integer tensor's bits, in another dtype of that width."""
+    # Before 2.10, vmap has no rule for such a view.
+    return x.to(dtype) if RELEASE < (2, 10) and are_transforms_active() else x.view(dtype)
+
+
 def bits(x: Native) -> Native:
     """The signed view, or `x` itself if its dtype needs none."""
-    return x.view(SIGNED[x.dtype]) if x.dtype in SIGNED else x
+    return viewed(x, SIGNED[x.dtype]) if x.dtype in SIGNED else x
 
 
 def _flip_top_bit(signed: Native) -> Native:
@@ -36,14 +43,14 @@ def on_bits(function: Callable[..., Native], x: Native, *args: Any, **kwargs: An
     """Apply a function that is indifferent to sign, and keeps the dtype."""
     if x.dtype not in SIGNED:
         return function(x, *args, **kwargs)
-    return function(bits(x), *args, **kwargs).view(x.dtype)
+    return viewed(function(bits(x), *args, **kwargs), x.dtype)
 
 
 def in_order(function: Callable[..., Native], x: Native, *args: Any, **kwargs: Any) -> Native:
     """Apply a function that picks values by their order."""
     if x.dtype not in SIGNED:
         return function(x, *args, **kwargs)
-    return _flip_top_bit(function(ordered(x), *args, **kwargs)).view(x.dtype)
+    return viewed(_flip_top_bit(function(ordered(x), *args, **kwargs)), x.dtype)
 
 
 def floor_divide(a: Native, b: Native) -> Native:
@@ -53,11 +60,11 @@ def floor_divide(a: Native, b: Native) -> Native:
     # Half the dividend is a valid signed value, and leaves the quotient at most one short.
     quotient = torch.where(b < 0, 0, (_halve(a) // b) << 1)
     is_short = _flip_top_bit(a - quotient * b) >= _flip_top_bit(b)
-    return (quotient + is_short).view(torch.uint64)
+    return viewed(quotient + is_short, torch.uint64)
 
 
 def remainder(a: Native, b: Native) -> Native:
-    return (bits(a) - bits(floor_divide(a, b)) * bits(b)).view(a.dtype)
+    return viewed(bits(a) - bits(floor_divide(a, b)) * bits(b), a.dtype)
 
 
 # These take and return signed views.

@@ -3,13 +3,22 @@ import os
 from typing import ClassVar
 
 import numpy as np
+import pytest
 
 from . import Backend, amid_other_rows
+
+
+def require_dynamo():
+    import arrayshim.torch
+
+    if not arrayshim.torch.__backend__.transforms.can_compile:
+        pytest.skip("this release's Dynamo cannot read arrayshim, as docs/versions.md says")
 
 
 def with_inductor(function, compiler="inductor"):
     import torch
 
+    require_dynamo()
     logging.getLogger("torch.__trace").setLevel(logging.INFO)  # or it floods a failure's report
     torch.compiler.reset()  # the sweeps' closures share one code object, and so one cache
     return torch.compile(function, fullgraph=True, backend=compiler)

@@ -65,7 +65,7 @@ def test_a_library_that_we_do_not_adapt_can_be_wrapped():
 def test_the_namespace_is_closed(backend, xp):
     wxp = wrapped(xp)
     assert {f.name for f in FUNCTIONS if "." not in f.path} < set(wxp.__all__)
-    assert not any(hasattr(wxp, name) for name in ("median", "bincount", "special", "einsum"))
+    assert not any(hasattr(wxp, name) for name in ("median", "bincount", "random", "einsum"))
     assert not hasattr(wxp.linalg, "norm")
     x = make(backend, [1.0], "float32")
     with pytest.raises(TypeError, match="'out'"):
