@@ -174,6 +174,15 @@ def test_captures_of_a_branch_not_taken_keep_their_gradient(backend, f, values):
     assert values(vmap(grad(function))(f([4, -1]))) == [0.5, 2]
 
 
+@differentiating
+@pytest.mark.parametrize("inner", [lambda f: f, jit], ids=["eager", "jit"])
+def test_a_gradient_round_vmap_keeps_our_mends(backend, f, values, inner):
+    mapped = inner(vmap(lambda y: backend.xp.atan2(y, 1e25)))
+    assert values(grad(lambda y: backend.xp.sum(mapped(y)) * 1e25)(f([1e25]))) == pytest.approx(
+        [0.5]
+    )
+
+
 def test_vmap(backend, f, values):
     table = f([[1, 2, 3], [4, 5, 6]])
     scaled = vmap(lambda row, by, *, more: (row * by + more, 7), in_axes=(1, None), out_axes=-1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import contextvars
 import functools
 from collections.abc import Hashable
 from typing import Any
@@ -11,7 +12,10 @@ import tensorflow as tf
 
 from ...._core.types import Native
 from ...._formulas.flow import Arrays, Flow, Gated, Loss, Step, Test, Turn
+from ..private import nothing_records
 from ..tensors import tensor
+
+_traced_under_tape = contextvars.ContextVar("traced_under_tape", default=False)
 
 
 def _tensors(arrays: Arrays) -> Arrays:
@@ -31,9 +35,16 @@ def _traced(function: Any, *specs: list[Any]) -> Any:
     return tf.function(function, autograph=False).get_concrete_function(*specs)
 
 
-def _has_control_flow(graph: Any) -> bool:
+def _is_recorded() -> bool:
+    return _traced_under_tape.get() or not nothing_records()
+
+
+def _can_vectorize(graph: Any) -> bool:
+    """`vectorized_map` fails on loops or on their gradients, and drops custom gradients."""
     nodes = [*graph.node, *[node for inner in graph.library.function for node in inner.node_def]]
-    return any(node.op.removeprefix("Stateless") in ("If", "While") for node in nodes)
+    if _is_recorded() and any("_gradient_op_type" in node.attr for node in nodes):
+        return False
+    return not any(node.op.removeprefix("Stateless") in ("If", "While") for node in nodes)
 
 
 class TensorFlowFlow(Flow):
@@ -43,10 +54,19 @@ class TensorFlowFlow(Flow):
         return tf.executing_eagerly()
 
     def signature(self, arrays: Arrays) -> Hashable:
-        return tuple([(tuple(x.shape), x.dtype) for x in arrays])
+        return nothing_records(), *[(tuple(x.shape), x.dtype) for x in arrays]
 
     def compiled(self, function: Step) -> Step:
-        return tf.function(function, autograph=False)
+        is_recorded = _is_recorded()  # a trace sees no tape from outside
+
+        def run(arrays: Arrays) -> Arrays:
+            token = _traced_under_tape.set(is_recorded)
+            try:
+                return function(arrays)
+            finally:
+                _traced_under_tape.reset(token)
+
+        return tf.function(run, autograph=False)
 
     def value_and_gradients(self, loss: Loss, arrays: Arrays) -> tuple[Native, Arrays, Arrays]:
         arrays = [tf.identity(x) for x in _tensors(arrays)]  # one tensor may be given twice
@@ -58,12 +78,12 @@ class TensorFlowFlow(Flow):
         return value, others, _shaped(dense, arrays)
 
     def mapped(self, function: Step, arrays: Arrays) -> Arrays:
-        """Its own map fails on loops, or on their gradients. What it cannot take gets a loop."""
+        """What its own map cannot take gets a loop."""
         if tf.executing_eagerly():
             return self.compiled(functools.partial(self.mapped, function))(arrays)
         arrays = _tensors(arrays)
         traced = _traced(function, _specs(arrays, 1))
-        if not traced.structured_outputs or not _has_control_flow(traced.graph.as_graph_def()):
+        if not traced.structured_outputs or _can_vectorize(traced.graph.as_graph_def()):
             call = tf.autograph.experimental.do_not_convert(lambda row: traced(row))
             with contextlib.suppress(TypeError, ValueError):  # some of its rules refuse int64 sizes
                 return tf.vectorized_map(call, arrays, warn=False)
