@@ -7,7 +7,7 @@ import numpy
 import arrayshim
 
 project, release = "arrayshim", arrayshim.__version__
-extensions = ["myst_parser", "sphinx.ext.autodoc"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 root_doc = "docs/index"
 include_patterns = ["*.md", "docs/**", "examples/**"]
 exclude_patterns = [".*", "gpu-bundle", "site"]

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+from tests.harness.backends.torch import require_dynamo
 from tests.harness.processes import run_python
 from tests.harness.samples import BY_PATH
 
@@ -54,6 +55,8 @@ def test_inductor_takes_a_short_unsigned_constant(backend, xp):
 def test_inductor_keeps_special_cases(backend, xp):
     """Some mends add or multiply by zero, which a compiler might take for doing nothing."""
     import torch
+
+    require_dynamo()  # and the Inductor of 2.6 does drop a sign of zero
 
     def function(x, y):
         roots = xp.pow(x, 0.5), xp.pow(x, -0.5)

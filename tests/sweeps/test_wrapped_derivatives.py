@@ -71,6 +71,11 @@ def test_operators_between_native_and_wrapped_arrays(backend, xp):
         for left, right in [(unwrap, wrap), (wrap, unwrap), (wrap, wrap)]:
             if (backend.library, text, left) == ("mlx", "a @ b", unwrap):
                 continue  # it raises: see test_known_faults_mlx.py
+            if (backend.library, text, left) == ("tensorflow", "a @ b", unwrap):
+                from arrayshim._backends.tensorflow.private import RELEASE
+
+                if RELEASE < (2, 22):  # whose own `@` takes no vectors
+                    continue
             label = f"the gradient of {text}, with {left.__name__}(a) and {right.__name__}(b),"
             function = functools.partial(run, text, left, right)
             compute = functools.partial(slope, backend, function, start)

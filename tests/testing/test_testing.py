@@ -12,6 +12,7 @@ from hypothesis.extra.array_api import make_strategies_namespace
 
 from arrayshim import array_namespace, device, move_to, narrow, to_numpy, wrap, wrapped
 from arrayshim.testing import assert_close, assert_equal, check_portable
+from tests.harness.backends.torch import require_dynamo
 from tests.harness.processes import run_python
 
 nan, inf = np.nan, np.inf
@@ -215,6 +216,8 @@ def failures(function, *args, **options):
 
 @pytest.mark.parametrize("wrap", [False, True])
 def test_a_portable_function_passes(backend, wrap, capsys):
+    if backend.library == "torch":
+        require_dynamo()
     check_portable(portable, X, {"by": X[::-1]}, backends=[backend.library], wrap=wrap)
     title, *rows = capsys.readouterr().out.splitlines()
     compiles = backend.library in ("torch", "jax", "tensorflow", "mlx")
@@ -241,6 +244,8 @@ PLANTED = {
 )
 def test_a_planted_fault_is_found_at_its_line(function, name):
     pytest.importorskip(name)
+    if name == "torch":
+        require_dynamo()
     source, start = inspect.getsourcelines(function)
     ((number, line),) = [(n, s.strip()) for n, s in enumerate(source, start) if "# fault" in s]
     x = X.copy()
@@ -265,6 +270,7 @@ def test_options_relax_the_check():
 
 def test_many_checks_do_not_exhaust_torch_compile():
     pytest.importorskip("torch")
+    require_dynamo()
     for size in range(1, 11):
         check_portable(lambda x: x + 1, np.ones(size), backends="torch", modes=["compiled"])
 

@@ -14,6 +14,7 @@ from ..._formulas.matrices import Matrices
 from . import matrix_gradients as gradients
 from .backend import backend, declare, dtypes, portable, xp
 from .gradients import with_gradient
+from .private import RELEASE
 from .shape import broadcast, common_sizes, shape_of, sizes_of
 from .sums import SHORT_PRODUCT, SINGLE, in_double, steady_matmul
 from .tensors import constant, is_compiling, ops
@@ -73,7 +74,7 @@ def _own_slogdet(x: Native) -> Pair:
     if not is_compiling():
         sign, logarithm = tf.linalg.slogdet(x)
         return sign, tf.math.real(logarithm) if x.dtype.is_complex else logarithm
-    if x.dtype.is_complex:  # XLA has no kernel
+    if x.dtype.is_complex or RELEASE < (2, 22):  # XLA has no kernel
         return _portable_slogdet(x)
     scale = _scale(x, (-2,))  # XLA's takes a QR decomposition
     sign, logarithm = tf.linalg.slogdet(xp.divide(x, scale))

@@ -1,7 +1,10 @@
-"""What we need of TensorFlow that it does not promise to keep."""
+"""What we need of TensorFlow that it does not promise to keep, and which release it is."""
+
+import tensorflow as tf
 
 from ..._core.private import private
 
+RELEASE = tuple(map(int, tf.__version__.split(".")[:2]))
 _TAPES = "tensorflow.python.pywrap_tfe:TFE_Py_TapeSet"
 _QUICKLY = "take its quickest paths"
 

@@ -11,6 +11,7 @@ from ..._core.types import DType, Native, Size
 from ..._formulas.scans import running
 from .backend import backend, declare, dtypes, portable, xp
 from .gradients import gradient_of, recorded_order, with_gradient
+from .private import RELEASE
 from .shape import around, reshaped, sizes_of, vector
 from .sums import cumulative_sum, in_double, steady_sum, sum_drifts
 from .tensors import is_compiling, opaque, ops, refuse, require_of_sizes
@@ -22,6 +23,7 @@ _FULL = dtypes.among("float32", "float64")
 _BLOCK = 1024
 _mean_from_sum, _scaled_std = declare.default("_mean"), declare.default("_std")
 _variance = declare.default("_var")
+_DIVIDES_BY_ZERO = RELEASE < (2, 22)  # in the gradient of Cumprod, which is then 0 at a zero
 
 
 def _reduce(op: Reduce, x: Native, axes: AxisTuple, keepdims: bool) -> Native:
@@ -155,7 +157,8 @@ def _prod(x: Native, dtype: DType, axes: AxisTuple, keepdims: bool) -> Native:
             x = portable.part(products, axis, slice(-1, None))
         return x if keepdims else xp.squeeze(x, axis=axes)
 
-    if dtype in dtypes.complex:  # the second derivative is that of Cumprod: see there
+    # The second derivative is that of Cumprod: see there.
+    if dtype in dtypes.complex or (dtype in dtypes.inexact and _DIVIDES_BY_ZERO):
         return _accumulate(with_gradient(own, gradient_of(by_multiplying), from_order=2), x, dtype)
     return _accumulate(own, x, dtype)
 
@@ -184,7 +187,7 @@ def _cumprod(x: Native, axis: int) -> Native:
         return ops.Cumprod(x=x, axis=axis)
     # TensorFlow's gradient leaves out a conjugation, and has the wrong derivative at two zeros.
     gradient = gradient_of(lambda x: running(portable, xp.multiply, x, axis))
-    from_order = 1 if x.dtype.is_complex else 2
+    from_order = 1 if x.dtype.is_complex or _DIVIDES_BY_ZERO else 2
     return with_gradient(lambda x: ops.Cumprod(x=x, axis=axis), gradient, from_order=from_order)(x)
 
 

@@ -12,6 +12,7 @@ import tensorflow as tf
 from ..._core.types import Native, Size
 from ..._formulas.blocks import BLOCK
 from .backend import dtypes, portable, xp
+from .private import RELEASE
 from .shape import reshaped, shape_of, sizes_of
 from .tensors import is_compiling, ops
 
@@ -108,6 +109,8 @@ def steady_matmul(a: Native, b: Native) -> Native:
 
 def _compiled_matmul(a: Native, b: Native) -> Native:
     """Only products with a vector drift. XLA learns the sizes, and drops the ways not chosen."""
+    if RELEASE < (2, 22):  # where every product does
+        return xp.astype(tf.linalg.matmul(in_double(a), in_double(b)), a.dtype)
     product = tf.linalg.matmul(a, b)
     if shape_of(a)[-2] in (1, None):
         row = xp.expand_dims(ops.Sum(input=a, axis=-2), -1)

@@ -149,4 +149,5 @@ class Linked(Array):
         else:  # a loan of the whole base for each row would take quadratic time
             host = space.backend.to_numpy(self._native).view()
             host.flags.writeable = False
-        return host.__array__(dtype, copy=copy)
+        # NumPy 2.1 takes a dtype of None for float64 here.
+        return host.__array__(host.dtype if dtype is None else dtype, copy=copy)
