@@ -8,6 +8,7 @@ from types import MethodType, ModuleType
 from typing import Any
 
 from .._core.backend import Backend
+from .._core.foreign import backend_of
 from .._core.libraries import library_of_namespace, mark
 from .._formulas.flow import Flow
 from .._functions.beyond import Function
@@ -20,7 +21,7 @@ class BeyondDeclarations(Kernels):
 
     def __init__(self, xp: Any) -> None:
         """`xp` is the backend's finished namespace."""
-        backend = self._backend = xp.__backend__
+        backend = self._backend = backend_of(xp)
         functions: Any = ModuleType(f"{backend.xp.__name__}.beyond")
         self.functions, functions.chapters = (
             functions,

@@ -9,7 +9,7 @@ from .._core.dispatch import is_array_api_obj, type_name
 from .._core.libraries import mark
 from .._layers.wrapped.indexing import as_value, normalize
 from .._layers.wrapped.space import space_of
-from .free import Passage, namespace_among
+from .free import passage_for
 
 _NO_KEY = object()
 
@@ -41,7 +41,7 @@ class at:
         name = f"at.{operation}"
         if self._key is _NO_KEY:
             raise ValueError(f"{name}() needs a key, as in at(x)[key].{operation}(value).")
-        passage = Passage(namespace_among(name, [self._x, value]))
+        passage = passage_for(name, [self._x, value])
         space = space_of(passage.backend)
         try:
             x = passage.inward(self._x)

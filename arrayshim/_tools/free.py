@@ -33,20 +33,21 @@ def _arrays_among(values: Iterable[Any]) -> list[Any]:
     return found
 
 
-def namespace_among(name: str, values: list[Any]) -> Any:
+def passage_for(name: str, values: list[Any]) -> Passage:
     """A NumPy scalar is a number beside an array, and otherwise is the array."""
     arrays = _arrays_among(values)
     if not arrays:
         given = ", ".join([type(x).__name__ for x in values]) or "nothing"
         raise TypeError(f"{name}() needs an array, but got {given}. Convert it with xp.asarray().")
-    return array_namespace(*([x for x in arrays if not is_numpy_scalar(x)] or arrays))
+    proper = [x for x in arrays if not is_numpy_scalar(x)]
+    return Passage(array_namespace(*(proper or arrays)), keeps_scalars=not proper)
 
 
 class Passage:
     """The way from one namespace's arrays to its backend's functions, and back."""
 
-    def __init__(self, xp: Any) -> None:
-        self.backend = backend_of(xp)
+    def __init__(self, xp: Any, *, keeps_scalars: bool = False) -> None:
+        self.backend, self.keeps_scalars = backend_of(xp), keeps_scalars
         layer: Any = getattr(xp, "__backend__", self.backend)
         self.space = layer if layer.is_wrapped else None
         functions = beyond_of(self.backend.plain)
@@ -58,9 +59,11 @@ class Passage:
         if isinstance(x, (list, tuple)):
             return tuple([self.inward(item) for item in x])
         backend: Any = self.backend
-        x = x._native if is_wrapped(x) else x
+        x = x._native if (is_held := is_wrapped(x)) else x
+        if is_numpy_scalar(x) and not self.keeps_scalars and not is_held:
+            return x.item()
         if not backend.owns(x):
-            return x.item() if is_numpy_scalar(x) else x
+            return x
         x = backend.as_plain_array(x)
         if x.dtype not in backend.dtypes.names:
             raise TypeError(
@@ -103,8 +106,11 @@ def _free_function(definition: Definition) -> Function:
     def function(*args: Any, **kwargs: Any) -> Any:
         if takes_namespace and "xp" not in kwargs:
             raise TypeError(f"{name}() needs `xp`, the namespace in which to make its result.")
-        xp = kwargs["xp"] if takes_namespace else namespace_among(name, [*args, *kwargs.values()])
-        passage = Passage(xp)
+        passage = (
+            Passage(kwargs["xp"])
+            if takes_namespace
+            else passage_for(name, [*args, *kwargs.values()])
+        )
         if takes_functions:
             args = tuple([passage.callback(x) if callable(x) else x for x in args])
         return passage.call(name, name, args, kwargs)

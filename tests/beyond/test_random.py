@@ -175,6 +175,22 @@ def test_keys_travel_and_stay_wrapped(backend):
     assert arrayshim.to_numpy(drawn).tolist() == random.uniform(moved, (3,)).tolist()
 
 
+@pytest.mark.library("numpy", "torch")
+def test_a_numpy_scalar_is_a_number(backend):
+    key = random.key(0, xp=backend.xp)
+    got = random.bernoulli(key, np.float64(0.5), 9), random.permutation(key, np.int64(3))
+    right = random.bernoulli(key, 0.5, 9), random.permutation(key, 3)
+    assert fault("It", read_all(backend, got), read_all(backend, right)) is None
+
+
+@pytest.mark.library("jax")
+def test_64_bits_are_refused_without_x64(backend):
+    import jax
+
+    with jax.enable_x64(False), pytest.raises(TypeError, match="cannot hold float64"):
+        random.uniform(random.key(0, xp=backend.xp), dtype=backend.xp.float64)
+
+
 def test_mistakes(backend):
     scope = {
         **vars(random),

@@ -6,7 +6,7 @@ import pytest
 import arrayshim
 from arrayshim import extra, special, transforms
 from tests.harness import held_data
-from tests.harness.checks import describe
+from tests.harness.checks import STRICT, describe
 from tests.harness.derivatives import differentiating, finite_differences, grad
 from tests.harness.verdicts import assert_all_hold
 
@@ -27,6 +27,24 @@ def test_every_function_has_a_case():
 
 def test_float32(backend):
     assert_all_hold(verdict(backend, case, "float32", SMALL) for case in cases_for("float32"))
+
+
+def test_a_library_that_we_do_not_adapt():
+    assert_all_hold(verdict(STRICT, case, "float32", SMALL) for case in cases_for("float32"))
+
+
+@pytest.mark.library("jax")
+def test_jax_without_x64(backend, long):
+    import jax
+
+    def verdicts():
+        for case in some(cases_for("float32"), long, 9):
+            values = [inputs("float32", SMALL)[name] for name in case.names]
+            got = case.bound(backend.xp, SMALL)(*map(jax.numpy.asarray, values))
+            yield fault(case.text, list(map(np.asarray, got)), case.expected(SMALL, *values))
+
+    with jax.enable_x64(False):
+        assert_all_hold(verdicts())
 
 
 def test_other_dtypes(backend, long):

@@ -2,6 +2,8 @@
 
 import importlib
 import re
+import sys
+import types
 
 import pytest
 
@@ -20,8 +22,9 @@ def each(pages):
 
 
 @each(filter(samples, PAGES))
-def test_samples_run(page):
-    names = {"__name__": "sample"}
+def test_samples_run(page, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sample", types.ModuleType("sample"))  # for torch.compile
+    names = vars(sys.modules["sample"])
     for sample in samples(page):
         exec(compile(sample, str(page), "exec"), names)
 

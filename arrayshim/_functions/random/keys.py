@@ -31,6 +31,8 @@ class Keyed(Beyond, name="random"):
         dtype = self.dtypes.by_name[default] if dtype is None else self.dtypes.requested(dtype)
         if not self.xp.isdtype(dtype, tuple(kind.split(" or "))):
             raise TypeError(f"`dtype` must be {kind}, not {self.dtypes.names[dtype]}.")
+        if self.dtypes.held(name := self.dtypes.names[dtype]) != name:  # fewer bits would be wrong
+            raise TypeError(f"{self.backend.library} cannot hold {name} as it is set up now.")
         return dtype
 
     def unsigned(self, width: int) -> DType:
