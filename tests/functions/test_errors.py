@@ -7,7 +7,12 @@ import pytest
 
 from tests.harness.mistakes import CLASSES, MISTAKES
 from tests.released.expressions import Inapplicable, attempt, input_names, is_caught_by, values_of
-from tests.released.records import read_outcomes, recorded_version_is_installed
+from tests.released.records import (
+    read_json,
+    read_outcomes,
+    recorded_version_is_installed,
+    version_of,
+)
 
 
 def is_librarys_own(backend, path):
@@ -62,6 +67,12 @@ def fault(backend, layer, mistake, released):
 def test_mistakes(backend, kind, layer):
     is_recorded = not backend.gpu and recorded_version_is_installed(backend.library)
     released = read_outcomes("mistakes.txt")[backend.library, layer] if is_recorded else {}
+    if (
+        released
+        and version_of(backend.library) != read_json("names.json")["versions"][backend.library]
+    ):
+        # A newer library may raise other classes of its own.
+        released = {text: was for text, was in released.items() if was in ("accepted", "gap")}
     mistakes = [m for m in MISTAKES if m.kind == kind and layer in m.layers]
     faults = [
         f"{mistake.text} {found}"

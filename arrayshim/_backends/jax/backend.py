@@ -1,6 +1,8 @@
 from __future__ import annotations
 
+import functools
 import operator
+from collections.abc import Callable
 from numbers import Number
 from typing import Any
 
@@ -217,7 +219,11 @@ def as_index(x: Any) -> Any:
     return x if dtype == index else x.astype(index)
 
 
+def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    return on_its_device(name, function, functools.partial(declare.explain, name))
+
+
 backend = JaxBackend(LIBRARY.our_namespace)
-declare = Declarations(backend, around=on_its_device)
+declare: Declarations = Declarations(backend, around=_around)
 dtypes, portable = backend.dtypes, Portable(backend)
 _WIDE_INTEGERS = dtypes.among("int64", "uint64")

@@ -9,6 +9,7 @@ from typing import Any
 import jax
 from jax.sharding import NamedSharding, PartitionSpec
 
+from ..._core.libraries import PACKAGE
 from ..._core.naming import named, with_methods_of
 from ..._core.types import Device, Native
 
@@ -38,6 +39,8 @@ def moved(x: Native, device: Device) -> Native:
 
 
 def _with_device(own: Function) -> Function:
+    is_astype = getattr(own, "__name__", None) == "astype"  # whose `copy=False` allows a copy
+
     def function(*args: Any, device: Device | None = None, **kwargs: Any) -> Native:
         if device is None:
             return own(*args, **kwargs)
@@ -45,7 +48,7 @@ def _with_device(own: Function) -> Function:
             return own(*args, device=device, **kwargs)
         except (ValueError, IndexError):
             # JAX refuses a source that is on another device, and a sharding for another shape.
-            if kwargs.get("copy") is False and own.__name__ == "asarray":
+            if kwargs.get("copy") is False and not is_astype:
                 raise
         return moved(own(*args, **kwargs), device)
 
@@ -69,9 +72,23 @@ def _is_placed(x: Native) -> bool:
     return isinstance(x, jax.core.Tracer) or x.committed
 
 
-def on_its_device(name: str, own: Function) -> Function:
+def _explained(own: Function, explain: Function) -> Function:
+    def function(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return own(*args, **kwargs)
+        except Exception as error:
+            explain(error, *args, **kwargs)
+            raise
+
+    return function
+
+
+def on_its_device(name: str, own: Function, explain: Function) -> Function:
+    """`explain` gets what one of JAX's own functions raises, since it now counts as ours."""
     for names, mended in ((_TAKE_A_DEVICE, _with_device), (_MAY_BE_CONSTANT, _following)):
         if name in names.split():
-            function = functools.wraps(own, updated=())(named(name, mended(own)))
+            is_ours = (getattr(own, "__module__", None) or "").startswith(PACKAGE)
+            function = mended(own if is_ours else _explained(own, explain))
+            function = functools.wraps(own, updated=())(named(name, function))
             return with_methods_of(own, function)
     return own

@@ -19,6 +19,6 @@ def power_of_two(size: Native, far: float | None = None) -> Native:
     furthest, integer, exponent = _LAYOUTS[size.dtype]
     far = far or furthest
     size = size.detach().clamp(1 / far, far)
-    if RELEASE < (2, 10):  # where vmap has no rule for a view of the bits
+    if RELEASE < (2, 13):  # where vmap has no rule for a view of the bits
         return (size.frexp().exponent - 1).to(size.dtype).exp2()
     return (size.view(integer) & exponent).view(size.dtype)

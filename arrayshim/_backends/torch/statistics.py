@@ -29,7 +29,7 @@ _SUBTRACT_WELL = dtypes.among("real floating", "signed integer")
 def over_axes(own: Function, x: Native, axes: AxisTuple, keepdims: bool, **kwargs: Any) -> Native:
     """Call a reduction. PyTorch takes an empty tuple of axes to mean all of them."""
     if not axes:
-        return own(x.unsqueeze(-1), dim=(-1,), keepdim=False, **kwargs)
+        return own(x.unsqueeze(-1), dim=(-1,), keepdim=True, **kwargs).squeeze(-1)
     return own(x, dim=axes, keepdim=keepdims, **kwargs)
 
 

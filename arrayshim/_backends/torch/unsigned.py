@@ -21,8 +21,8 @@ _TOP_BIT = {torch.int16: -(2**15), torch.int32: -(2**31), torch.int64: -(2**63)}
 
 def viewed(x: Native, dtype: DType) -> Native:
     """An integer tensor's bits, in another dtype of that width."""
-    # Before 2.10, vmap has no rule for such a view.
-    return x.to(dtype) if RELEASE < (2, 10) and are_transforms_active() else x.view(dtype)
+    # On 2.10, and perhaps up to 2.12, vmap has no rule for such a view.
+    return x.to(dtype) if RELEASE < (2, 13) and are_transforms_active() else x.view(dtype)
 
 
 def bits(x: Native) -> Native:
