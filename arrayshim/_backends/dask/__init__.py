@@ -18,7 +18,7 @@ class DaskLibrary(Library):
     array_types = ("Array",)
     own_namespace = "dask.array"
     our_namespace = f"{PACKAGE}.dask.array"
-    oldest_version = "2025.1"
+    oldest_version = "2025.9"
     helper_packages = ("toolz",)
 
     def backend(self) -> Backend:

@@ -10,7 +10,7 @@ class MlxLibrary(Library):
     array_types = ("array",)
     own_namespace = "mlx.core"
     our_namespace = f"{PACKAGE}.mlx"
-    oldest_version = "0.32.3"
+    oldest_version = "0.32.5"
     exports_recorded_arrays = True
 
 
