@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow as tf
 
 from ...._core.types import Native
-from ...._formulas.scatter import Scatters
+from ...._formulas.scatter import COMBINATIONS, Scatters
 from ...._functions.extra.padding import repeats_once, single_number
 from ..backend import backend, dtypes
 from ..shape import MAX_BROADCAST_RANK, shape_of, sizes_of
@@ -17,30 +17,41 @@ from ..tensors import ops
 from .declared import declare, xp
 
 _scatters = Scatters(backend)
-_SEGMENTS = {"add": ops.UnsortedSegmentSum, "multiply": ops.UnsortedSegmentProd}
-_EXTREMES = {"min": ops.TensorScatterMin, "max": ops.TensorScatterMax}
+_SEGMENTS = {
+    "add": ops.UnsortedSegmentSum,
+    "multiply": ops.UnsortedSegmentProd,
+    "min": ops.UnsortedSegmentMin,
+    "max": ops.UnsortedSegmentMax,
+}
 _FULL = dtypes.among("float32", "float64")
 
 
-def _extreme(x: Native, positions: Native, values: Native, operation: str) -> Native:
-    if operation == "add":
-        return _scatter(x, positions, values, operation)
-    return _EXTREMES[operation](tensor=x, indices=positions[:, None], updates=values)
+def _in_order(bits: Native) -> Native:
+    """A float's bits as integers in the same order, and back."""
+    return xp.where(xp.less(bits, 0), xp.bitwise_xor(bits, bits.dtype.max), bits)
+
+
+def _float_extreme(x: Native, positions: Native, values: Native, operation: str) -> Native:
+    """Among integers, since the kernels for floats pass over NaN and know no infinity."""
+    integer = tf.int32 if x.dtype == tf.float32 else tf.int64
+    nan = integer.max if operation == "max" else integer.min
+    keys = [
+        xp.where(xp.isnan(one), nan, _in_order(tf.bitcast(one, integer))) for one in (x, values)
+    ]
+    return tf.bitcast(_in_order(_scatter(keys[0], positions, keys[1], operation)), x.dtype)
 
 
 @declare.kernel
 def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
-    if operation in _SEGMENTS:
-        count = tf.cast(sizes_of(x)[0], tf.int64)
-        totals = _SEGMENTS[operation](data=values, segment_ids=positions, num_segments=count)
-        return getattr(xp, operation)(x, totals)
     if operation == "set":
         if not backend.is_at_hand(x):  # a GPU, or XLA, writes in any order
             return _scatters.last_values(_scatter, x, positions, values)
         return ops.TensorScatterUpdate(tensor=x, indices=positions[:, None], updates=values)
-    if x.dtype in dtypes.inexact:  # it passes over NaN
-        return _scatters.keeping_nan(_extreme, x, positions, values, operation)
-    return _extreme(x, positions, values, operation)
+    if operation in ("min", "max") and x.dtype in dtypes.inexact:
+        return _float_extreme(x, positions, values, operation)
+    count = tf.cast(sizes_of(x)[0], tf.int64)
+    totals = _SEGMENTS[operation](data=values, segment_ids=positions, num_segments=count)
+    return getattr(xp, COMBINATIONS[operation])(x, totals)
 
 
 @declare.kernel
