@@ -7,14 +7,17 @@ from tests.harness.isolation import isolated_verdicts
 
 pytestmark = pytest.mark.library("jax")
 jax = pytest.importorskip("jax")
+FUSES = jax.__version_info__ >= (0, 10)  # 0.8 has neither fault of that fusion
 
 
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="the method is not ours")
+@pytest.mark.xfail(FUSES, raises=AssertionError, strict=True, reason="the method is not ours")
 def test_the_arrays_own_max_keeps_nan(xp):
     assert np.isnan(xp.full(5000, xp.nan).max())
 
 
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="vmap hides the width from sum")
+@pytest.mark.xfail(
+    FUSES, raises=AssertionError, strict=True, reason="vmap hides the width from sum"
+)
 def test_a_sum_of_the_arrays_own_product_under_vmap(xp):
     x, matrix = np.arange(3 * 32769, dtype="float32").reshape(-1, 3), xp.eye(3, dtype=xp.float32)
     found = jax.jit(jax.vmap(lambda row: xp.sum((matrix @ row) ** 2)))(x)

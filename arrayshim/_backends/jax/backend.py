@@ -173,7 +173,12 @@ class JaxBackend(Backend):
     def dlpack(self, x: Native, **options: Any) -> Any:
         # JAX refuses an old `max_version`, though the consumer has to check the version anyway.
         options.pop("max_version", None)
-        return _settled(x).__dlpack__(**options)
+        try:
+            return _settled(x).__dlpack__(**options)
+        except RuntimeError as error:
+            if "dl_device" in options and "Unknown backend" in str(error):
+                raise BufferError(f"JAX has no device {options['dl_device']} here.") from error
+            raise
 
     def is_on_one_device(self, x: Native) -> bool:
         return len(x.sharding.device_set) == 1

@@ -78,6 +78,8 @@ def _count(length: Size, dtype: DType, device: Device | None) -> Native:
 def _arange(start: float, step: float, length: int, dtype: DType, device: Device | None) -> Native:
     if start == 0 and step == 1 and length < 2**31:
         return _count(length, dtype, device)
+    if dtype in dtypes.inexact and jax.__version_info__ < (0, 10):  # 0.8 adds up a rounded step
+        return _exact_arange(start, step, length, dtype, device)
     # JAX wants an end, from which it finds the length in floating point.
     stop = start + step * (length if type(start) is type(step) is int else length - 0.5)
     if max(abs(start), abs(stop), abs(step)) < 2**31 and arange_length(start, stop, step) == length:
