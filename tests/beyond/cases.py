@@ -81,6 +81,7 @@ class Case(NamedTuple):
     def bound(self, xp, n):
         """A plain function of the arrays, which a compiler can read."""
         scope = {**vars(extra), **vars(special), "xp": xp, "k": groups(n), "nan": math.nan}
+        del scope["__name__"]  # or torch.compile looks for the others in that module
         function = eval(f"lambda {', '.join(self.names)}: {self.text}", scope)
         return lambda *arrays: outputs(function(*arrays))
 

@@ -258,9 +258,12 @@ def test_convolve(holds):
     holds(case)
 
 
-def test_solve_triangular(holds):
+def test_solve_triangular(holds, backend):
     def case(draw, array):
-        size, upper = draw(st.sampled_from([0, 1, 3, 70])), draw(st.booleans())
+        size, upper = (
+            draw(st.sampled_from([0, 1, 3, 3 if backend.slow_at_size else 70])),
+            draw(st.booleans()),
+        )
         stacks = draw(hnp.mutually_broadcastable_shapes(num_shapes=2, max_dims=1, max_side=2))
         rng, (first, second) = np.random.default_rng(size), stacks.input_shapes
         a, b = (

@@ -164,7 +164,7 @@ def _is_on_host(obj: Any) -> bool:
     """A NumPy array, a buffer, or a list of those. These go to the default device."""
     while isinstance(obj, (list, tuple)) and obj:
         obj = obj[0]
-    return type(obj).__module__.startswith("numpy") or isinstance(obj, (memoryview, array.array))
+    return hasattr(obj, "__array_interface__") or isinstance(obj, (memoryview, array.array))
 
 
 @declare.override

@@ -102,9 +102,8 @@ class Einsum(Beyond, name="extra"):
             )
 
         def cost(pair: tuple[int, int]) -> int:
-            return math.prod(
-                [n if type(n := sizes[a]) is int else _LIKELY_SIZE for a in needed(*pair)]
-            )
+            lengths = [sizes[label] for label in needed(*pair)]
+            return math.prod([n if type(n) is int else _LIKELY_SIZE for n in lengths])
 
         terms = [self.summed(term, needed(place)) for place, term in enumerate(terms)]
         while len(terms) > 1:
