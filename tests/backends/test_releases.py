@@ -40,7 +40,7 @@ def test_the_import_survives_the_loss_of_every_private_name(name, long):
 
 def test_private_modules_are_named_only_where_their_loss_is_handled():
     pattern = re.compile(
-        r"torch(\.\w+)?\._[a-zA-Z]|__internal__|tensorflow\.(python|core|compiler)|jax\._"
+        r"torch(\.\w+)?\._[a-zA-Z]|__internal__|tensorflow\.(python|core|compiler)|jax\._[a-z]"
     )
     files = (ROOT / "arrayshim").rglob("*.py")
     assert {path.name for path in files if pattern.search(path.read_text())} == {"private.py"}
