@@ -21,7 +21,6 @@ def is_wrapped(x: object) -> bool:
 
 def _namespace_of(x: Any, api_version: str | None, use_compat: bool | None) -> Any:
     """None for Python scalars and None."""
-    # First, since torch.compile recompiles on every import once it has missed in `sys.modules`.
     if type(x) in _IGNORED:
         return None
     if is_wrapped(x):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import sys
 from typing import TYPE_CHECKING
 
-from .libraries import LIBRARIES
+from .libraries import LIBRARIES, imported
 from .types import DType
 
 if TYPE_CHECKING:
@@ -19,12 +18,12 @@ def host_backend() -> Backend:
 
 
 def is_numpy_scalar(x: object) -> bool:
-    numpy = sys.modules.get("numpy")
+    numpy = imported("numpy")
     return numpy is not None and isinstance(x, numpy.generic)
 
 
 def is_numpy_array(x: object) -> bool:
-    numpy = sys.modules.get("numpy")
+    numpy = imported("numpy")
     return numpy is not None and isinstance(x, (numpy.ndarray, numpy.generic))
 
 

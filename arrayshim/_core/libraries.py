@@ -93,8 +93,13 @@ def register(library: Library) -> None:
     LIBRARIES[library.name] = library
 
 
+def imported(name: str) -> Any:
+    """The module, or None if nobody has imported it."""
+    return sys.modules.get(name)
+
+
 def imported_libraries() -> list[Library]:
-    return [library for library in LIBRARIES.values() if library.module in sys.modules]
+    return [library for library in LIBRARIES.values() if imported(library.module) is not None]
 
 
 def is_interpreted() -> bool:
@@ -112,7 +117,7 @@ def mark(function: Any, plain: Callable[..., Any] | None = None) -> None:
 
 def library_of_type(x: object) -> Library | None:
     for library in LIBRARIES.values():
-        module = sys.modules.get(library.module)
+        module = imported(library.module)
         if module is None:
             continue
         for array_type in library.array_types:

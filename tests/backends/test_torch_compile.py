@@ -163,3 +163,26 @@ def test_array_namespace_compiles_once_and_quietly(backend):
             print(function(x).tolist(), len(graphs), [str(w.message) for w in caught])
     """)
     assert output.strip() == "[2.0, 3.0] 1 []"
+
+
+def test_another_thread_may_import_while_it_compiles(backend):
+    require_dynamo()
+    run_python("""
+        import itertools, sys, threading, time, numpy, torch, arrayshim
+
+        def keep_importing():
+            for count in itertools.count():
+                sys.modules[f"another_{count}"] = sys
+                time.sleep(0.002)
+
+        @arrayshim.portable
+        def function(x):
+            xp = arrayshim.array_namespace(x, 2)
+            return xp.full(2, 3.0) + xp.asarray([1.0, 2.0]) * x[0]
+
+        function(torch.ones(2))
+        compiled = torch.compile(function, fullgraph=True, backend="eager")
+        sys.setswitchinterval(1e-4)
+        threading.Thread(target=keep_importing, daemon=True).start()
+        assert compiled(torch.ones(2)).tolist() == [4, 5]
+    """)

@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
-from ..._core.libraries import PACKAGE, Library, is_interpreted
+from ..._core.libraries import PACKAGE, Library, imported, is_interpreted
 
 
 class TorchLibrary(Library):
@@ -34,5 +35,17 @@ class TorchLibrary(Library):
             function._torchdynamo_inline = plain
 
 
+# torch.compile must not read `sys.modules`: it iterates over it, and fails if a thread imports.
+# Nor can a function that it runs for a constant give a module, so that one leaves it here.
+_modules = SimpleNamespace()
+
+
+def _fetch(name: str) -> str:
+    setattr(_modules, attribute := name.replace(".", "_"), imported(name))
+    return attribute
+
+
+_fetch._dynamo_marked_constant = True  # type: ignore[attr-defined]
 LIBRARY = TorchLibrary()
-LIBRARY.mark(is_interpreted, lambda: True)  # so that torch.compile need not read `sys.modules`
+LIBRARY.mark(imported, lambda name: getattr(_modules, _fetch(name)))
+LIBRARY.mark(is_interpreted, lambda: True)
