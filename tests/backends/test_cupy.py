@@ -104,6 +104,14 @@ def test_negative_zero_survives_creation(backend, xp):
 
 
 @on_gpu
+def test_a_large_int_fills_a_floating_array(backend, xp):
+    x = xp.full(1, 2**70, dtype=xp.float32)
+    assert (
+        backend.to_numpy(x).tolist() == backend.to_numpy(xp.full_like(x, 2**70)).tolist() == [2**70]
+    )
+
+
+@on_gpu
 def test_results_stay_on_the_requested_device(backend, xp):
     current = cupy.cuda.Device()
     for device in xp.__array_namespace_info__().devices():

@@ -47,7 +47,9 @@ class CuPyBackend(Backend):
     def scalar(self, value: Scalar, dtype: DType, like: Native) -> Native:
         self.dtypes.require_fit(value, dtype)
         with like.device:
-            return cp.full((), value, dtype)  # a kernel's argument, so nothing is transferred
+            return self.xp.full(
+                (), value, dtype=dtype
+            )  # a kernel's argument, so nothing is transferred
 
     def complex(self, real: Native, imag: Native) -> Native:
         shape = cp.broadcast_shapes(real.shape, imag.shape)

@@ -8,12 +8,43 @@ import array_api_compat.cupy as compat
 import cupy as cp
 import numpy as np
 
-from ..._core.types import DLPACK_CPU, Device, DType, Native
+from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Shape
 from .backend import backend, declare, dtypes
 
-declare.native(
-    compat, "empty empty_like eye full full_like meshgrid ones ones_like tril triu zeros zeros_like"
-)
+declare.native(compat, "empty empty_like eye meshgrid ones ones_like tril triu zeros zeros_like")
+
+
+def _storable(value: Any, dtype: DType | None) -> Any:
+    """CuPy refuses an int of over 64 bits, even for a floating dtype."""
+    if type(value) is int and dtype is not None and np.dtype(dtype).kind in "fc":
+        return np.asarray(value, dtype)[()]
+    return value
+
+
+@declare.override
+def full(
+    shape: int | Shape,
+    fill_value: Scalar,
+    *,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    **kwargs: Any,
+) -> Native:
+    return compat.full(shape, _storable(fill_value, dtype), dtype=dtype, device=device, **kwargs)
+
+
+@declare.override
+def full_like(
+    x: Native,
+    /,
+    fill_value: Scalar,
+    *,
+    dtype: DType | None = None,
+    device: Device | None = None,
+    **kwargs: Any,
+) -> Native:
+    value = _storable(fill_value, x.dtype if dtype is None else dtype)
+    return compat.full_like(x, value, dtype=dtype, device=device, **kwargs)
 
 
 @declare.override
