@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arrayshim import to_numpy, wrap
+from arrayshim._core.capsules import versioned
 
 CPU, CUDA = (1, 0), (2, 0)
 
@@ -39,6 +40,14 @@ def test_an_export_honours_its_options(x):
     assert first.tolist() == second.tolist() == [1, 1] and not np.shares_memory(first, second)
     with pytest.raises((BufferError, ValueError)):
         x.__dlpack__(dl_device=CUDA, max_version=(1, 0), copy=False)
+
+
+@pytest.mark.library("numpy", "torch", "dask")
+def test_a_copy_is_flagged_as_one(x):
+    copied, lent = (x.__dlpack__(max_version=(1, 0), copy=copy) for copy in (True, None))
+    if versioned(copied) is None:
+        pytest.skip("this release exports the older capsule, which has no flags")
+    assert (versioned(copied).flags, versioned(lent).flags) == (2, 0)
 
 
 @pytest.mark.library("torch")

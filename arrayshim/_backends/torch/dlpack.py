@@ -3,45 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 from typing import Any
 
 import torch
 
+from ..._core.capsules import has_negative_stride
 from ..._core.types import Native
-
-
-class _Tensor(ctypes.Structure):
-    """DLPack's `DLTensor`."""
-
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("device", ctypes.c_int32 * 2),
-        ("ndim", ctypes.c_int32),
-        ("dtype", ctypes.c_uint32),
-        ("shape", ctypes.POINTER(ctypes.c_int64)),
-        ("strides", ctypes.POINTER(ctypes.c_int64)),
-    )
-
-
-class _Versioned(ctypes.Structure):
-    """DLPack's `DLManagedTensorVersioned`."""
-
-    _fields_ = (
-        ("version", ctypes.c_uint32 * 2),
-        ("context_and_deleter", ctypes.c_void_p * 2),
-        ("flags", ctypes.c_uint64),
-        ("tensor", _Tensor),
-    )
-
-
-# Prototypes of our own, since those of `ctypes.pythonapi` are shared by the whole process.
-_name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
-    ("PyCapsule_GetName", ctypes.pythonapi)
-)
-_address_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
 
 
 class ReversedError(BufferError):
@@ -53,13 +20,7 @@ def is_capsule(x: Any) -> bool:
 
 
 def _running_forwards(capsule: Any) -> Any:
-    name, tensor = _name_of(capsule), None
-    if name == b"dltensor":
-        tensor = _Tensor.from_address(_address_of(capsule, name))
-    elif name == b"dltensor_versioned":
-        managed = _Versioned.from_address(_address_of(capsule, name))
-        tensor = managed.tensor if managed.version[0] == 1 else None
-    if tensor and tensor.strides and any(step < 0 for step in tensor.strides[: tensor.ndim]):
+    if has_negative_stride(capsule):
         raise ReversedError("A reversed array cannot be shared with a tensor. Copy it first.")
     return capsule
 

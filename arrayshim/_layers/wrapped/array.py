@@ -394,7 +394,12 @@ class Array:
     ) -> Any:
         options = {"stream": stream, "max_version": max_version, "dl_device": dl_device}
         given = {k: v for k, v in {**options, "copy": copy}.items() if v is not None}
-        return self._leaving(self._space.backend.dlpack(self._native, **given), "DLPack")
+        capsule = self._space.backend.dlpack(self._native, **given)
+        if copy:  # PyTorch leaves the flag unset, and some backends copy before they export
+            from ..._core.capsules import mark_as_copied  # ctypes is slow to import
+
+            mark_as_copied(capsule)
+        return self._leaving(capsule, "DLPack")
 
     def __dlpack_device__(self, /) -> tuple[Any, int]:
         return self._space.backend.dlpack_device(self._native)
