@@ -1,6 +1,7 @@
 """Where the backends' own operations disagree, and bad input."""
 
 import inspect
+import itertools
 import math
 import pickle
 import tracemalloc
@@ -268,3 +269,18 @@ def test_pickles_name_only_public_modules():
 def test_signatures_and_the_wrapped_namespace():
     assert list(inspect.signature(extra.top_k).parameters) == ["x", "k", "axis", "mode"]
     assert arrayshim.wrapped(arrayshim.array_namespace(np.ones(1))).special is special
+
+
+@pytest.mark.library("dask")
+@pytest.mark.parametrize("mode", ["constant", "edge", "reflect", "symmetric", "wrap"])
+@pytest.mark.parametrize("chunks", [-1, (3, 4), ((0, 4, 2, 1), (3, 0, 5))])
+def test_pad_reaches_up_to_and_past_an_end_block(backend, mode, chunks):
+    import dask.array as da
+
+    x = np.arange(56.0).reshape(7, 8)
+    options = {"constant_values": [(-1, -2), (-3, -4)]} if mode == "constant" else {}
+    for before, after in itertools.product(range(5), repeat=2):
+        width = [(before, after), (after, before)]
+        padded = extra.pad(da.from_array(x, chunks), width, mode=mode, **options)
+        np.testing.assert_array_equal(padded.compute(), np.pad(x, width, mode, **options))
+        assert padded.blocks[-1, 0].shape == padded.blocks[-1, 0].compute().shape

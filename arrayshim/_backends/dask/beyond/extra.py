@@ -15,6 +15,7 @@ from ...._core.types import Native
 from ...._formulas.matrices import Matrices
 from ...._functions.beyond import AxisTuple
 from ...._functions.extra.einsum import Labels, Term
+from ...._functions.extra.padding import Pairs
 from ..backend import backend, portable, xp
 from ..blocks import blockwise, elementwise, on_cores, positions, trailing
 from ..chunks import (
@@ -105,6 +106,41 @@ def _contract(first: Term, second: Term, kept: Labels) -> Term:
         multiply, [*inner, *kept], first, second, dtype=a.dtype, chunks=dict.fromkeys(inner, 1)
     )
     return xp.sum(parts, axis=tuple(range(len(inner))), dtype=a.dtype), kept
+
+
+def _pads_from_end_blocks(x: Native, widths: Pairs, mode: str) -> bool:
+    """Whether each end block holds all that its padding repeats, and at most doubles by it."""
+    return None not in shape_of(x) and all(
+        not max(pair)
+        or (
+            (mode != "wrap" or len(chunks) == 1)
+            and pair[0] <= chunks[0] - (mode == "reflect")
+            and pair[1] <= chunks[-1] - (mode == "reflect")
+        )
+        for chunks, pair in zip(x.chunks, widths, strict=True)
+    )
+
+
+@declare.kernel
+def _pad(x: Native, widths: Pairs, mode: str, values: Pairs | None) -> Native:
+    is_lazy = any(backend.owns(value) for pair in values or () for value in pair)
+    if is_lazy or not _pads_from_end_blocks(x := tidy(x), widths, mode):
+        return declare.default("_pad")(x, widths, mode, values)
+    by_block = [
+        [(before * (i == 0), after * (i == count - 1)) for i in range(count)]
+        for count, (before, after) in zip(x.numblocks, widths, strict=True)
+    ]
+    name, graph = task_name("pad", x.name, widths, mode, values), dict[Any, Any]()
+    for index, own in zip(np.ndindex(x.numblocks), itertools.product(*by_block), strict=True):
+        key = (x.name, *index)
+        graph[name, *index] = (
+            (on_numpy("_pad", own, mode, values), key) if any(map(max, own)) else key
+        )
+    chunks = [
+        tuple([size + sum(pair) for size, pair in zip(sizes, pairs, strict=True)])
+        for sizes, pairs in zip(x.chunks, by_block, strict=True)
+    ]
+    return from_tasks(name, graph, chunks, x.dtype, x)
 
 
 @declare.kernel
