@@ -31,9 +31,7 @@ jobs:
           path: .venv/array-api-tests
       - uses: actions/setup-python@v5
         with:
-          python-version: |
-            3.13
-            3.11
+          python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
-        if: contains(matrix.command, 'oldest')
+        if: contains(matrix.command, 'versions')
       - run: ${{ matrix.command }}
