@@ -25,14 +25,33 @@ def _as_complex(x: Native) -> Native:
     return x.astype(np.result_type(x, np.complex64), copy=False)
 
 
+def _eig_near_one(x: Native, error: Exception) -> EigResult:
+    """The LAPACK of NumPy 2.1 fails to converge on complex entries near the ends of the range."""
+    if not np.iscomplexobj(x) or np.ndim(x) < 2 or np.size(x) == 0:
+        raise error
+    x = np.asarray(x)
+    largest = np.maximum(abs(x.real), abs(x.imag)).max(axis=(-2, -1))[..., None]
+    limit = np.finfo(x.dtype).maxexp - 2
+    scale = np.ldexp(np.ones_like(largest), np.frexp(largest)[1].clip(-limit, limit))
+    with np.errstate(invalid="ignore"):  # NumPy refuses an infinity again
+        values, vectors = np.linalg.eig(x * (1 / scale[..., None]))
+    return EigResult(values * scale, vectors)
+
+
 @declare.override
 def eig(x: Native, /) -> EigResult:
-    return EigResult(*map(_as_complex, np.linalg.eig(x)))
+    try:
+        return EigResult(*map(_as_complex, np.linalg.eig(x)))
+    except np.linalg.LinAlgError as error:
+        return _eig_near_one(x, error)
 
 
 @declare.override
 def eigvals(x: Native, /) -> Native:
-    return _as_complex(np.linalg.eigvals(x))
+    try:
+        return _as_complex(np.linalg.eigvals(x))
+    except np.linalg.LinAlgError as error:
+        return _eig_near_one(x, error).eigenvalues
 
 
 @declare.override
