@@ -118,7 +118,10 @@ class ValueCheck:
     def divergence(self, name: str, *, of_dtype: bool) -> tuple[_blame.Line | None, str]:
         """The first line after which an array differs from NumPy's, or else the last, and why."""
         line, library = None, _libraries.backend(name).library
-        for step, on_numpy in zip(self.steps(name), self.steps_on_numpy, strict=False):
+        # A backend may run code of a third party, as pickle runs each module's `__getattr__`.
+        files = {step.line.file for step in self.steps_on_numpy}
+        steps = [step for step in self.steps(name) if step.line.file in files]
+        for step, on_numpy in zip(steps, self.steps_on_numpy, strict=False):
             if step.line != on_numpy.line:  # the line before chose another branch
                 break
             line = step.line
