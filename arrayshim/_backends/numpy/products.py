@@ -11,14 +11,15 @@ from numpy import ndarray
 
 from ..._core.naming import with_methods_of
 from ..._core.shapes import along
-from ..._core.types import Native, TensorAxes
+from ..._core.types import Native, Shape, TensorAxes
 from .backend import checked, declare, dtypes
 from .summation import LONG, SINGLE, double
 
 _HALF = dtypes.half
 _SHORT_FLOATS = SINGLE | _HALF
-# For adjacent elements, and for broad matrices, BLAS keeps many partial sums of its own.
-_LONG_FOR_BLAS, _BROAD = 16 * LONG, 32
+# BLAS keeps partial sums of its own: many for broad matrices and for a pair of vectors whose
+# elements are adjacent, but as few as four for such rows of a narrow matrix, as in NumPy 2.5.
+_MANY_SUMS, _FEW_SUMS, _BROAD = 16, 4, 32
 _matmul, _vecdot = np.matmul, np.vecdot
 
 
@@ -34,14 +35,18 @@ def _common(x1: Native, x2: Native) -> Any:
 
 
 def _in_parts(
-    product: Callable[..., Native], x1: Native, axis1: int, x2: Native, axis2: int, is_broad: bool
+    product: Callable[..., Native], x1: Native, axis1: int, x2: Native, axis2: int, sides: Shape
 ) -> Native:
-    """`product`, which sums over these two axes."""
+    """`product`, which sums over these two axes, and gives matrices with these sides."""
     length = x1.shape[axis1]
     is_adjacent = x1.strides[axis1] == x1.itemsize and x2.strides[axis2] == x2.itemsize
-    step = _LONG_FOR_BLAS if (is_adjacent or is_broad) and x1.dtype not in _HALF else LONG
-    if x1.dtype.kind == "c" or x2.dtype.kind == "c":  # with half as many partial sums
-        step = max(step // 2, LONG)
+    if min(sides) >= _BROAD or (is_adjacent and max(sides) == 1):
+        sums = _MANY_SUMS
+    else:
+        sums = _FEW_SUMS if is_adjacent else 1
+    if x1.dtype.kind == "c" or x2.dtype.kind == "c":  # its kernels keep fewer
+        sums = max(sums // 4, 1)
+    step = LONG if x1.dtype in _HALF else LONG * sums
     if length <= step or length != x2.shape[axis2]:
         return product(x1, x2)
     dtype = _common(x1, x2)
@@ -59,8 +64,8 @@ def matmul(x1: Native, x2: Native, /, *args: Any, **kwargs: Any) -> Native:
         return _matmul(x1, x2, *args, **kwargs)
     if (type(x1) is ndarray and x1.size <= LONG) or not _may_drift(x1, x2):
         return _matmul(x1, x2)
-    is_broad = x1.ndim > 1 and x2.ndim > 1 and min(x1.shape[-2], x2.shape[-1]) >= _BROAD
-    return _in_parts(_matmul, x1, x1.ndim - 1, x2, max(x2.ndim - 2, 0), is_broad)
+    sides = x1.shape[-2] if x1.ndim > 1 else 1, x2.shape[-1] if x2.ndim > 1 else 1
+    return _in_parts(_matmul, x1, x1.ndim - 1, x2, max(x2.ndim - 2, 0), sides)
 
 
 @declare.override
@@ -72,7 +77,7 @@ def vecdot(x1: Native, x2: Native, /, *args: Any, axis: int = -1, **kwargs: Any)
     if not _may_drift(x1, x2) or not all(-x.ndim <= axis < x.ndim for x in (x1, x2)):
         return _vecdot(x1, x2, axis=axis)
     x1, x2 = [x if axis == -1 else np.moveaxis(x, axis, -1) for x in (x1, x2)]
-    return _in_parts(_vecdot, x1, x1.ndim - 1, x2, x2.ndim - 1, False)
+    return _in_parts(_vecdot, x1, x1.ndim - 1, x2, x2.ndim - 1, (1, 1))
 
 
 with_methods_of(np.matmul, matmul)
