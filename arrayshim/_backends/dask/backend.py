@@ -55,7 +55,8 @@ class DaskBackend(HostBackend):
     def as_array(self, obj: Any) -> Native:
         # Dask's own functions take NumPy arrays and lists too.
         x = obj if isinstance(obj, da.Array) else self.xp.asarray(obj)
-        if x.dtype.isnative or x.dtype not in self.dtypes.names:
+        # The blocks may be of a library with dtypes of its own.
+        if getattr(x.dtype, "isnative", True) or x.dtype not in self.dtypes.names:
             return x
         # NumPy's results have the machine's byte order, and a graph must declare their dtype.
         dtype = x.dtype.newbyteorder("=")
