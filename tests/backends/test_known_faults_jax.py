@@ -7,7 +7,7 @@ from tests.harness.isolation import isolated_verdicts
 
 pytestmark = pytest.mark.library("jax")
 jax = pytest.importorskip("jax")
-FUSES = jax.__version_info__ >= (0, 10)  # 0.8 has neither fault of that fusion
+FUSES = (0, 10) <= jax.__version_info__ < (0, 12)  # 0.8 and 0.12.2 have neither fault
 
 
 @pytest.mark.xfail(FUSES, raises=AssertionError, strict=True, reason="the method is not ours")

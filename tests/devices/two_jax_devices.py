@@ -1,5 +1,6 @@
 """The sweep on two simulated devices. JAX fixes them at the start of a process."""
 
+import contextlib
 import warnings
 
 import jax
@@ -82,5 +83,6 @@ def faults(step):
 def report(step):
     """Print each fault among one call in `step`."""
     warnings.simplefilter("ignore")
-    verdicts = list(faults(step))
+    with contextlib.redirect_stdout(None):  # JAX 0.12 prints where a sharding does not fit
+        verdicts = list(faults(step))
     print(*filter(None, verdicts), f"{len(verdicts)} calls", sep="\n")

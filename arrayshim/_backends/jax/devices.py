@@ -46,7 +46,7 @@ def _with_device(own: Function) -> Function:
             return own(*args, **kwargs)
         try:
             return own(*args, device=device, **kwargs)
-        except (ValueError, IndexError):
+        except (ValueError, IndexError, AssertionError):
             # JAX refuses a source that is on another device, and a sharding for another shape.
             if kwargs.get("copy") is False and not is_astype:
                 raise
