@@ -50,8 +50,9 @@ INTRODUCTION = """\
 
 The tables give the worst error found in each elementwise function, in units in the last place
 (ULP), rounded up. The tests allow {real} ULP for real dtypes and {complex} for complex ones. The
-figures are for eager calls on a CPU; `pytest --long tests/sweeps/test_accuracy.py` also checks
-compiled ones. Functions that do no rounding, such as `negative` and `maximum`, are left out.
+figures are for eager calls on one x86-64 CPU, and differ a little on another, since the libraries
+choose their kernels by its instructions. `pytest --long tests/sweeps/test_accuracy.py` also checks
+compiled calls. Functions that do no rounding, such as `negative` and `maximum`, are left out.
 
 ## Method
 
