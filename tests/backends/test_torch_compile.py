@@ -4,7 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
+import scipy.special
 
+from arrayshim import special
 from tests.harness.backends.torch import require_dynamo
 from tests.harness.processes import run_python
 from tests.harness.samples import BY_PATH
@@ -81,6 +83,18 @@ def test_inductor_keeps_accuracy(backend, xp):
     expected = np.expm1(x), np.atanh(x), np.acosh(x), np.remainder(x, 0.1)
     results = torch.compile(function, fullgraph=True)(backend.array(x))
     for got, right in zip(results, expected, strict=True):
+        np.testing.assert_allclose(backend.to_numpy(got), right, rtol=1e-6)
+
+
+@needs_inductor
+def test_inductor_keeps_the_ends_of_the_error_function(backend):
+    import torch
+
+    require_dynamo()
+    x = np.tile(np.asarray([1e-20, -1e-5, 0.5, 1 - 2**-23, 2**-24 - 1], "float32"), 13)
+    compiled = torch.compile(lambda x: (special.erf(x), special.erfinv(x)), fullgraph=True)
+    expected = scipy.special.erf(x.astype(float)), scipy.special.erfinv(x.astype(float))
+    for got, right in zip(compiled(backend.array(x)), expected, strict=True):
         np.testing.assert_allclose(backend.to_numpy(got), right, rtol=1e-6)
 
 

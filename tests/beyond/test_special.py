@@ -46,7 +46,7 @@ def test_accuracy(backend, execution, dtype, long):
 
 
 @pytest.mark.parametrize("dtype", ["float32", pytest.param("float64", marks=pytest.mark.long)])
-def test_edges_are_scipys(backend, dtype):
+def test_edges_are_scipys(backend, dtype, long):
     def operands(name):
         pairs = np.array(list(itertools.product(EDGES, EDGES)), dtype)
         is_binary = name in ("betaln", "xlogy", "xlog1py", "rel_entr")
@@ -57,8 +57,9 @@ def test_edges_are_scipys(backend, dtype):
         return getattr(scipy.special, name)(*[x.astype(float) for x in arrays], **options)
 
     calls = [(name, operands(name)) for name in accuracy.REFERENCES]
-    pairs = zip(calls, _results(backend, backend.batching_transform, calls), strict=True)
-    assert_all_hold(fault(call[0], [got], [expected(*call)]) for call, got in pairs)
+    for execution in [backend.batching_transform, *(backend.costly_compilers[:1] if long else ())]:
+        pairs = zip(calls, _results(backend, execution, calls), strict=True)
+        assert_all_hold(fault(call[0], [got], [expected(*call)]) for call, got in pairs)
 
 
 def test_the_references_cover_the_module():

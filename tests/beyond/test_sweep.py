@@ -107,10 +107,9 @@ def _between_other_draws(backend, vmap):
 
 @pytest.mark.library("mlx", "torch")
 @pytest.mark.long
-def test_compilers_that_build_kernels(backend):
-    assert_all_hold(
-        verdict(backend, c, "float32", SMALL, transforms.jit) for c in cases_for("float32")
-    )
+@pytest.mark.parametrize("n", [SMALL, 250_000])  # a long loop is vectorised, by other kernels
+def test_compilers_that_build_kernels(backend, n):
+    assert_all_hold(verdict(backend, c, "float32", n, transforms.jit) for c in cases_for("float32"))
 
 
 @pytest.mark.library("jax", "mlx", "torch")
@@ -131,7 +130,7 @@ def test_vmap_over_one_argument(backend, long):
     )
 
 
-def _gradient_verdict(backend, case, order):
+def _gradient_verdict(backend, case, order, through=None):
     """Along a random line through the floating arguments."""
     xp, rng = backend.xp, np.random.default_rng(1)
     values = [inputs("float64", SMALL)[name] for name in case.names]
@@ -156,7 +155,9 @@ def _gradient_verdict(backend, case, order):
     )
     slope = grad(backend, loss)
     function = slope if order == 1 else grad(backend, lambda ts: slope(ts)[0])
-    if backend.batching_transform:
+    if through:
+        function = through(function)
+    elif backend.batching_transform:
         function = backend.transforms[backend.batching_transform](function)
     try:
         got = backend.to_numpy(function([backend.array(np.zeros(()))])[0])
@@ -171,6 +172,13 @@ def _gradient_verdict(backend, case, order):
 def test_derivatives(backend, order, long):
     cases = some([c for c in cases_for("float64") if c.is_smooth], long, 4 if backend.slow else 1)
     assert_all_hold(_gradient_verdict(backend, case, order) for case in cases)
+
+
+@pytest.mark.library("mlx", "torch")
+@pytest.mark.long
+def test_derivatives_in_built_kernels(backend):
+    cases = [c for c in cases_for("float64") if c.is_smooth]
+    assert_all_hold(_gradient_verdict(backend, case, 1, transforms.jit) for case in cases)
 
 
 @pytest.mark.parametrize("like_numpy", [False, True])

@@ -14,11 +14,10 @@ from ..transforms import may_be_transformed
 from .declared import declare
 
 _logsumexp_by_parts, _reflected_digamma = map(declare.default, ("_logsumexp", "_digamma"))
+_erf_by_formula, _erfinv_by_formula = map(declare.default, ("_erf", "_erfinv"))
 
 declare.kernels(
-    _erf=special.erf,
     _erfc=special.erfc,
-    _erfinv=special.erfinv,
     _expit=special.expit,
     _log_expit=functional.logsigmoid,
     _logit=special.logit,
@@ -29,6 +28,19 @@ declare.kernels(
 # Their first or second derivatives at 0 are wrong.
 for _name in ("entr", "i0e", "i1e", "xlogy"):
     declare.shortcut(f"_{_name}", getattr(special, _name))
+
+
+@declare.kernel
+def _erf(x: Native) -> Native:
+    # Inductor's vectorised float32 kernel bounds only the absolute error.
+    is_rough = x.dtype is torch.float32 and torch.compiler.is_compiling()
+    return _erf_by_formula(x) if is_rough else special.erf(x)
+
+
+@declare.kernel
+def _erfinv(x: Native) -> Native:
+    # Inductor's kernel loses up to 12 digits near -1 and 1.
+    return _erfinv_by_formula(x) if torch.compiler.is_compiling() else special.erfinv(x)
 
 
 @declare.kernel
