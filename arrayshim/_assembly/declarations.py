@@ -11,7 +11,7 @@ from .._core.backend import Backend
 from .._core.inspection import Info, info_function
 from .._core.lattice import NAMES
 from .._core.libraries import mark
-from .._core.naming import named
+from .._core.naming import named, with_methods_of
 from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
 from .._functions import CHAPTERS, DEFINITIONS, FUNCTIONS
 from .._functions.data_type import OF_DTYPES
@@ -173,6 +173,10 @@ class Declarations(Kernels):
                 function = self._around(name, function)
             is_ours = function is not self._natives.get(name)
             public[name] = self._presented(definition, function) if is_ours else function
+        for name in backend.unchecked:
+            function = with_methods_of(public[name], backend.with_check(name, public[name]))
+            function.__wrapped__ = public[name]  # for its signature
+            backend.checking[name] = self._presented(DEFINITIONS[name], function)
         _fill(self.checked, checked)
         _fill(backend.xp, public)
         vars(backend.xp).update(self._other_members(), __backend__=backend)

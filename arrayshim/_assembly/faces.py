@@ -12,6 +12,7 @@ from typing import Any
 from .._core.libraries import Library
 from .._core.standard import EXTENSIONS
 from .._core.types import RESULT_CLASSES
+from .._functions import DEFINITIONS
 
 
 def publish(face: dict[str, Any], library: Library, extension: str | None = None) -> None:
@@ -22,6 +23,11 @@ def publish(face: dict[str, Any], library: Library, extension: str | None = None
         is_submodule = extension is None and name in EXTENSIONS
         if not is_submodule and (name[0] != "_" or name.startswith(("__array", "__backend"))):
             face[name] = member
+        if name in DEFINITIONS:
+            function = backend.checking.get(name, member)
+            face[name] = backend.for_callers(name, function)
+            if face[name] is not function:
+                face[name].__module__ = face["__name__"]  # under which it pickles
     standard = [name for name in vars(source) if name[0] != "_" or name.startswith("__array")]
     face["__all__"] = sorted(set(standard) - set(backend.dtypes.placeholders))
     others = backend.other_names.get(extension)

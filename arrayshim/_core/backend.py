@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
+import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from .dtypes import DTypes
+from .errors import GradientWarning
 from .lattice import STANDARD
 from .shapes import require_possible
 from .shortcuts import Shortcuts
 from .transforms import Transforms
 from .types import Device, DType, Key, Native, Scalar, Size
+from .value_checks import CHECKS
 
 if TYPE_CHECKING:
     from .namespace import Namespace
@@ -59,6 +63,10 @@ class Backend:
     transforms = Transforms()
     shortcuts = Shortcuts()
     writes_in_place = False  # whether an assignment changes only the memory that it names
+    own_views: tuple[str, ...] = ()  # those that it makes: "forward", "reversed" and "read-only"
+    # The functions that would answer for a bad value, and so go through `with_check`.
+    unchecked: tuple[str, ...] = ()
+    checks_later = False  # whether `require` can add a check to a graph
     own_results: Mapping[str, type] = {}  # its own named tuples, where its functions return those
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
     # A layer's namespace has a stand-in for this class, on which some of these are true.
@@ -72,12 +80,21 @@ class Backend:
         self.plain = self  # beneath a stand-in, the library's own backend
         # What `wrapped` and `narrow` have built on this backend.
         self.layers: dict[str, Any] = {}
+        # The `unchecked` functions, with their checks. Our own code calls those of `xp`.
+        self.checking: dict[str, Callable[..., Native]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.picklable_namespace(), "__backend__")
 
     def picklable_namespace(self) -> Any:
         return Rebuilt(importlib.import_module, self.xp.__name__)  # a module has no pickle
+
+    def with_check(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        return CHECKS[name](self, function)
+
+    def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        """A function of the public module, which may be given what our own code never passes."""
+        return function
 
     # Errors
 
@@ -170,11 +187,54 @@ class Backend:
         """Refuse an array that is too big to allocate."""
         require_possible(sizes)
 
+    # Checks of values. Go on with the array that each returns, or a graph leaves the check out.
+
+    def bounds(self, x: Native) -> list[Any]:
+        """The least and the greatest element, or nothing if those cannot be read now."""
+        return self.extremes(x) if 0 not in self.shape(x) and self.can_read(x) else []
+
     def require(self, condition: Native, error: Exception, x: Native) -> Native:
         """`x`, having raised `error` unless the condition holds everywhere, where that can be."""
-        if self.has_values(condition) and not self.item(self.xp.all(condition)):
+        if self.can_read(condition) and not self.item(self.xp.all(condition)):
             raise error
         return x
+
+    def require_within(
+        self, x: Native, low: Any, high: Any, kind: type[Exception], message: str
+    ) -> tuple[Native, list[Any]]:
+        """`x`, whose elements may be `low` to `high`, and its `bounds`. `{}` shows one outside."""
+        for value in (bounds := self.bounds(x)):
+            if not low <= value <= high:
+                raise kind(message.format(value))
+        if not bounds and self.checks_later:
+            sides = [self.xp.greater_equal(x, low)] if low != -math.inf else []
+            sides += [self.xp.less_equal(x, high)] if high != math.inf else []
+            fits = functools.reduce(self.xp.logical_and, sides)
+            x = self.require(fits, kind(message.replace(" {}", "")), x)
+        return x, bounds
+
+    def checks_indices(self, x: Native) -> bool:
+        """Whether reading or assigning `x` raises by itself for an index out of range."""
+        return True
+
+    def require_indices(self, x: Native, indices: Native, axis: int, size: Size) -> Native:
+        """Integers that are to index an axis of `x`."""
+        if type(size) is int and not self.checks_indices(x):
+            message = f"Index {{}} is out of bounds for axis {axis} of size {size}."
+            indices = self.require_within(indices, -size, size - 1, IndexError, message)[0]
+        if indices.dtype in self.dtypes.unsigned:  # a cast would make the largest negative
+            limit = self.dtypes.iinfo(self.dtypes.default(int)).max
+            if self.dtypes.iinfo(indices.dtype).max > limit:
+                return self.xp.minimum(indices, limit)
+        return indices
+
+    def require_unrecorded(self, x: Native, way: str) -> None:
+        """For an array whose values are about to go where no gradient follows."""
+        if self.transforms.is_recording(x):
+            raise GradientWarning(
+                f"{way} would cut a gradient that {self.library} is recording. Compute with the "
+                "array instead or, if that is meant, call transforms.stop_gradient() on it first."
+            )
 
     def require_same_size_later(
         self, x: Native, axis: int, other: Native, other_axis: int, error: Exception
@@ -230,13 +290,13 @@ class Backend:
         """Whether values can be read now, without breaking a trace or running a graph."""
         return not self.is_lazy(x)
 
-    def is_at_hand(self, x: Native) -> bool:
-        """Whether a check may read the values: they exist, and no accelerator has to be asked."""
+    def can_read(self, x: Native) -> bool:
+        """`has_values`, after any evaluation that the library's eager code does unasked."""
         return self.has_values(x)
 
-    def can_show(self, x: Native) -> bool:
-        """Whether `repr` prints the values."""
-        return self.has_values(x)
+    def is_symbolic(self, x: Native) -> bool:
+        """Whether `x` may belong to a trace, outside which it cannot be used."""
+        return False
 
     def is_writeable(self, x: Native) -> bool:
         """Whether the native `x[key] = value` works."""
@@ -255,6 +315,9 @@ class Backend:
     def settled(self, x: Native) -> Native:
         """`x`, made such that any thread can read it."""
         return x
+
+    def before_complex(self, holder: Any) -> None:
+        """Called as `complex()` starts on a wrapped array."""
 
     def to_list(self, x: Native) -> Any:
         return self.to_numpy(x).tolist()
@@ -284,8 +347,8 @@ class Backend:
         """`x`, or a copy if an operation on the two needs its values after `overwrite`."""
         return x
 
-    def untracked(self) -> contextlib.AbstractContextManager[Any]:
-        """A context in which writing to a trainable array is allowed, and not recorded."""
+    def untracked(self, x: Native) -> contextlib.AbstractContextManager[Any]:
+        """If `x` is trainable, a context in which writing to it is allowed, and not recorded."""
         return NO_CONTEXT
 
     def split_up(self, x: Native) -> Native:
@@ -303,7 +366,7 @@ class Backend:
     cuda_memory: Literal["mutable", "immutable"] | None = None
 
     def require_unmasked(self, x: Native) -> None:
-        """Raise TypeError for an array with a mask that `to_numpy` would lose."""
+        """Raise TypeError for an array with a mask that hides something."""
 
     def is_on_one_device(self, x: Native) -> bool:
         return True
@@ -317,6 +380,15 @@ class Backend:
         import numpy
 
         return numpy.from_dlpack(x)
+
+    def to_plain_numpy(self, x: Native) -> Any:
+        """`to_numpy`, for a consumer that would ignore a mask."""
+        self.require_unmasked(x)
+        return self.to_numpy(x)
+
+    def shares_with_numpy(self, x: Native) -> bool:
+        """Whether a write into the result of `to_numpy` changes `x`."""
+        return False
 
     def from_numpy(self, host: Any) -> Native:
         """An array of the same dtype, sharing memory if that is safe."""

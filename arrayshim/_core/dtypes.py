@@ -129,7 +129,7 @@ class DTypes:
         """The lattice's name for a dtype or for an array's dtype."""
         if type(obj) not in self._dtype_types:
             obj = obj if isinstance(obj, type) else getattr(obj, "dtype", obj)
-            if isinstance(obj, list):
+            if isinstance(obj, (list, tuple)):
                 return None
         return self.names.get(obj)
 

@@ -38,7 +38,7 @@ _OF_TWO_CLASSES = (DTypeError, NoExportError, OptionError, ZeroStepError)
 
 
 class GradientWarning(UserWarning):
-    """A conversion is about to cut a gradient that is being recorded."""
+    """Raised where a conversion or a write would cut a gradient that is being recorded."""
 
     __module__ = PACKAGE
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from .backend import Backend
 from .dtypes import DTypes
-from .errors import GradientWarning
-from .lattice import NAMES
+from .host import host_backend, is_numpy_array
+from .lattice import NAMES, SCALAR_RANK
 from .libraries import library_of, library_of_namespace
-from .standard import warn
 
 
 class ForeignBackend(Backend):
@@ -36,17 +35,17 @@ class ForeignBackend(Backend):
         return self.xp.asarray(host.copy())
 
 
-def warn_of_lost_gradient(source: Any, function: str) -> None:
-    """For another library's array that is about to be read. Not every library refuses that."""
-    library = library_of(source)
-    if library is None or not library.exports_recorded_arrays:
-        return
-    if library.namespace().__backend__.transforms.is_recording(source):
-        message = (
-            f"{function}() cuts a gradient that {library.title} is recording. If that is meant, "
-            "stop the gradient first."
-        )
-        warn(message, GradientWarning)
+def require_convertible(source: Any, function: str) -> None:
+    """For what is about to be read as plain values: another library's array, or lists of those."""
+    if isinstance(source, (list, tuple)):
+        if not set(map(type, source)) <= SCALAR_RANK.keys():
+            for item in source:
+                require_convertible(item, function)
+    elif (library := library_of(source)) is not None:
+        # NumPy's public module would import all of NumPy's parts.
+        backend = host_backend() if is_numpy_array(source) else library.namespace().__backend__
+        backend.require_unmasked(source)
+        backend.require_unrecorded(source, f"{function}()")
 
 
 _foreign_backends: dict[str, Backend] = {}

@@ -27,7 +27,6 @@ class Library:
     # Whether another library may pass off its own arrays as these, with items of no size.
     lends_array_type = False
     exports_arrays = True  # whether its arrays have `__array__` or `__dlpack__`
-    exports_recorded_arrays = False  # whether those work while a gradient is being recorded
 
     def namespace(self) -> Any:
         """Our public namespace."""
@@ -71,7 +70,11 @@ class Library:
         """Whether its compiler is reading the running Python code, instead of running it."""
         return False
 
-    def key_traces(self, key: str | None) -> None:
+    def is_replaying(self) -> bool:
+        """Whether it is tracing code to run later, or running code again for a gradient."""
+        return False
+
+    def key_traces(self, key: object) -> None:
         """Have this thread's compiled functions be traced anew for each key."""
 
     # This one is asked in any case, since a compiler may meet our functions first.

@@ -13,37 +13,63 @@ _NUMBERS = frozenset([bool, int, float, complex])
 
 
 def map_structure(
-    function: Function, x: Any, *, records: bool = False, lazily: bool = False
+    function: Function,
+    x: Any,
+    *,
+    records: bool = False,
+    lazily: bool = False,
+    copied: Callable[[Any, Any], Any] | None = None,
 ) -> Any:
     """Apply a function to each leaf of nested tuples, lists and dicts, which keep their types.
 
     With `records`, dataclasses count as containers too. One of those in which nothing changes is
-    returned as it is, and `lazily` so is any other container.
+    returned as it is, and `lazily` so is any other container. `copied` gets each other container
+    and its copy, and says which to use.
     """
-    return _mapped(function, x, records, lazily, ())[0]
+
+    def mapped(x: Any, above: tuple[Any, ...]) -> tuple[Any, bool]:
+        """The result, and whether it is new. torch.compile cannot ask that of two containers."""
+        is_record = records and hasattr(type(x), "__dataclass_fields__")
+        if not (is_record or isinstance(x, (dict, list, tuple))):
+            leaf = function(x)
+            return leaf, leaf is not x
+        if above and not is_interpreted() and any(x is outer for outer in above):  # it holds itself
+            return x, False
+
+        items, attributes = children_of(x, records)
+        new, has_changed, path = [], False, (*above, x)
+        for old in [*items, *attributes.values()]:
+            value, is_new = mapped(old, path)
+            new.append(value)
+            has_changed = has_changed or is_new
+        if (lazily or is_record) and not has_changed:
+            return x, False
+        result = with_children(x, new, tuple(attributes))
+        return result if copied is None else copied(x, result), True
+
+    return mapped(x, ())[0]
 
 
-def _mapped(
-    function: Function, x: Any, records: bool, lazily: bool, above: tuple[Any, ...]
-) -> tuple[Any, bool]:
-    """The result, and whether it is new. torch.compile cannot ask that of two containers."""
-    kind = type(x)
-    is_record = records and hasattr(kind, "__dataclass_fields__")
-    if not (is_record or isinstance(x, (dict, list, tuple))):
-        leaf = function(x)
-        return leaf, leaf is not x
-    if above and not is_interpreted() and any(x is outer for outer in above):  # it holds itself
-        return x, False
+def contents_of(x: Any) -> tuple[list[Any], list[Any]]:
+    """The keys, places or attributes of a dict, list or dataclass, and what it has there."""
+    items, attributes = children_of(x)
+    keys = list(x) if isinstance(x, dict) else list(range(len(items)))
+    return [*keys, *attributes], [*items, *attributes.values()]
 
-    items, attributes = children_of(x, records)
-    new, has_changed, path = [], False, (*above, x)
-    for old in [*items, *attributes.values()]:
-        value, is_new = _mapped(function, old, records, lazily, path)
-        new.append(value)
-        has_changed = has_changed or is_new
-    if (lazily or is_record) and not has_changed:
-        return x, False
-    return with_children(x, new, tuple(attributes)), True
+
+def refill(x: Any, keys: list[Any], values: list[Any]) -> None:
+    """Give a container these contents in place of its own."""
+    if isinstance(x, list):
+        x[:] = values
+    elif isinstance(x, dict):
+        x.clear()
+        for key, value in zip(keys, values, strict=True):
+            x[key] = value
+    else:
+        for name in [name for name in contents_of(x)[0] if name not in keys]:
+            delattr(x, name)
+        for name, value in zip(keys, values, strict=True):
+            object.__setattr__(x, name, value)  # it may be frozen
 
 
 def children_of(x: Any, records: bool = True) -> tuple[list[Any], dict[str, Any]]:

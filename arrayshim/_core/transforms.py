@@ -4,13 +4,28 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from .types import DType, Native
 
 Function = Callable[..., Any]
 Flatten = Callable[[Any], tuple[tuple[Native], Any]]
 Unflatten = Callable[[Any, tuple[Native]], Any]
+
+
+class ScopedRead(NamedTuple):
+    stored: Native
+    name: str | None  # of the scope's dtype
+    names_before: set[str | None]  # those in which this variable has been read otherwise
+    current_name: Callable[[], str | None]
+    rekey: Callable[[], None]  # calls `Library.key_traces` anew
+
+
+def stale_scope(where: str) -> RuntimeError:
+    return RuntimeError(
+        f"An AutoCastVariable is read in {where}, which would keep the dtype of another "
+        "autocast() scope. Enter the scope inside that function, with None for full precision."
+    )
 
 
 class Transforms:
@@ -28,6 +43,9 @@ class Transforms:
     def fixes_shapes(self) -> bool:
         """Whether this thread is in a trace, in which no shape may depend on values."""
         return False
+
+    def require_fresh_scope(self, read: ScopedRead) -> None:
+        """For a read of an autocast variable while `Library.is_replaying`, in an outer scope."""
 
     can_differentiate = False
 

@@ -21,7 +21,7 @@ class Beyond(Chapter, name="beyond"):
     def __init__(self, backend: Backend, functions: Any) -> None:
         super().__init__(backend)
         self.beyond = functions  # those of every such chapter, by name
-        self.transforms = backend.transforms
+        self.transforms, self.bounds = backend.transforms, backend.bounds
 
     # Dtypes
 
@@ -63,24 +63,22 @@ class Beyond(Chapter, name="beyond"):
     def widest(self, x: Native) -> Native:
         return self.cast(x, self.widest_real(self.backend.device(x)))
 
-    # Checks of values. They are made only where nothing has to wait for them.
+    # Checks of values. Each returns the array to go on with, as `Backend.require` does.
 
-    def bounds(self, x: Native) -> list[Any]:
-        """The least and the greatest element, or nothing."""
-        can_tell = self.backend.is_at_hand(x) and 0 not in self.shape(x)
-        return self.backend.extremes(x) if can_tell else []
+    def within(self, x: Native, low: Any, high: Any, message: str) -> Native:
+        return self.backend.require_within(x, low, high, ValueError, message)[0]
 
-    def is_seen_to_fail(self, condition: Native, source: Native) -> bool:
-        """`source` is the argument that the condition derives from."""
-        can_tell = self.backend.is_at_hand(source) and self.backend.can_show(condition)
-        return can_tell and not self.backend.item(self.xp.all(condition))
+    def finite_weights(self, x: Native, message: str) -> Native:
+        """None may be negative."""
+        is_float = x.dtype in self.dtypes.inexact
+        return self.within(x, 0, self.dtypes.finfo(x.dtype).max if is_float else math.inf, message)
 
-    def may_ascend(self, x: Native) -> bool:
-        """False for a 1-d array that is seen to fall somewhere, or to hold NaN."""
-        if not self.backend.is_at_hand(x):
-            return True
+    def ascending(self, x: Native, message: str) -> Native:
+        """A 1-d array, which may neither fall somewhere nor hold NaN."""
+        if not (self.backend.checks_later or self.backend.can_read(x)):
+            return x
         pairs = self.part(x, 0, slice(-1)), self.part(x, 0, slice(1, None))
-        return not self.is_seen_to_fail(self.xp.less_equal(*pairs), x)
+        return self.backend.require(self.xp.less_equal(*pairs), ValueError(message), x)
 
     # Axes
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .._core.dispatch import is_wrapped
 from .._core.errors import NoExportError
-from .._core.foreign import warn_of_lost_gradient
+from .._core.foreign import require_convertible
 from .._core.lattice import SCALAR_RANK
 from .._core.structures import elements, map_structure
 from .._core.types import DLPACK_CPU, Device, DType, Native
@@ -54,7 +54,7 @@ class Conversion(Chapter, name="creation"):
                     raise ValueError(f"The memory of a {type(obj).__name__} cannot be shared.")
                 return self.from_sequence(source, dtype, device)
             if not self.backend.owns(source):
-                warn_of_lost_gradient(source, "asarray")
+                require_convertible(source, "asarray")
                 source = self._from_foreign(source, dtype, copy)
                 copy = False if copy is False else None
             dtype = source.dtype if dtype is None else dtype
@@ -82,6 +82,7 @@ class Conversion(Chapter, name="creation"):
             return self._from_numbers(list(obj) if isinstance(obj, range) else obj, dtype, device)
         items = [self.unwrapped(item) for item in items]
         if not (arrays := [item for item in items if self.backend.owns(item)]):
+            require_convertible(obj, "asarray")
             return xp.asarray(self._from_foreign(obj, dtype, None), dtype=dtype, device=device)
         if dtype is None:
             dtype = dtypes.result_type(
@@ -128,7 +129,7 @@ class Conversion(Chapter, name="creation"):
         if not self.backend.owns(source):  # our own needs no export, and a traced one has none
             if not hasattr(source, "__dlpack__"):
                 raise NoExportError(f"{type(x).__name__} has no attribute '__dlpack__'.")
-            warn_of_lost_gradient(source, "from_dlpack")
+            require_convertible(source, "from_dlpack")
             kind = (
                 source.__dlpack_device__()[0]
                 if device is not None and hasattr(source, "__dlpack_device__")

@@ -12,8 +12,8 @@ class Indexing(Chapter, name="indexing"):
     def take(self, x: Native, indices: Native, /, *, axis: int | None = None) -> Native:
         """The slices of `x` at `indices` along an axis, which a 1-d array need not name.
 
-        Negative indices count from the end. One out of range raises IndexError on a backend
-        that can tell without waiting. The others give a value, and never read foreign memory.
+        Negative indices count from the end. One out of range raises IndexError, except where a
+        compiler cannot. It then gives some value, and never reads foreign memory.
         """
         x, indices = self.array(x), self.integer_array(indices, "indices")
         return self._take(x, indices, required_axis(axis, x.ndim))

@@ -14,16 +14,17 @@ from .like_numpy.space import like_numpy_space
 from .narrow.namespace import narrowed
 from .wrapped.array import Array, hold
 from .wrapped.space import space_of, wrap_leaf
+from .wrapped.views import alias
 
 if TYPE_CHECKING:
     from .._core.namespace import Namespace
 
 
 def _wrap_like_numpy(x: Any) -> Any:
-    array = wrap_leaf(x)
-    if type(array) is not Array:
+    if type(array := wrap_leaf(x)) is not Array:
         return array
-    return hold(like_numpy_space(array._space.backend), array._native)
+    space = like_numpy_space(array._space.backend)
+    return alias(space, x) if array is x else hold(space, x)
 
 
 def wrap(x: Any, /, *, like_numpy: bool = False) -> Any:
@@ -31,7 +32,7 @@ def wrap(x: Any, /, *, like_numpy: bool = False) -> Any:
 
     Tuples, lists, dicts and their subclasses are wrapped item by item. Wrapped arrays, Python
     scalars, strings and None stay as they are. `like_numpy` is that of `wrapped`; an array that was
-    wrapped without it is wrapped anew.
+    wrapped without it gives a view that has it.
     """
     return map_structure(_wrap_like_numpy if like_numpy else wrap_leaf, x)
 
@@ -55,8 +56,8 @@ def _is_like_numpy(xp: Any) -> bool:
 def wrapped(xp: Any, /, *, like_numpy: bool = False) -> Namespace:
     """The namespace whose functions take and return wrapped arrays of the backend of `xp`.
 
-    `like_numpy=True` is for code that assumes two things of NumPy: that the default dtypes have 64
-    bits, and that a slice or a reshaped array shares what is written with its base.
+    `like_numpy=True` is for code that assumes of NumPy what the standard does not promise: default
+    dtypes of 64 bits, `.T` of any rank, and a `numpy.asarray(x)` that can be written to.
     """
     if like_numpy or _is_like_numpy(xp):
         return like_numpy_space(backend_of(xp)).namespace
@@ -66,7 +67,7 @@ def wrapped(xp: Any, /, *, like_numpy: bool = False) -> Namespace:
 def narrow(xp: Any, /) -> Namespace:
     """The namespace `xp` with nothing 64-bit, in inputs, requests, defaults or results.
 
-    An integer that does not fit raises OverflowError, unless the array is traced or lazy.
+    An integer that does not fit raises OverflowError, unless the array is traced.
     Given a wrapped namespace, it returns a wrapped one.
     """
     backend = narrowed(backend_of(xp))

@@ -73,9 +73,10 @@ def refuse_keywords(function: Definition, kwargs: dict[str, Any], allowed: froze
 
 
 def fill(
-    layer: Layer, base: Any, adapt: Callable[[Definition, Implementation], Implementation]
+    layer: Layer, backend: Backend, adapt: Callable[[Definition, Implementation], Implementation]
 ) -> None:
-    """Give `layer` the constants and dtypes of `base`, and an adaptation of each function."""
+    """Give `layer` the constants and dtypes of a backend, and an adaptation of each function."""
+    base = backend.xp
     members: dict[str, Any] = {"__array_api_version__": API_VERSION}
     for name in (*CONSTANTS, *NAMES):
         if hasattr(base, name):
@@ -91,7 +92,8 @@ def fill(
         source = getattr(base, function.chapter, None) if in_extension else base
         if not hasattr(source, function.name):  # only in a library that we do not adapt
             continue
-        adapted = named(function.name, adapt(function, getattr(source, function.name)))
+        own = backend.checking.get(function.name) or getattr(source, function.name)
+        adapted = named(function.name, adapt(function, own))
         adapted.__doc__ = function.text
         adapted.__module__, adapted.__qualname__ = PACKAGE, f"{layer._path}.{function.path}"
         vars(adapted)["__wrapped__"] = MethodType(function.body, layer)  # for its signature

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from .._assembly.diagnosis import restate
-from .._core.dispatch import is_array_api_obj, type_name
+from .._core.dispatch import array_namespace, is_array_api_obj, type_name
 from .._core.libraries import mark
-from .._layers.wrapped.indexing import as_value, normalize
+from .._layers.wrapped.indexing import as_value, normalize, without_ellipsis
 from .._layers.wrapped.space import space_of
 from .free import passage_for
 
@@ -18,9 +18,9 @@ class at:
     """A copy of `x` with some elements changed, as in `at(x)[key].add(value)`.
 
     `x` itself is never written to. The key is any of NumPy's, and may also be given as
-    `at(x, key)`. Negative indices count from the end. One out of range raises IndexError if its
-    value is at hand, and is otherwise dropped. The value broadcasts to `x[key]` and is cast to the
-    dtype of `x`; one of a higher kind, such as a float for integers, raises TypeError.
+    `at(x, key)`. Negative indices count from the end. One out of range raises IndexError,
+    unless a compiler hides its value and so drops it. The value broadcasts to `x[key]` and is cast
+    to the dtype of `x`; one of a higher kind, such as a float for integers, raises TypeError.
     """
 
     __slots__ = ("_key", "_x")
@@ -45,12 +45,17 @@ class at:
         space = space_of(passage.backend)
         try:
             x = passage.inward(self._x)
-            key = normalize(space, x, self._key, strictly=True)
+            key = normalize(space, x, self._key, reads=False)
             value = as_value(space, x, passage.inward(value))
         except Exception as error:
             restate(passage.backend.plain, name, error, [])
             raise
-        return passage.call("update", name, (x, key, value, operation), {})
+        if not key or key[0] is not Ellipsis:
+            return passage.call("update", name, (x, key, value, operation), {})
+        result = passage.call(
+            "update", name, (*without_ellipsis(space, x, key), value, operation), {}
+        )
+        return array_namespace(result).squeeze(result, axis=0)
 
     def set(self, value: Any, /) -> Any:
         """Replace the elements. Where an index is repeated, its last value stays."""

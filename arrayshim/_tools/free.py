@@ -17,6 +17,7 @@ from .._functions.beyond import Function
 from .._functions.definition import Definition
 from .._functions.modules import functions_of
 from .._layers.wrapped.array import hold
+from .._layers.wrapped.symbols import as_compared
 
 _INERT = frozenset([bool, int, float, complex, str, type(None)])
 
@@ -79,7 +80,7 @@ class Passage:
             return tuple(items) if type(x) is tuple else type(x)(*items)
         backend: Any = self.backend
         if not backend.owns(x):
-            return x
+            return x if self.space is None else as_compared(x)
         x = backend.narrow(x) if backend.is_narrow else x
         return x if self.space is None else hold(self.space, x)
 

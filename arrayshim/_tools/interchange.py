@@ -6,22 +6,21 @@ from typing import Any
 
 from .._core.backend import Backend
 from .._core.dispatch import array_namespace, is_array_api_obj, type_name
-from .._core.errors import GradientWarning
 from .._core.foreign import backend_of
 from .._core.host import host_backend
 from .._core.lattice import NARROWED, STANDARD
-from .._core.standard import warn
 from .._core.types import DLPACK_CUDA, Device, Native
 from .._layers.api import narrow, unwrap, wrapped
 from .._layers.narrow.backend import NarrowBackend
-from .._layers.wrapped.array import hold
+from .._layers.wrapped.array import Array, hold
+from .._layers.wrapped.views import alias
 
 
 def to_numpy(x: Any, /) -> Any:
     """The values of any library's array, native or wrapped, as a NumPy array of the same dtype.
 
     The result shares memory with `x` where that is safe, and may be read-only. This is the way to
-    read values without their gradient, so it gives no `GradientWarning`.
+    read values without their gradient, so it raises no `GradientWarning`.
     """
     return _to_host(*_source("to_numpy", x))
 
@@ -31,29 +30,22 @@ def move_to(x: Any, xp: Any, /, *, device: Device | None = None) -> Any:
 
     The result shares memory with `x` where that is safe. Raises TypeError if `xp` cannot hold
     the dtype, unless `xp` is narrowed and so asks for 32 bits. No gradient passes from one library
-    to another, so an array that is recording one gives a `GradientWarning`.
+    to another, so an array that is recording one raises `GradientWarning`.
     """
     source, native = _source("move_to", x)
     target, given = backend_of(xp), native
     if source.library != target.library:
-        moved = _change_library(source, native, target, device)
-        if source.transforms.is_recording(native):
-            message = (
-                f"Moving from {source.library} to {target.library} cuts a gradient that is being "
-                "recorded. If that is meant, stop the gradient first, or move to_numpy(x)."
-            )
-            warn(message, GradientWarning)
-        native = moved
+        source.require_unrecorded(native, f"Moving to {target.library}")
+        native = _change_library(source, native, target, device)
     elif isinstance(target, NarrowBackend):
-        # `asarray` would drop a mask.
-        native = target.narrow(native) if hasattr(native, "mask") else target.xp.asarray(native)
+        native = target.xp.asarray(native)
     if device is not None:
         native = target.to_device(native, device)
     if not hasattr(xp, "__backend__") or xp.__backend__ is target:
         return native
     space = wrapped(xp).__backend__  # type: ignore[attr-defined]
-    is_unchanged = type(x) is space.array_type and x._space is space and native is given
-    return x if is_unchanged else hold(space, native)
+    is_unchanged = isinstance(x, Array) and space.is_unchanged(given, native)
+    return alias(space, x) if is_unchanged else hold(space, native)
 
 
 def _source(function: str, x: Any) -> tuple[Backend, Native]:
@@ -66,7 +58,6 @@ def _source(function: str, x: Any) -> tuple[Backend, Native]:
 
 
 def _to_host(source: Backend, native: Native) -> Any:
-    source.require_unmasked(native)
     # A write through shared memory would corrupt a gradient without autograd noticing.
     return source.to_numpy(source.kept_for_gradient(native, 0))
 

@@ -12,27 +12,29 @@ from .._core.dispatch import array_namespace, is_array_api_obj
 from .._core.foreign import backend_of
 from .._core.host import is_numpy_scalar
 from .._core.naming import named
-from .._core.structures import map_structure
+from .._core.structures import contents_of, map_structure, refill
 from .._layers.api import unwrap
 from .._layers.wrapped.array import Array, hold
 from .._layers.wrapped.space import space_of
+from .._layers.wrapped.symbols import as_compared
 
 F = TypeVar("F", bound=Callable[..., Any])
 _INERT = frozenset([bool, int, float, complex, str, bytes, type(None)])
 
 
 class _Call:
-    """The passage of one call's arguments."""
+    """The passage of one call's arguments, and of what the function does to them."""
 
-    __slots__ = ("has_numpy_scalars", "is_nested", "takes_numpy_scalars", "wrappers")
+    __slots__ = ("copies", "has_numpy_scalars", "is_nested", "takes_numpy_scalars", "wrappers")
 
     def __init__(self) -> None:
-        self.wrappers: dict[int, Array] = {}  # by the identity of the native array
+        self.wrappers: dict[int, tuple[Array, Any]] = {}  # with the native array, by its identity
+        self.copies: list[_Copy] = []
         self.is_nested = self.has_numpy_scalars = self.takes_numpy_scalars = False
 
     def leaf(self, x: Any) -> Any:
         if type(x) in _INERT:
-            return x
+            return as_compared(x)
         if isinstance(x, Array):
             self.is_nested = True
             return x
@@ -42,12 +44,24 @@ class _Call:
             self.has_numpy_scalars = True
             return x
         if id(x) not in self.wrappers:
-            self.wrappers[id(x)] = hold(space_of(backend_of(array_namespace(x))), x)
-        return self.wrappers[id(x)]
+            self.wrappers[id(x)] = hold(space_of(backend_of(array_namespace(x))), x), x
+        return self.wrappers[id(x)][0]
+
+    def copied(self, original: Any, copy: Any) -> Any:
+        if isinstance(original, tuple):
+            return copy
+        # A model's own code knows only native arrays. Dynamo cannot ask a dict.
+        if not isinstance(original, (dict, list)) and callable(original):
+            return original
+        for earlier in self.copies:
+            if id(earlier.original) == id(original):
+                return earlier.copy
+        self.copies.append(_Copy(original, copy, contents_of(copy)))
+        return copy
 
     def inward(self, x: Any) -> Any:
-        if isinstance(x, (dict, list, tuple)):
-            return map_structure(self.leaf, x, lazily=True)
+        if isinstance(x, (dict, list, tuple)) or hasattr(type(x), "__dataclass_fields__"):
+            return map_structure(self.leaf, x, records=True, lazily=True, copied=self.copied)
         return self.leaf(x)
 
     def all_inward(self, values: list[Any]) -> list[Any]:
@@ -57,6 +71,51 @@ class _Call:
             self.takes_numpy_scalars = True
             return [self.inward(x) for x in values]
         return result
+
+    def pass_on_changes(self) -> None:
+        """What the function has added to, or replaced in, a list, dict or dataclass."""
+        for one in self.copies:
+            keys, values = now = contents_of(one.copy)
+            if keys != one.contents[0] or [*map(id, values)] != [*map(id, one.contents[1])]:
+                refill(one.original, keys, [self.as_given(x) for x in values])
+                one.contents = now
+
+    def as_given(self, x: Any) -> Any:
+        for one in self.copies:
+            if id(x) == id(one.copy):
+                return one.original
+        if not self.is_nested:
+            return _outward(x)
+        is_ours = isinstance(x, Array) and self.wrappers.get(id(x._own), (None,))[0] is x
+        return x._own if is_ours else x
+
+    def require_writes_to_arrive(self, result: Any) -> None:
+        for wrapper, native in self.wrappers.values():
+            # A NumPy scalar stands for a number, which `+=` does not change for the caller either.
+            if wrapper._own is not native and wrapper._native is not native:  # noqa: SIM102
+                if not is_numpy_scalar(native) and not _is_among(wrapper, result):
+                    raise TypeError(
+                        "A portable function wrote into an argument, but the caller's "
+                        f"{wrapper._space.library} array cannot be changed. Copy the argument "
+                        "first, or return it, or have the caller pass a wrapped array."
+                    )
+
+    def outward(self, result: Any) -> Any:
+        self.require_writes_to_arrive(result)
+        return result if self.is_nested else _outward(result)
+
+
+class _Copy:
+    """A container of the caller's, and the one with wrapped arrays that the function has got."""
+
+    def __init__(self, original: Any, copy: Any, contents: tuple[list[Any], list[Any]]) -> None:
+        self.original, self.copy, self.contents = original, copy, contents
+
+
+def _is_among(x: Array, result: Any) -> bool:
+    found: list[Any] = []
+    map_structure(found.append, result, records=True, lazily=True)
+    return bool([1 for leaf in found if leaf is x])
 
 
 def _inward(x: Any) -> Any:
@@ -103,16 +162,22 @@ def _is_function(x: Any) -> bool:
     return isinstance(x, functools.partial) or hasattr(x, "__name__")
 
 
-def _yielding_natives(inner: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+def _yielding(passage: _Call, inner: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
     resume: Callable[[Any], Any] = inner.send
     given = None
     while True:
         try:
             value = resume(given)
         except StopIteration as stop:
-            return _outward(stop.value)
+            return passage.outward(stop.value)
+        finally:
+            passage.pass_on_changes()
+        value = passage.outward(value)
+        # What has been yielded has arrived, so only a later write could be lost.
+        passage.wrappers = {key: (x, x._native) for key, (x, _) in passage.wrappers.items()}
         try:
-            resume, given = inner.send, _inward((yield _outward(value)))
+            sent = yield value
+            resume, given = inner.send, sent if passage.is_nested else _inward(sent)
         except GeneratorExit:
             inner.close()
             raise
@@ -120,8 +185,11 @@ def _yielding_natives(inner: Generator[Any, Any, Any]) -> Generator[Any, Any, An
             resume, given = inner.throw, error
 
 
-async def _awaiting_natives(inner: Any) -> Any:
-    return _outward(await inner)
+async def _awaiting(passage: _Call, inner: Any) -> Any:
+    try:
+        return passage.outward(await inner)
+    finally:
+        passage.pass_on_changes()
 
 
 def _takes_self(function: Callable[..., Any]) -> bool:
@@ -135,11 +203,12 @@ def _takes_self(function: Callable[..., Any]) -> bool:
 def portable(function: F, /) -> F:
     """Let a function's callers pass and get native arrays, while its body sees wrapped ones.
 
-    Arrays are wrapped also inside lists, tuples and dicts, and results unwrapped inside those and
-    dataclasses. If any argument arrives wrapped the results stay so, and portable functions can
+    Arrays are wrapped, and results unwrapped, also inside lists, tuples, dicts and dataclasses.
+    If any argument arrives wrapped the results stay so, and portable functions can
     thus call each other. Otherwise an argument that is a function gets native arrays.
 
-    Whether a write into an argument reaches the caller depends on the backend: copy it first.
+    A write into an argument reaches the caller. If the caller's array is native and immutable, it
+    raises TypeError instead, unless the function returns that argument.
     """
     if isinstance(function, (classmethod, staticmethod)):
         return type(function)(portable(function.__func__))
@@ -157,12 +226,18 @@ def portable(function: F, /) -> F:
         if kwargs:
             count = len(values) - len(kwargs)
             values, kwargs = values[:count], dict(zip(kwargs, values[count:], strict=True))
-        result = function(*args[:skipped], *values, **kwargs)
-        if passage.is_nested or (skipped and args and result is args[0]):
-            return result
+        try:
+            result = function(*args[:skipped], *values, **kwargs)
+        finally:
+            passage.pass_on_changes()
         if type(result) is GeneratorType:
-            return _yielding_natives(result)
-        return _awaiting_natives(result) if type(result) is CoroutineType else _outward(result)
+            return _yielding(passage, result)
+        if type(result) is CoroutineType:
+            return _awaiting(passage, result)
+        if skipped and args and result is args[0]:
+            passage.require_writes_to_arrive(None)
+            return result
+        return passage.outward(result)
 
     def generate(*args: Any, **kwargs: Any) -> Any:
         return (yield from call(*args, **kwargs))

@@ -15,6 +15,7 @@ from .._core.libraries import LIBRARIES, library_of, library_of_namespace
 from .._core.naming import named
 from .._core.types import Device
 from .._layers.wrapped.array import Array
+from .._layers.wrapped.links import View
 
 
 def _compat() -> Any:
@@ -89,6 +90,8 @@ def is_lazy_array(x: object) -> bool:
 def is_writeable_array(x: object) -> bool:
     """Whether `x[key] = value` works."""
     if isinstance(x, Array):
+        if x._own is None and isinstance(link := x._link, View):
+            return link.path.is_writeable() and is_writeable_array(link.base)
         flags = getattr(x._native, "flags", None)
         return x.ndim == 0 or getattr(flags, "writeable", True)
     backend = _native_backend(x)

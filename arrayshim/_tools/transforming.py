@@ -13,7 +13,7 @@ from .._core.shapes import normalize_axis
 from .._core.trees import ARRAY, Layout
 from .._core.types import Native
 from .._formulas.flow import Arrays, Flow, Step
-from .._layers.autocast.scope import state as autocast_state
+from .._layers.autocast.scope import current_name
 from .control import common_length, no_rows, stand_ins
 from .parts import Pattern, Setting, arrays_in, rebuilt
 
@@ -68,7 +68,7 @@ def jit(f: Callable[P, T], /) -> Callable[P, T]:
             layout, arrays = setting.split((args, kwargs))
         if not setting.flow.compiles_now(arrays):
             return f(*args, **kwargs)
-        key = setting.flow, layout, setting.flow.signature(arrays), autocast_state.name
+        key = setting.flow, layout, setting.flow.signature(arrays), current_name()
         try:
             trace = traces.get(key)
         except TypeError as error:

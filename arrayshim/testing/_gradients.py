@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .._core.errors import GradientWarning
 from .._layers import api
 from .._tools.interchange import move_to, to_numpy
-from . import _blame, _libraries
+from . import _libraries
 from ._comparison import default_rtol, host_difference
 from ._differences import Probe, Slope, probes, slopes, typical_size
 from ._results import Path, is_array, name_of
@@ -96,22 +95,14 @@ class GradientCheck:
         return [_in_double(to_numpy(gradient)) for gradient in found]
 
     def fault(self, name: str) -> Fault | None:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", GradientWarning)
-            found = {
-                (path, i): gradient
-                for path in self.weights
-                for i, gradient in zip(self.moving, self._gradients(name, path), strict=True)
-            }
+        found = {
+            (path, i): gradient
+            for path in self.weights
+            for i, gradient in zip(self.moving, self._gradients(name, path), strict=True)
+        }
         for (path, i), gradient in found.items():
             if detail := self._wrong_slope(path, i, gradient) or self._dissent(path, i, gradient):
-                detail = f"Gradient of {name_of(path)} by input array {i + 1}: {detail}"
-                for cut in caught:
-                    if cut.category is GradientWarning:
-                        return Fault(
-                            detail, _blame.Line(cut.filename, cut.lineno), str(cut.message)
-                        )
-                return Fault(detail)
+                return Fault(f"Gradient of {name_of(path)} by input array {i + 1}: {detail}")
         self.agreed = self.agreed or (name, found)
         return None
 

@@ -37,9 +37,9 @@ def check_portable(
 ) -> None:
     """Run `fn` on every installed backend, and print a table of how each run went.
 
-    A run fails if it raises, changes an input, or differs from the run on NumPy. If any does, the
-    table becomes the message of an AssertionError. NumPy arrays among the arguments are copied to
-    each backend, and wrapped if `wrap` is true; other arguments are passed as they are.
+    A run fails if it raises, or if its results or what it leaves in its inputs differ from NumPy's.
+    If any does, the table becomes the message of an AssertionError. NumPy arrays among the
+    arguments are copied to each backend, and wrapped if `wrap` is true. Others are unchanged.
 
     With `gradients`, each backend that has them also has to agree with finite differences, and
     with the other backends.

@@ -13,7 +13,7 @@ from .._core.dispatch import type_name
 from .._core.naming import named
 from .._core.structures import leaves_of, map_structure
 from .._layers import api
-from .._tools.interchange import move_to
+from .._tools.interchange import move_to, to_numpy
 from . import _libraries
 from ._results import Path, flatten, is_array
 
@@ -21,7 +21,7 @@ _ARRAY = object()  # marks the place of an array among the arguments
 
 
 class Subject:
-    """One function and its arguments, with what it returns on NumPy."""
+    """One function and its arguments, with what it does on NumPy."""
 
     def __init__(self, fn: Callable[..., Any], args: tuple[Any, ...], wrap: bool) -> None:
         self.fn, self.wrap = fn, wrap
@@ -34,7 +34,8 @@ class Subject:
         self.hosts = [np.array(x, subok=np.ma.is_masked(x)) for x in arrays]
         self.template = map_structure(lambda x: _ARRAY if is_array(x) else x, args)
 
-        results = self.results(self.inputs("numpy"))
+        results = self.results(inputs := self.inputs("numpy"))
+        self.left = [to_numpy(x).copy() for x in inputs]  # the inputs, after any write into them
         for leaf in results.values():
             if not isinstance(leaf, int | float | complex | None) and not is_array(leaf):
                 raise TypeError(
@@ -63,19 +64,23 @@ class Subject:
     def results(self, inputs: list[Any]) -> dict[Path, Any]:
         return dict(self._call(inputs))
 
-    def results_in(self, mode: str, name: str, inputs: list[Any]) -> dict[Path, Any]:
+    def outcome_in(self, mode: str, name: str) -> tuple[dict[Path, Any], list[Any]]:
+        """The results, and the inputs as the caller then has them."""
+        inputs = self.inputs(name)
         transforms = _libraries.backend(name).transforms
         if mode != "compiled":
             with transforms.computing_forbidden() if mode == "lazy" else contextlib.nullcontext():
-                return self.results(inputs)
+                return self.results(inputs), inputs
 
         outlines = []  # a compiler would reorder a dict, and refuse most other containers
 
         def traced(*natives: Any) -> list[Any]:
-            pairs = self._call(self.given(natives))
+            pairs = self._call(given := self.given(natives))
             outlines.append([(path, leaf is None) for path, leaf in pairs])
-            return [leaf for _, leaf in pairs if leaf is not None]
+            left = api.unwrap(given) if self.wrap else []  # the wrappers are made in here
+            return [*[leaf for _, leaf in pairs if leaf is not None], *left]
 
         # Its own code object keeps each check out of the others' share of recompiles.
         leaves = iter(transforms.compile(named("traced", traced))(*api.unwrap(inputs)))
-        return {path: None if is_none else next(leaves) for path, is_none in outlines[-1]}
+        results = {path: None if is_none else next(leaves) for path, is_none in outlines[-1]}
+        return results, list(leaves) or inputs

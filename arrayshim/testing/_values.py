@@ -42,21 +42,24 @@ class ValueCheck:
     check_dtype: bool
 
     def fault(self, name: str, mode: str) -> Fault | None:
-        inputs = self.subject.inputs(name)
-        results = self.subject.results_in(mode, name, inputs)
-        if detail := self.changed_input(inputs):
-            return Fault(detail, self.line_that_writes(name))
+        results, inputs = self.subject.outcome_in(mode, name)
         if detail := self.wrong_result(results, _libraries.backend(name).library):
             return Fault(detail, *self.divergence(name, of_dtype=_DTYPES_DIFFER in detail))
+        if detail := self.wrong_input(inputs):
+            return Fault(detail, self.line_that_writes("numpy") or self.line_that_writes(name))
         return None
 
     # What went wrong
 
-    def changed_input(self, inputs: list[Any]) -> str | None:
-        for number, (x, host) in enumerate(zip(inputs, self.subject.hosts, strict=True), 1):
-            if host_difference(to_numpy(x), host, 0, 0, True):
-                return f"Input array {number} was changed."
+    def wrong_input(self, inputs: list[Any]) -> str | None:
+        for number, (x, left) in enumerate(zip(inputs, self.subject.left, strict=True), 1):
+            if fault := self.difference(to_numpy(x), left, True):
+                return f"Input array {number} is not left as on NumPy. {fault}"
         return None
+
+    def is_any_changed(self, inputs: list[Any]) -> bool:
+        pairs = zip(inputs, self.subject.hosts, strict=True)
+        return any(host_difference(to_numpy(x), host, 0, 0, True) for x, host in pairs)
 
     def wrong_result(self, results: dict[Any, Any], library: str) -> str | None:
         if fault := structure_difference(results, self.subject.expected):
@@ -96,7 +99,7 @@ class ValueCheck:
     def line_that_writes(self, name: str) -> _blame.Line | None:
         inputs = self.subject.inputs(name)
         steps = _blame.follow(
-            lambda: self.subject.results(inputs), lambda _: self.changed_input(inputs)
+            lambda: self.subject.results(inputs), lambda _: self.is_any_changed(inputs)
         )
         return next((step.line for step in steps if step.observed), None)
 

@@ -24,16 +24,6 @@ def test_a_sum_of_the_arrays_own_product_under_vmap(xp):
     np.testing.assert_allclose(found, np.sum(x**2, axis=1), rtol=1e-5)
 
 
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="JAX converts the operand itself")
-def test_a_numpy_operand_does_not_wrap_without_x64(xp):
-    with jax.enable_x64(False):
-        try:
-            found = xp.negative(np.int64([2**32 + 1]))
-        except OverflowError:
-            return
-    assert found.tolist() == [-(2**32) - 1]
-
-
 @pytest.mark.xfail(raises=NotImplementedError, strict=True, reason="StableHLO has no such op")
 def test_a_transform_of_symbolic_length_is_exported(xp):
     spec = jax.ShapeDtypeStruct(jax.export.symbolic_shape("n"), "complex64")

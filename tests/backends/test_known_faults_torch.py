@@ -1,11 +1,9 @@
 """Faults on PyTorch that we cannot mend. Each test fails the run once its fault is cured."""
 
-import contextlib
-
 import numpy as np
 import pytest
 
-from arrayshim import AutoCastVariable, autocast, unwrap, wrap
+from arrayshim import unwrap, wrap
 from tests.harness.dynamic import torch_compile, torch_export
 
 pytestmark = pytest.mark.library("torch")
@@ -13,42 +11,6 @@ pytestmark = pytest.mark.library("torch")
 
 def known(reason, error=AssertionError):
     return pytest.mark.xfail(reason=reason, raises=error, strict=True)
-
-
-def checkpointed_gradient(backend, scope_inside=False, **options):
-    """The gradient in `x` of `x * w`, where `w` reads as 1 in the scope, and otherwise as 1.001."""
-    from torch.utils.checkpoint import checkpoint
-
-    w = AutoCastVariable(backend.array(np.float32([1.001])))
-    x = backend.array(np.float32([1])).requires_grad_()
-
-    def function(x):
-        with autocast("bfloat16") if scope_inside else contextlib.nullcontext():
-            return x * unwrap(w * 1)
-
-    with autocast("bfloat16"):
-        y = checkpoint(function, x, **options)
-    y.backward()
-    return x.grad.item()
-
-
-@known("The function is recomputed outside the scope, in silence.")
-def test_reentrant_checkpoint_keeps_the_autocast_scope(backend):
-    assert checkpointed_gradient(backend, use_reentrant=True) == 1
-
-
-@known("The function is recomputed outside the scope, and PyTorch sees other dtypes.", RuntimeError)
-def test_checkpoint_keeps_the_autocast_scope(backend):
-    assert checkpointed_gradient(backend, use_reentrant=False) == 1
-
-
-def test_the_ways_to_checkpoint_in_a_scope(backend):
-    def contexts():
-        return contextlib.nullcontext(), autocast("bfloat16")
-
-    assert checkpointed_gradient(backend, scope_inside=True, use_reentrant=True) == 1
-    assert checkpointed_gradient(backend, scope_inside=True, use_reentrant=False) == 1
-    assert checkpointed_gradient(backend, use_reentrant=False, context_fn=contexts) == 1
 
 
 @known("A contracted axis of symbolic size is left to BLAS, which drifts.")

@@ -36,6 +36,8 @@ def test_nothing_is_evaluated(backend, xp, chapter):
     for one in traceable_cases(backend, chapter, ("float32", "int16", "complex64", "bool")):
         given = [mx.stack([x])[0] if backend.is_native(x) else x for x in arguments(backend, one)]
         one.call.run(xp, *given)
+        if one.call.path in ("take", "take_along_axis", "pow"):  # integers are read to check them
+            given = [x for x in given if getattr(x, "dtype", None) in (xp.float32, xp.complex64)]
         assert not any(xp.__backend__.has_values(x) for x in given if backend.is_native(x)), one
 
 
@@ -408,17 +410,20 @@ def test_large_operands_take_bounded_memory(xp):
 
 def test_indices_out_of_range_touch_no_other_memory(backend):
     output = run_python("""
-        import arrayshim, arrayshim.mlx
+        import arrayshim, arrayshim.mlx, mlx.core as mx
         xp = arrayshim.wrapped(arrayshim.mlx)
-        show = lambda x: print(arrayshim.unwrap(x).tolist())
+
+        def show(function, indices):  # under vmap, where they cannot be checked
+            run = lambda i: arrayshim.unwrap(function(arrayshim.wrap(i)))
+            print(mx.vmap(run)(arrayshim.unwrap(indices)[None])[0].tolist())
+
         x, far = xp.asarray([1, 2, 3]), xp.asarray([2**40, -2**40, 3, -4, -2])
-        for read in (xp.take(x, far), xp.take_along_axis(x, far), x[far]):
-            show(read)
-        show(x[xp.asarray([2**64 - 1], dtype=xp.uint64)])
-        show(xp.searchsorted(x, 0, sorter=far[:3]))
-        show(x[:: 2**40])
-        x[far] = 0
-        show(x)
+        for read in (lambda i: xp.take(x, i), lambda i: xp.take_along_axis(x, i), lambda i: x[i]):
+            show(read, far)
+        show(lambda i: x[i], xp.asarray([2**64 - 1], dtype=xp.uint64))
+        print(xp.searchsorted(x, 0, sorter=far[:3]).tolist())
+        print(x[:: 2**40].tolist())
+        show(lambda i: x.__setitem__(i, 0) or x, far)
     """)
     assert output.splitlines() == [*["[3, 1, 3, 1, 2]"] * 3, "[3]", "0", "[1]", "[1, 0, 3]"]
 

@@ -6,7 +6,6 @@ convention for complex gradients plays a part.
 
 import functools
 import importlib
-import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -159,25 +158,20 @@ def conversion_verdicts(backend, texts, **names):
     def square(text, x):
         return x * unwrap(evaluate(text, x=x, xp=backend.xp, **names))
 
-    def warned(text, differentiate):
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            try:
-                function = functools.partial(square, text)
-                if differentiate:
-                    found = slope(backend, function, 3)
-                else:
-                    found = backend.to_numpy(function(backend.array(np.asarray(3, "float32"))))
-            except Exception as error:
-                found = error
-        return found, any(issubclass(w.category, gradient_warning) for w in caught)
-
-    gradient_warning = getattr(arrayshim, "GradientWarning", ())
     for text in texts:
-        value, is_loud = warned(text, differentiate=False)
-        if is_loud:
-            yield f"{text} warned although nothing was being recorded"
-        elif not isinstance(value, Exception):  # otherwise this backend has no such conversion
-            found, is_loud = warned(text, differentiate=True)
-            is_fine = is_loud or isinstance(found, Exception) or np.isclose(found, 6)
-            yield None if is_fine else f"{text} gave the gradient {found}, not 6, in silence"
+        function = functools.partial(square, text)
+        try:
+            backend.to_numpy(function(backend.array(np.asarray(3, "float32"))))
+        except arrayshim.GradientWarning:
+            yield f"{text} was refused although nothing was being recorded"
+            continue
+        except Exception:  # this backend has no such conversion
+            continue
+        try:
+            found = slope(backend, function, 3)
+            yield None if np.isclose(found, 6) else f"{text} gave the gradient {found}, not 6"
+        except arrayshim.GradientWarning as error:
+            yield None if "stop_gradient" in str(error) else f"{text} names no way round"
+        except Exception as error:  # as loud, but in the backend's words
+            is_wrapped = "wrap(x)" in text and not text.startswith(("wrapped(", "narrow("))
+            yield f"{text} raised {error!r:.100}" if is_wrapped else None

@@ -25,6 +25,7 @@ def test_gradient_warning_is_a_warning():
 
 def test_conversions_keep_the_gradient_or_are_loud(backend):
     texts = [
+        *["wrap(x).item()", "wrap(x)[None].tolist()[0]", "float(host.asarray([x])[0])"],
         *["float(wrap(x))", "complex(wrap(x)).real", "math.fabs(wrap(x))"],
         *["float(wrap(x) * 1)", "float(np.asarray(wrap(x)))", "float(np.positive(wrap(x)))"],
         *["float(np.array([wrap(x)])[0])", "float(np.from_dlpack(wrap(x)))"],
@@ -105,3 +106,14 @@ def test_reading_a_parameter_without_recording_does_not_warn(backend):
     with torch.no_grad(), warnings.catch_warnings():
         warnings.simplefilter("error")
         assert float(x) == int(x) == complex(x) == 2
+
+
+@pytest.mark.library("tensorflow")
+@pytest.mark.parametrize("text", ["w[0] = x; w[0]", "w += x; w[0]", "w[::-1][0] = wrap(x); w[1]"])
+def test_a_write_into_a_tf_variable_cuts_no_gradient(backend, text):
+    import tensorflow as tf
+
+    w = wrap(tf.Variable([0.0, 0.0]))
+    with pytest.raises(arrayshim.GradientWarning, match="stop_gradient"):
+        slope(backend, lambda x: unwrap(evaluate(text, w=w, x=x, wrap=wrap)), np.float32(3))
+    assert w.tolist() == [0, 0]

@@ -1,6 +1,6 @@
 """`to_numpy` and `move_to`, and conversion by a wrapped namespace."""
 
-import warnings
+import functools
 
 import array_api_strict as strict
 import ml_dtypes
@@ -10,6 +10,7 @@ import pytest
 import arrayshim.numpy
 from arrayshim import Array, array_namespace, device, move_to, narrow, to_numpy, wrap, wrapped
 from arrayshim._core.lattice import INTEGER_RANGE, NAMES, NARROWED
+from arrayshim.transforms import stop_gradient
 from tests.harness.backends import discover
 from tests.harness.derivatives import differentiating, slope
 from tests.harness.held_data import FORMS
@@ -178,22 +179,19 @@ def test_read_only_memory_is_never_written(xp):
 
 
 @differentiating
-def test_a_move_that_cuts_a_gradient_warns(backend, xp):
+def test_a_move_that_would_cut_a_gradient_raises(backend, xp):
     def square(move, x):
         return x * move_to(move(x), xp)
 
-    with pytest.warns(arrayshim.GradientWarning, match="to NumPy cuts a gradient") as caught:
-        try:
-            assert slope(backend, lambda x: square(lambda y: move_to(y, np), x), 3) == 3
-        except TypeError:  # JAX refuses by itself
-            assert backend.library == "jax"
-            pytest.skip("a tracer has no values to move")
-    assert [warning.filename for warning in caught] == [__file__]
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert slope(backend, lambda x: square(to_numpy, x), 3) == 3
-        assert slope(backend, lambda x: square(lambda y: move_to(y, narrow(xp)), x), 3) == 6
-        move_to(backend.array(np.ones(2, "float32")), np)
+    for move in (lambda y: move_to(y, np), arrayshim.numpy.asarray):
+        with pytest.raises(arrayshim.GradientWarning, match="stop_gradient"):
+            slope(backend, functools.partial(square, move), 3)
+    assert slope(backend, lambda x: square(lambda y: move_to(y, narrow(xp)), x), 3) == 6
+    move_to(backend.array(np.ones(2, "float32")), np)
+    if backend.library != "jax":  # whose tests take gradients under jit, where there are no values
+        assert slope(backend, functools.partial(square, to_numpy), 3) == 3
+        stopped = functools.partial(square, lambda y: move_to(stop_gradient(y), np))
+        assert slope(backend, stopped, 3) == 3
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -212,7 +210,6 @@ def test_long_arrays_as_users_hold_them(backend, xp, form):
         move_to(form(numbers << 32), narrow(xp))
 
 
-@pytest.mark.filterwarnings("ignore::arrayshim.GradientWarning")
 def test_tensors_with_gradients_and_lazy_views(target):
     torch = pytest.importorskip("torch")
     leaf = torch.tensor([1 + 2j, 3 - 4j], requires_grad=True)
@@ -221,7 +218,8 @@ def test_tensors_with_gradients_and_lazy_views(target):
     if "complex64" in held(target):
         cases += [(leaf, values), (leaf.conj(), values.conj())]
     for tensor, expected in cases:
-        assert_identical(to_numpy(move_to(tensor, target.xp)), expected)
+        with torch.no_grad():
+            assert_identical(to_numpy(move_to(tensor, target.xp)), expected)
     to_numpy(leaf)[0] = 0
     assert leaf[0] == 1 + 2j
     assert move_to(leaf, narrow(arrayshim.array_namespace(leaf))).requires_grad

@@ -22,6 +22,8 @@ class CuPyBackend(Backend):
     dtypes = NumPyDTypes(library)
     cuda_memory = "mutable"
     writes_in_place = True
+    own_views = ("forward", "reversed")
+    unchecked = ("floor_divide", "pow", "remainder", "take", "take_along_axis")
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
@@ -57,15 +59,17 @@ class CuPyBackend(Backend):
         result.real, result.imag = real, imag
         return result
 
-    def is_at_hand(self, x: Native) -> bool:
-        return False
+    def checks_indices(self, x: Native) -> bool:
+        return False  # they wrap round
 
     def item(self, x: Native) -> Scalar:
         return x.item()
 
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
         with x.device:
-            return x[key]
+            result = x[key]
+            # CuPy gives one element as a view, so `x[0], x[1] = x[1], x[0]` would lose one.
+            return result.copy() if x.ndim and not result.ndim else result
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
         with x.device:

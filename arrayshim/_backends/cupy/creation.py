@@ -8,6 +8,7 @@ import array_api_compat.cupy as compat
 import cupy as cp
 import numpy as np
 
+from ..._core.foreign import require_convertible
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Shape
 from .backend import backend, declare, dtypes
 
@@ -78,6 +79,8 @@ def asarray(
     copy: bool | None = None,
     **kwargs: Any,
 ) -> Native:
+    if not isinstance(obj, cp.ndarray):
+        require_convertible(obj, "asarray")
     is_on_gpu = hasattr(obj, "__cuda_array_interface__")
     if copy is False:
         shared = cp.asarray(obj) if is_on_gpu and not isinstance(obj, cp.ndarray) else obj

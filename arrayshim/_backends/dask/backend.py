@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import dask.array as da
@@ -15,7 +17,8 @@ from ..._core.types import DType, Native, Size
 from ..._formulas.portable import Portable
 from ..numpy.backend import backend as _numpy_backend
 from ..numpy.dtypes import NumPyDTypes
-from . import LIBRARY
+from ..numpy.masks import IGNORING, refusing_masks
+from . import LIBRARY, tasks
 from .blocks import elementwise, size_along
 from .chunks import shape_of
 from .selection import assigned, read
@@ -51,6 +54,19 @@ class DaskBackend(HostBackend):
     array_types = (da.Array,)
     dtypes = DaskDTypes(library)
     transforms = DaskTransforms()
+    checks_later = True
+    unchecked = tuple([name for name in IGNORING if name not in ("concat", "stack")])
+
+    def with_check(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def checked(x: Any) -> Any:  # a graph need not declare that its blocks have masks
+            is_dask = isinstance(x, da.Array)
+            return elementwise(tasks.unmasked, x, dtype=x.dtype) if is_dask else x
+
+        def with_checked_blocks(*args: Any, **kwargs: Any) -> Any:
+            first = IGNORING[name]
+            return function(*args[:first], *map(checked, args[first:]), **kwargs)
+
+        return refusing_masks(self, name, with_checked_blocks)
 
     def as_array(self, obj: Any) -> Native:
         # Dask's own functions take NumPy arrays and lists too.
@@ -69,6 +85,12 @@ class DaskBackend(HostBackend):
     def size_as_operand(self, x: Native, axis: int) -> Any:
         return size_along(self.xp, x, axis)
 
+    def require(self, condition: Native, error: Exception, x: Native) -> Native:
+        if condition.chunks != x.chunks:  # or else each block is checked by itself
+            condition = self.xp.all(condition)
+        check = functools.partial(tasks.required, error)
+        return elementwise(check, x, condition, dtype=x.dtype, name="require")
+
     def complex(self, real: Native, imag: Native) -> Native:
         dtype = np.result_type(real.dtype, imag.dtype, np.complex64)
         return elementwise(_numpy_backend.complex, real, imag, dtype=dtype)
@@ -83,6 +105,8 @@ class DaskBackend(HostBackend):
         return read(self.xp, x, key)
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        if not hasattr(meta_from_array(x), "mask"):
+            self.require_unmasked(value)
         return self.overwrite(x, assigned(self.xp, x, key, value))
 
     def overwrite(self, x: Native, value: Native) -> Native:
@@ -103,11 +127,14 @@ class DaskBackend(HostBackend):
         return list(zip(itertools.product(*chunks), blocks, strict=True))
 
     def require_unmasked(self, x: Native) -> None:
-        if hasattr(meta_from_array(x), "mask"):
+        _numpy_backend.require_unmasked(x)  # Dask's functions take NumPy arrays too
+        if isinstance(x, da.Array) and hasattr(meta_from_array(x), "mask"):
             raise TypeError("A masked Dask array would lose its mask. Call da.ma.filled() first.")
 
     def to_numpy(self, x: Native) -> Any:
-        return np.asarray(x.compute())
+        self.require_unmasked(x)
+        _numpy_backend.require_unmasked(host := x.compute())  # which a graph need not declare
+        return np.asarray(host)
 
     def dlpack(self, x: Native, **options: Any) -> Any:
         return self.to_numpy(x).__dlpack__(**options)

@@ -200,6 +200,8 @@ def _assigned_by_blocks(xp: Any, x: Native, key: _Key, value: Native) -> Native:
 def as_indices(xp: Any, indices: Native) -> Native:
     if indices.dtype.kind not in "iu" and indices.size != 0:
         raise IndexError(f"Indices must be integers, not {indices.dtype}.")
+    if indices.dtype == np.uint64:  # the cast would make the largest negative
+        indices = xp.minimum(indices, np.iinfo(np.int64).max)
     return xp.astype(indices, np.int64, copy=False)
 
 

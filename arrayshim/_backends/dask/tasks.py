@@ -6,6 +6,7 @@ each keeps its name, underscore and all, and its signature, or such pickles woul
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -43,6 +44,17 @@ def _run(kernel: Kernel, count: int, paired: _Pairs, *given: Any) -> Any:
                 "match, call compute_chunk_sizes() on the Dask arrays before combining them."
             )
     return kernel(*blocks)
+
+
+def required(error: Exception, block: Any, condition: Any) -> Any:
+    if not np.all(np.ma.filled(condition, True)):
+        raise copy.copy(error)  # the graph may be run again
+    return block
+
+
+def unmasked(block: Any) -> Any:
+    numpy_backend.require_unmasked(block)
+    return block
 
 
 def _next_positions(axis: int, block: Any, before: range) -> range:

@@ -20,7 +20,12 @@ class JaxLibrary(Library):
         """JAX gives gradients for integer inputs as NumPy arrays with a dtype of its own."""
         return x.dtype == sys.modules["jax"].float0
 
-    def key_traces(self, key: str | None) -> None:
+    def is_replaying(self) -> bool:
+        from .trace_key import is_tracing
+
+        return is_tracing()
+
+    def key_traces(self, key: object) -> None:
         from .trace_key import set_trace_key
 
         set_trace_key(key)

@@ -13,13 +13,14 @@ from jax import export, lax
 from jax.sharding import AbstractMesh, NamedSharding, PartitionSpec
 
 from ..._assembly.declarations import Declarations
-from ..._core.backend import Backend
+from ..._core.backend import Backend, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.lattice import NAMES, NARROWED, RANK, SCALAR_RANK
 from ..._core.types import Device, DType, Native, Scalar, Size
 from ..._formulas.portable import Portable
 from . import LIBRARY
 from .devices import moved, on_its_device
+from .host_operands import with_host_operands
 from .transforms import JaxTransforms
 
 
@@ -79,9 +80,13 @@ class JaxBackend(Backend):
         },
     )
     transforms = JaxTransforms()
+    unchecked = ("floor_divide", "pow", "remainder", "take", "take_along_axis")
     cuda_memory = "immutable"
     # Libraries take None for no array at all. JAX takes this as a `device` that asks for nothing.
     unplaced = NamedSharding(AbstractMesh((), ()), PartitionSpec())
+
+    def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        return with_host_operands(self, name, function)
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
         return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
@@ -138,8 +143,11 @@ class JaxBackend(Backend):
     def has_values(self, x: Native) -> bool:
         return not isinstance(x, jax.core.Tracer)
 
-    def is_at_hand(self, x: Native) -> bool:
-        return self.has_values(x) and all(device.platform == "cpu" for device in x.devices())
+    def is_symbolic(self, x: Native) -> bool:
+        return isinstance(x, jax.core.Tracer)
+
+    def checks_indices(self, x: Native) -> bool:
+        return False  # it clamps, fills or drops
 
     def is_writeable(self, x: Native) -> bool:
         return False
@@ -148,6 +156,9 @@ class JaxBackend(Backend):
         return lax.stop_gradient(x).item() if isinstance(x, jax.core.Tracer) else x.item()
 
     def extremes(self, x: Native) -> list[Any]:
+        if isinstance(x, np.ndarray) or all(device.platform == "cpu" for device in x.devices()):
+            host = self.to_numpy(x)  # without a copy, and nothing has to be compiled
+            return [host.min().item(), host.max().item()]
         with jax.ensure_compile_time_eval():  # under jit, work on a constant would be traced too
             return super().extremes(x)
 
@@ -162,6 +173,13 @@ class JaxBackend(Backend):
 
     def overwrite(self, x: Native, value: Native) -> Native:
         return value
+
+    def picklable(self, x: Native) -> Any:
+        if x.dtype not in _WIDE_INTEGERS:
+            return x
+        # With x64 off, JAX's own unpickling wraps these to 32 bits.
+        call = operator.methodcaller("asarray", self.to_numpy(x))
+        return Rebuilt(call, self.picklable_namespace())
 
     def to_numpy(self, x: Native) -> Any:
         return np.asarray(_settled(x))

@@ -15,12 +15,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ..._core.foreign import warn_of_lost_gradient
+from ..._core.foreign import require_convertible
 from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import arange_length, require_possible
 from ..._core.structures import elements
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Shape, Size
 from .backend import backend, declare, dtypes, on_host, readable
+from .host_operands import require_held
 from .signs import INT32, require_signed_fit
 
 _HOLD_ANY_COUNT = {None, *dtypes.among("int32", "int64", "uint32", "uint64"), *dtypes.inexact}
@@ -112,21 +113,16 @@ def linspace(
 # From other objects
 
 
-def _require_fit(host: Any, dtype: DType | None) -> None:
-    """With x64 off, JAX wraps 64-bit integers to 32 bits without a warning."""
-    if host.dtype.kind in "iu" and host.size:
-        name = dtypes.names.get(host.dtype if dtype is None else dtypes.requested(dtype))
-        if name is not None and dtypes.held(name) != name:
-            for extreme in (host.min(), host.max()):
-                dtypes.require_fit(int(extreme), dtypes.by_name[name])
-
-
 def _host_array(obj: Any, dtype: DType | None) -> Any:
-    if isinstance(obj, np.ma.MaskedArray) and np.ma.is_masked(obj):
-        raise TypeError("JAX has no masked arrays. Fill this one first, with its filled().")
+    if type(obj) is not np.ndarray:
+        require_convertible(obj, "asarray")
     host = readable(np.asarray(obj))
-    _require_fit(host, dtype)
+    require_held(backend, host, dtype)
     return host
+
+
+def _is_foreign(x: Any) -> bool:
+    return hasattr(x, "__array__") and not backend.owns(x)
 
 
 def _source_and_dtype(obj: Any, dtype: DType | None) -> tuple[Any, DType | None]:
@@ -135,17 +131,13 @@ def _source_and_dtype(obj: Any, dtype: DType | None) -> tuple[Any, DType | None]
         dtype = dtypes.default(type(obj)) if dtype is None else dtype
         return on_host(obj, dtype), dtype
     if isinstance(obj, list | tuple):
-        if any(issubclass(kind, np.ndarray) for kind in set(map(type, elements(obj)))):
-            obj = jax.tree.map(
-                lambda x: _host_array(x, dtype) if isinstance(x, np.ndarray) else x, obj
-            )
+        if not set(map(type, elements(obj))) <= SCALAR_RANK.keys():
+            obj = jax.tree.map(lambda x: _host_array(x, dtype) if _is_foreign(x) else x, obj)
     elif isinstance(obj, range):
         dtype = dtypes.default(int) if dtype is None else dtype
         for end in (*obj[:1], *obj[-1:]):
             on_host(end, dtype)  # for its error
     elif hasattr(obj, "__array__") or isinstance(obj, memoryview | array.array):
-        if type(obj) is not np.ndarray:
-            warn_of_lost_gradient(obj, "asarray")
         obj = _host_array(obj, dtype)
     return obj, dtype
 
@@ -198,7 +190,7 @@ def asarray(
 def _from_dlpack(x: Any, copy: bool | None) -> Native:
     host = _host_view(x) if x.__dlpack_device__()[0] == DLPACK_CPU else None
     if host is not None:
-        _require_fit(host, None)
+        require_held(backend, host)
         if copy is not False:  # JAX takes neither read-only nor strided memory
             return asarray(host, copy=True)
         if readable(host) is not host:

@@ -8,7 +8,7 @@ from typing import Any
 import jax
 from jax import errors, export
 
-from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from ..._core.types import Native
 
 _NEEDS_VALUES = (
@@ -31,6 +31,14 @@ class JaxTransforms(Transforms):
 
     def fixes_shapes(self) -> bool:
         return isinstance(jax.lax.bitwise_not(False), jax.core.Tracer)  # jit traces even this
+
+    def require_fresh_scope(self, read: ScopedRead) -> None:
+        from .trace_key import trace_key
+
+        if trace_key() is not None and not isinstance(trace_key(), str):
+            read.rekey()  # tasks share this key, so the trace must not be found under it again
+        elif trace_key() != read.name and self.fixes_shapes():  # as after `asyncio.to_thread`
+            raise stale_scope("a jitted function, on another thread than the scope's")
 
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
         found = jax.grad(lambda xs: function(*xs))(list(arrays))

@@ -11,7 +11,11 @@ class MlxLibrary(Library):
     own_namespace = "mlx.core"
     our_namespace = f"{PACKAGE}.mlx"
     oldest_version = "0.32.5"
-    exports_recorded_arrays = True
+
+    def is_replaying(self) -> bool:
+        from .tracing import is_inside_transform
+
+        return is_inside_transform()
 
 
 LIBRARY = MlxLibrary()

@@ -15,10 +15,8 @@ from ..._formulas.portable import Portable
 from . import LIBRARY, guards, threads
 from .indexing import MlxIndexing
 from .rules import joined, selected
-from .tracing import buffer_size, counted, is_shapeless, is_traced
-from .transforms import Conversions, MlxTransforms
-
-_conversions = Conversions()
+from .tracing import buffer_size, counted, evaluate, is_inside_transform, is_shapeless, is_traced
+from .transforms import MlxTransforms, refuse_operators_complex
 
 
 class Complex128:
@@ -71,6 +69,7 @@ class MlxBackend(Backend):
     )
     transforms = MlxTransforms()
     max_dimensions = None
+    unchecked = ("floor_divide", "pow", "remainder", "take", "take_along_axis")
     change, settled = staticmethod(threads.change), staticmethod(threads.settled)
     require_room = staticmethod(guards.require_room)
 
@@ -173,16 +172,31 @@ class MlxBackend(Backend):
             return False
         return True
 
-    def can_show(self, x: Native) -> bool:
+    def can_read(self, x: Native) -> bool:
         try:
-            mx.eval(x)  # as printing MLX's own array does
+            if not self.has_values(x):
+                evaluate(x)  # as printing MLX's own array does
         except ValueError:  # it is being traced
             return False
         return True
 
+    def is_symbolic(self, x: Native) -> bool:
+        return is_inside_transform() and is_traced(x)
+
+    def checks_indices(self, x: Native) -> bool:
+        return False  # see `indexing`
+
+    def extremes(self, x: Native) -> list[Any]:
+        if x.dtype not in self.dtypes.integral:
+            return super().extremes(x)
+        numbers = x.reshape(-1) if x.size <= 64 else mx.stack([mx.min(x), mx.max(x)])
+        return [pick(self.evaluated("A check", numbers)) for pick in (min, max)]
+
     def evaluated(self, function: str, x: Native) -> Any:
         """The values of `x` in Python, for a function whose result's shape depends on them."""
         try:
+            if not self.has_values(x):
+                evaluate(x)
             return x.tolist()
         except ValueError as error:
             raise ValueError(
@@ -191,8 +205,12 @@ class MlxBackend(Backend):
             ) from error
 
     def item(self, x: Native) -> Scalar:
-        _conversions.before_number(x)
+        if not self.has_values(x):
+            evaluate(x)
         return x.item()
+
+    def before_complex(self, holder: Any) -> None:
+        refuse_operators_complex(holder)
 
     def get_item(self, x: Native, key: tuple[Any, ...]) -> Native:
         return self.indexing.get_item(x, key)
@@ -236,7 +254,6 @@ class MlxBackend(Backend):
         return mx.array(host, dtype)  # without the dtype, float64 would become float32
 
     def dlpack(self, x: Native, **options: Any) -> Any:
-        _conversions.before_dlpack(x)
         if options.get("copy"):  # MLX accepts the keyword, and shares its memory all the same
             x = mx.stack([x, x])[0]
         return x.astype(x.dtype).__dlpack__(**options)

@@ -1,7 +1,7 @@
 """Indexing that stays within an array's memory, which MLX's own does not check.
 
-To raise for a bad index would be to evaluate it. So a read out of range gives the nearest
-element, and a write out of range is dropped.
+A caller's indices have been checked, unless a transform hides their values. A read out of range
+then gives the nearest element, and a write out of range is dropped.
 """
 
 from __future__ import annotations

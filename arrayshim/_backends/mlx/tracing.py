@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import contextvars
 import io
 import itertools
 import re
@@ -16,6 +17,7 @@ buffer_size = private("mlx.core:get_array_buffer_size", "tell whether an array i
 _clock = itertools.count()
 _time_of_trace = mx.compile(lambda x: next(_clock), shapeless=True)
 _LONE = mx.array([0])
+is_inside_ours = contextvars.ContextVar("is_inside_ours", default=False)  # of `transforms`
 
 
 def is_traced(x: Native) -> bool:
@@ -25,6 +27,48 @@ def is_traced(x: Native) -> bool:
     mx.disable_compile() this holds for every array.
     """
     return next(_clock) < _time_of_trace(x) and next(_clock) < _time_of_trace(x)
+
+
+def _escaped_tracer() -> Native:
+    """An array that counts as traced under any transform, since none will clear its mark."""
+    found = []
+    mx.vjp(lambda x: found.append(x * 2) or x, [mx.array(0.0)], [mx.array(0.0)])  # type: ignore[func-returns-value]
+    return found[0]
+
+
+_TRACER = _escaped_tracer()
+
+
+def is_inside_transform() -> bool:
+    return is_traced(_TRACER)
+
+
+def evaluate(x: Native) -> None:
+    """`mx.eval`, which raises ValueError under mx.compile and mx.vmap, at no gradient's cost.
+
+    The result of an inner mx.grad loses its mark as a tracer, and so evaluating it would cut it off
+    from an outer one. MLX cuts nothing off while a backward rule runs.
+    """
+    if not is_inside_transform():
+        return mx.eval(x)
+    identity = mx.custom_function(lambda y: y)
+    identity.vjp(lambda y, cotangent, output: mx.eval(x) or cotangent)
+    mx.vjp(identity, [mx.array(0.0)], [mx.array(0.0)])
+
+
+def is_differentiated(x: Native) -> bool:
+    """Whether `x` is traced by mx.grad or mx.jvp, the only transforms that leave it its values."""
+    if not is_traced(x):
+        return False
+    try:
+        evaluate(x)
+    except ValueError:
+        return False
+    try:
+        mx.async_eval(mx.stop_gradient(x))  # which is refused only inside a transform
+    except ValueError:
+        return True
+    return False
 
 
 def is_shapeless() -> bool:

@@ -2,48 +2,43 @@
 
 from __future__ import annotations
 
-import dis
-import sys
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 import mlx.core as mx
 
-from ..._core.libraries import PACKAGE
-from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from ..._core.types import Native
-from .tracing import is_cut_off, is_traced
+from .tracing import is_cut_off, is_differentiated, is_inside_ours, is_traced
 
-_OPERATORS = ("BINARY_", "COMPARE_OP", "INPLACE_", "STORE_SLICE", "STORE_SUBSCR")
-
-
-def _is_called_by_operator() -> bool:
-    """Whether the code outside this package is in the middle of an operator, such as `a * b`."""
-    frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(f"{PACKAGE}."):
-        frame = frame.f_back
-    return dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith(_OPERATORS)
+# MLX's operators try DLPack, then `complex()`, and only then `__mlx_array__`. The first two would
+# lose the graph, and cast to another dtype, so they have to be refused.
+_refusal = threading.local()
 
 
-class Conversions(threading.local):
-    """MLX's operators try DLPack, then `complex()`, and only then `__mlx_array__`.
+class _HiddenFromOperators:
+    """`__dlpack__`. MLX calls what it finds in the class itself, where Python gets the method."""
 
-    The first two would lose the graph, and can change the dtype, so they are refused.
-    """
+    def __init__(self, method: Callable[..., Any]) -> None:
+        self.method = method
 
-    _refused: Native = None
+    def __get__(self, holder: Any, owner: type | None = None) -> Callable[..., Any]:
+        return self.method.__get__(holder, owner)
 
-    def before_dlpack(self, x: Native) -> None:
-        if _is_called_by_operator():
-            self._refused = None if x.ndim else x
-            raise BufferError("An operator has to take a wrapped MLX array by `__mlx_array__`.")
+    def __call__(self, holder: Any, /, **options: Any) -> Any:
+        if not isinstance(native := holder._native, mx.array):
+            return self.method(holder, **options)
+        _refusal.holder = None if native.ndim else weakref.ref(holder)
+        raise BufferError("MLX has to take a wrapped array of its own by `__mlx_array__`.")
 
-    def before_number(self, x: Native) -> None:
-        if self._refused is x:
-            self._refused = None
-            if _is_called_by_operator():
-                raise TypeError("An operator has to take a wrapped MLX array by `__mlx_array__`.")
+
+def refuse_operators_complex(holder: Any) -> None:
+    """The call that follows such a refusal is the operator's next attempt."""
+    refused, _refusal.holder = getattr(_refusal, "holder", None), None
+    if refused is not None and refused() is holder:
+        raise TypeError("MLX has to take a wrapped array of its own by `__mlx_array__`.")
 
 
 class MlxTransforms(Transforms):
@@ -57,11 +52,19 @@ class MlxTransforms(Transforms):
             return lambda: native
 
         cls.__mlx_array__ = property(hook)  # type: ignore[attr-defined]
+        if "__dlpack__" in vars(cls):
+            cls.__dlpack__ = _HiddenFromOperators(vars(cls)["__dlpack__"])  # type: ignore[attr-defined]
 
     can_compile = True
 
     def compile(self, function: Function) -> Function:
         return mx.compile(function)
+
+    def require_fresh_scope(self, read: ScopedRead) -> None:
+        """No code of ours runs when mx.compile reuses a trace, and it looks like any transform."""
+        is_ours = is_inside_ours.get()  # our `jit` traces anew for each scope
+        if read.name is not None and not is_ours and not is_differentiated(read.stored):
+            raise stale_scope("a function under one of MLX's transforms")
 
     can_differentiate = True
 
@@ -72,10 +75,6 @@ class MlxTransforms(Transforms):
         return is_traced(x)
 
     def is_recording(self, x: Native) -> bool:
-        if not is_traced(x) or not mx.issubdtype(x.dtype, mx.inexact):
+        if not mx.issubdtype(x.dtype, mx.inexact) or not is_traced(x):
             return False
-        try:
-            mx.async_eval(mx.stop_gradient(x))  # which is refused only inside a transform
-        except ValueError:
-            return not is_cut_off(x)
-        return False
+        return is_differentiated(x) and not is_cut_off(x)

@@ -74,6 +74,7 @@ class OnnxBackend(Backend):
     dtypes = OnnxDTypes(
         library, {name: getattr(ndx, name) for name in NAMES if name not in ("bfloat16", *COMPLEX)}
     )
+    unchecked = ("floor_divide", "pow", "remainder")
     gaps = (_COMPLEX, _DECOMPOSITIONS, SINGULAR_NORMS, _SPECTRA)
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:

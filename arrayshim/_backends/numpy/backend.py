@@ -14,6 +14,7 @@ from ..._core.types import Native
 from ..._formulas.portable import Portable
 from . import LIBRARY
 from .dtypes import NumPyDTypes
+from .masks import IGNORING, refusing_masks
 from .shortcuts import NumPyShortcuts, assign
 
 # NumPy returns these, but does not export them.
@@ -31,6 +32,7 @@ class NumPyBackend(HostBackend):
     dtypes = NumPyDTypes(library)
     shortcuts = NumPyShortcuts(dtypes)
     holds_any_numpy_dtype = writes_in_place = True
+    own_views = ("forward", "reversed", "read-only")
     own_results = _RESULTS
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
@@ -59,11 +61,20 @@ class NumPyBackend(HostBackend):
         return x[key or ...]
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        if not hasattr(x, "mask"):
+            self.require_unmasked(value)
         assign(x := np.asanyarray(x), key, value)
         return x
 
     def duplicate(self, x: Native, memo: dict[int, Any] | None) -> Native:
         return np.array(x, subok=True)  # with its mask, if it has one
+
+    def require_unmasked(self, x: Native) -> None:
+        if hasattr(x, "mask") and np.ma.is_masked(x):
+            raise TypeError("A masked array would lose its mask. Call its filled() first.")
+
+    def shares_with_numpy(self, x: Native) -> bool:
+        return isinstance(x, np.ndarray)
 
     def to_numpy(self, x: Native) -> Any:
         return np.asanyarray(x)
@@ -90,7 +101,11 @@ def with_ufunc_keywords(
     return result
 
 
+def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    return refusing_masks(backend, name, function) if name in IGNORING else function
+
+
 backend = NumPyBackend(LIBRARY.our_namespace)
-declare = Declarations(backend)
+declare = Declarations(backend, around=_around)
 checked, dtypes, portable = declare.checked, backend.dtypes, Portable(backend)
 require_cpu = backend.require_cpu

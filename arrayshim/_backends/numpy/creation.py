@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.foreign import warn_of_lost_gradient
+from ..._core.foreign import require_convertible
 from ..._core.lattice import INTEGER_RANGE
 from ..._core.types import Device, DType, Native, Scalar, Shape
 from .backend import backend, checked, declare, require_cpu
@@ -26,7 +26,7 @@ _EXACT[None] = _BOUNDS["int64"]
 _PYTHON_REALS = frozenset([int, float])
 _NUMBERS = frozenset([int, float, *[np.dtype(code).type for code in "bhilBHILfd"]])
 _arange = np.arange  # NumPy's module `__getattr__` makes each look-up slow
-_UNRECORDED = _NUMBERS | {np.ndarray, list, tuple, bool, complex}
+_PLAIN = _NUMBERS | {np.ndarray, bool, complex}
 
 declare.native(np, "empty empty_like full_like linspace ones tril triu zeros")
 declare.native(np, "result_type")  # it agrees with the lattice, and is written in C
@@ -88,8 +88,11 @@ def asarray(
     copy: bool | None = None,
     **kwargs: Any,
 ) -> Native:
-    if type(obj) not in _UNRECORDED:
-        warn_of_lost_gradient(obj, "asarray")
+    if type(obj) not in _PLAIN:
+        if isinstance(obj, np.ndarray) and np.ma.is_masked(obj):
+            require_cpu(device)
+            return np.array(obj, dtype, copy=copy, **{**kwargs, "subok": True})
+        require_convertible(obj, "asarray")
     if device is None and copy is None and not kwargs:
         return np.asarray(obj, dtype)
     require_cpu(device)
@@ -173,8 +176,8 @@ declare.overrides(ones_like=_filled_like("ones_like", 1), zeros_like=_filled_lik
 def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> Native:
     # NumPy gives 0-d results as scalars, which lack `__dlpack__`.
     x = np.asarray(x) if isinstance(x, np.generic) else x
-    if type(x) not in _UNRECORDED:
-        warn_of_lost_gradient(x, "from_dlpack")
+    if type(x) not in _PLAIN:
+        require_convertible(x, "from_dlpack")
     try:
         return np.from_dlpack(x, device=device, copy=copy)
     except AttributeError as error:

@@ -17,8 +17,10 @@ declare.native(np, "broadcast_arrays broadcast_to concat moveaxis tile")
 
 
 def as_intp(indices: Any) -> Any:
-    """NumPy refuses uint64 for some indices and counts, as an unsafe cast."""
-    return indices.astype(np.intp) if getattr(indices, "dtype", None) in _UINT64 else indices
+    """NumPy refuses uint64 for some indices and counts. Elsewhere the largest turn negative."""
+    if getattr(indices, "dtype", None) not in _UINT64:
+        return indices
+    return np.minimum(indices, np.iinfo(np.intp).max).astype(np.intp)
 
 
 def _require_whole(function: str, role: str, numbers: Any) -> None:
@@ -100,15 +102,17 @@ def take(
         return x.take(indices, axis)
     if np.size(indices) and np.asarray(indices).dtype.kind not in "iu":  # it would be cast
         return checked.take(x, indices, axis=axis)
-    return np.take(x, indices, axis, *args, **kwargs)
+    return np.take(
+        x, as_intp(np.asanyarray(indices)) if np.size(indices) else indices, axis, *args, **kwargs
+    )
 
 
 @declare.override
 def take_along_axis(x: Native, /, indices: Native, axis: int | None = -1) -> Native:
     if axis is None:
-        return np.take_along_axis(x, indices, None)
+        return np.take_along_axis(x, as_intp(indices), None)
     try:
-        return np.take_along_axis(np.asanyarray(x), np.asanyarray(indices), axis)
+        return np.take_along_axis(np.asanyarray(x), as_intp(np.asanyarray(indices)), axis)
     except Exception as error:
         declare.explain("take_along_axis", error, x, indices, axis=axis)
         raise

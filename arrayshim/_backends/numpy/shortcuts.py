@@ -17,8 +17,8 @@ _BASIC = frozenset([int, slice, type(None), type(...)])
 _SCALARS = frozenset([np.dtype(code).type for code in "?bhilBHILefd"])
 _OPERANDS = _SCALARS | {ndarray, bool, int, float, complex}
 _KIND_RANK = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
-_SINGLE = _BASIC | {ndarray}
 _FLOAT32, _FLOAT64, _INDEX = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.intp)
+_BOOL = np.dtype(bool)
 _FEW = 512  # elements, which are copied in less time than a test for overlap takes
 
 
@@ -37,17 +37,14 @@ def assign(x: Native, key: Any, value: Native) -> None:
 
 def _is_plain(key: Any) -> bool:
     """Whether NumPy means by a key what the other backends do."""
-    if type(key) is not tuple:
-        return type(key) in _SINGLE
-    has_arrays = has_ellipsis = False
-    for part in key:
+    for part in key if type(key) is tuple else (key,):
         if type(part) is ndarray:
-            has_arrays = True
+            # It reads the largest uint64 as negative, and copies for a 0-d integer.
+            if not part.ndim or (part.dtype is not _INDEX and part.dtype.kind not in "bi"):
+                return False
         elif type(part) not in _BASIC:
             return False
-        elif part is ...:
-            has_ellipsis = True
-    return not (has_arrays and has_ellipsis)  # one of no axes would part the arrays
+    return True
 
 
 def _is_part_of(x: Native, key: Any) -> bool:
@@ -109,18 +106,19 @@ class NumPyShortcuts(Shortcuts):
 
     def read(self, x: Native, key: Any) -> Native:
         try:
-            if type(key) is ndarray:
+            if type(key) is ndarray and (key.dtype is _INDEX or key.dtype is _BOOL) and key.ndim:
                 return x[key]
-            if not _is_plain(key):
-                return NotImplemented
-            result = x[key]
+            return x[key] if isinstance(x, ndarray) and _is_plain(key) else NotImplemented
         except (IndexError, ValueError):
             return NotImplemented
-        # One element is a copy on every backend, but with an ellipsis NumPy gives a view.
-        return result[()] if type(result) is ndarray and not result.ndim and x.ndim else result
 
     def write(self, x: Native, key: Any, value: Any) -> bool:
-        if type(x) is not ndarray or (type(key) not in _SINGLE and not _is_plain(key)):
+        if type(x) is not ndarray:
+            return False
+        if type(key) is ndarray:
+            if key.dtype is not _INDEX and key.dtype is not _BOOL and not _is_plain(key):
+                return False
+        elif type(key) not in _BASIC and not _is_plain(key):
             return False
         dtype = x.dtype
         if dtype is not _FLOAT64 and dtype is not _FLOAT32 and _is_part_of(x, key):

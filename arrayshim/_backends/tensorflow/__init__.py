@@ -1,5 +1,6 @@
 """TensorFlow."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,9 @@ class TensorFlowLibrary(Library):
     own_namespace = "tensorflow"
     our_namespace = f"{PACKAGE}.tensorflow"
     oldest_version = "2.20"
-    exports_recorded_arrays = True
+
+    def is_replaying(self) -> bool:
+        return sys.modules["tensorflow"].inside_function()
 
     def mark(self, function: Any, plain: Callable[..., Any] | None) -> None:
         # tf.function then calls it as it is. Rewriting its source would take AutoGraph seconds.

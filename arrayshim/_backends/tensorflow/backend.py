@@ -5,6 +5,7 @@ import copy as copying
 import functools
 import math
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ class TensorFlowBackend(Backend):
     array_types = (tf.Tensor, tf.Variable)
     dtypes = TensorFlowDTypes(library, {name: getattr(tf, name) for name in NAMES})
     transforms = TensorFlowTransforms()
+    checks_later = True
     max_dimensions = 8  # every function reaches this, and most have no limit
 
     @functools.cached_property
@@ -163,8 +165,19 @@ class TensorFlowBackend(Backend):
         # While tracing, whatever is computed from an eager tensor is symbolic too.
         return not tf.executing_eagerly() or tf.is_symbolic_tensor(x)
 
-    def is_at_hand(self, x: Native) -> bool:
+    def is_symbolic(self, x: Native) -> bool:
+        return tf.is_symbolic_tensor(x)
+
+    def is_eager_on_cpu(self, x: Native) -> bool:
         return self.has_values(x) and ":CPU:" in x.device
+
+    def change(
+        self, x: Native, operands: Callable[[], list[Native]], write: Callable[[], Native]
+    ) -> Native:
+        for operand in operands() if isinstance(x, tf.Variable) else ():
+            if operand is not x:
+                self.require_unrecorded(operand, "Writing into a tf.Variable")
+        return write()
 
     def is_writeable(self, x: Native) -> bool:
         return False

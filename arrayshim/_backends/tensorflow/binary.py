@@ -123,12 +123,19 @@ def _ordering(name: str, own: Kernel) -> None:
 
 
 def _shift(name: str, own: Kernel, complete_for: tuple[str, ...]) -> None:
-    def kernel(a: Native, b: Native) -> Native:
-        # TensorFlow never shifts by more than the width less one.
-        is_within = xp.less(b, BITS[dtypes.names[a.dtype]])
-        return ops.Mul(x=own(a, b), y=ops.Cast(x=is_within, DstT=a.dtype))
+    """TensorFlow clamps a count, where the others shift every bit out for one beyond the width."""
 
-    declare.elementwise(name, refuse, {"integral": kernel, complete_for: own})
+    def is_within(a: Native, b: Native) -> Native:
+        bits = BITS[dtypes.names[a.dtype]]
+        return xp.equal(xp.bitwise_and(b, bits - 1), b)
+
+    def kernel(a: Native, b: Native) -> Native:
+        return ops.Mul(x=own(a, b), y=ops.Cast(x=is_within(a, b), DstT=a.dtype))
+
+    def keeping_sign(a: Native, b: Native) -> Native:
+        return own(a, xp.where(is_within(a, b), b, BITS[dtypes.names[a.dtype]]))
+
+    declare.elementwise(name, refuse, {"integral": kernel, complete_for: keeping_sign})
 
 
 declare.elementwise("equal", op("Equal"))

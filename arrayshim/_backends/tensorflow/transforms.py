@@ -8,7 +8,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from ..._core.types import DType, Native
 from . import LIBRARY
 from .gradients import recorded_order
@@ -52,6 +52,20 @@ class TensorFlowTransforms(Transforms):
     def compile(self, function: Function) -> Function:
         # AutoGraph would rewrite the branches on values that no other compiler accepts.
         return tf.function(function, autograph=False)
+
+    def require_fresh_scope(self, read: ScopedRead) -> None:
+        name, current_name = read.name, read.current_name
+
+        def check() -> list[Native]:
+            if current_name() != name:
+                raise stale_scope("a tf.function that was traced before")
+            return []  # a tensor would keep the function from being saved
+
+        graph = tf.compat.v1.get_default_graph()
+        while graph.outer_graph.building_function:
+            graph = graph.outer_graph
+        # TensorFlow runs this before each call of the graph, in the caller's context.
+        graph.capture_call_time_value(check, [], key=(stale_scope, name), default_value=[])
 
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
         arrays = [tf.identity(tensor(x)) for x in arrays]  # one tensor may be given twice

@@ -30,6 +30,11 @@ class TorchLibrary(Library):
     def is_interpreting(self) -> bool:
         return sys.modules["torch"].compiler.is_dynamo_compiling()
 
+    def is_replaying(self) -> bool:
+        from .private import backward_pass
+
+        return backward_pass() != -1
+
     def mark(self, function: Any, plain: Callable[..., Any] | None) -> None:
         if plain is not None:  # torch.compile would recompile whenever a cache grows
             function._torchdynamo_inline = plain

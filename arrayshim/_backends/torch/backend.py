@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from ..._assembly.declarations import Declarations
-from ..._core.backend import Backend, Rebuilt
+from ..._core.backend import NO_CONTEXT, Backend, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
@@ -23,6 +23,7 @@ from ..._formulas.portable import Portable
 from . import LIBRARY, private
 from . import indexing as _indexing
 from . import unsigned as _unsigned
+from .private import is_compiling
 from .shortcuts import TorchShortcuts
 from .transforms import TorchTransforms, is_recording
 
@@ -88,6 +89,8 @@ class TorchBackend(Backend):
     transforms = TorchTransforms()
     shortcuts = TorchShortcuts(dtypes)
     writes_in_place = True
+    own_views = ("forward",)
+    unchecked = ("pow", "take", "take_along_axis")
     cuda_memory = "mutable"
 
     def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
@@ -178,7 +181,7 @@ class TorchBackend(Backend):
         return x.detach()
 
     def has_values(self, x: Native) -> bool:
-        if torch.compiler.is_compiling() or x.is_meta:
+        if is_compiling() or x.is_meta:
             return False
         while private.is_transformed(x):
             if private.is_batched(x):
@@ -186,8 +189,8 @@ class TorchBackend(Backend):
             x = private.unwrapped(x)
         return True
 
-    def is_at_hand(self, x: Native) -> bool:
-        return x.is_cpu and self.has_values(x)
+    def checks_indices(self, x: Native) -> bool:
+        return x.is_cpu  # CUDA asserts on the device, after which the process cannot use it
 
     def extremes(self, x: Native) -> list[Any]:
         if x.dtype is torch.int64 or x.dtype is torch.int32:  # in one pass
@@ -221,8 +224,8 @@ class TorchBackend(Backend):
         is_recorded = x.requires_grad or (isinstance(other, Tensor) and other.requires_grad)
         return x.clone() if is_recorded and torch.is_grad_enabled() else x
 
-    def untracked(self) -> Any:
-        return torch.no_grad()
+    def untracked(self, x: Native) -> Any:
+        return torch.no_grad() if x.requires_grad and x.is_leaf else NO_CONTEXT
 
     def picklable(self, x: Native) -> Any:
         if x.dtype not in _unsigned.SIGNED:
@@ -234,6 +237,9 @@ class TorchBackend(Backend):
         if x.dtype is torch.bfloat16:  # PyTorch knows no NumPy dtype for it
             return x.detach().resolve_neg().view(torch.int16).numpy(force=True).view(bfloat16())
         return x.numpy(force=True)
+
+    def shares_with_numpy(self, x: Native) -> bool:
+        return x.is_cpu and not x.is_conj() and not x.is_neg()
 
     def from_numpy(self, host: Any, *, may_copy: bool = True) -> Native:
         # Tensors are always writeable and of native byte order, and have no negative strides.

@@ -24,7 +24,7 @@ from .backend import (
     portable,
 )
 from .keywords import Function, with_keywords
-from .private import RELEASE, is_forward
+from .private import RELEASE, is_compiling, is_forward
 from .transforms import is_recording, may_be_transformed
 from .unsigned import WIDE, bits, in_order, ordered
 
@@ -172,7 +172,7 @@ def _floor_divide(a: Native, b: Native) -> Native:
 
 
 def _modulo(a: Native, b: Native) -> Native:
-    if not torch.compiler.is_compiling():
+    if not is_compiling():
         return torch.remainder(a, b)
     # Inductor's is `a - b * floor(a / b)`: inexact, and NaN for an infinite divisor.
     left = torch.fmod(a, b)

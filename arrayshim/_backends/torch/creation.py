@@ -16,6 +16,7 @@ from ..._core.types import Device, DType, Native, Scalar, Shape, Size
 from . import dlpack
 from .backend import FLOAT32_MAX, FULL, PLAIN, backend, checked, declare, dtypes
 from .keywords import Function, quick, widened
+from .private import is_compiling
 from .unsigned import SIGNED, on_bits
 
 _ARANGE_DTYPES = frozenset([None, torch.int64, torch.float32, torch.float64])
@@ -197,7 +198,7 @@ def asarray(
 
 @declare.kernel
 def _from_numbers(obj: Any, dtype: DType, device: Device | None) -> Native:
-    if dtype in SIGNED and torch.compiler.is_compiling() and max([0, *elements(obj)]) < 2**63:
+    if dtype in SIGNED and is_compiling() and max([0, *elements(obj)]) < 2**63:
         # Inductor fails on a short constant of these dtypes.
         return torch.tensor(obj, dtype=torch.int64, device=device).to(dtype)
     return torch.tensor(obj, dtype=dtype, device=device)

@@ -9,13 +9,12 @@ from __future__ import annotations
 import math
 
 import torch
-from torch.compiler import is_compiling
 
 from ..._core.types import Native, SlogdetResult
 from ..._formulas.scaling import Scaling
 from .backend import FULL, backend, declare, dtypes
 from .keywords import quick
-from .private import is_forward
+from .private import is_compiling, is_forward
 from .scaling import power_of_two
 from .sizes import exceeds
 from .transforms import is_recording, may_be_transformed

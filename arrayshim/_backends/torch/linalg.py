@@ -13,7 +13,7 @@ from ..._formulas.blocks import Blocks
 from ..._formulas.matrices import Matrices
 from .backend import EVERY, FULL, SINGLE, WHOLE, backend, checked, declare, dtypes
 from .keywords import Function, quick, widen, widened, with_signature_of
-from .private import is_forward
+from .private import is_compiling, is_forward
 from .sizes import LONG, exceeds, is_small
 from .unsigned import bits, on_bits
 
@@ -172,7 +172,7 @@ declare.overrides(**{name: _decomposition(name) for name in ("qr", "svd", "svdva
 def _pinv(x: Native, rtol: Any) -> Native:
     if _drifts(x):
         return _in_double(_pinv, x, rtol)
-    if not (x.is_complex() and torch.compiler.is_compiling()):
+    if not (x.is_complex() and is_compiling()):
         return torch.linalg.pinv(x, rtol=rtol)
     # Compiled, PyTorch's own loses a conjugation on the first call. So invert a real equivalent.
     real = torch.cat([torch.cat([x.real, -x.imag], -1), torch.cat([x.imag, x.real], -1)], -2)

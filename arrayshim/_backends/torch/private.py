@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
-import threading
-from collections.abc import Iterator
-
 import torch
 from torch.autograd import forward_ad
+from torch.compiler import is_dynamo_compiling
 
 from ..._core.private import private
 
@@ -32,7 +29,11 @@ _has_level = (
     private("torch.autograd.forward_ad:_current_level", "take its quickest paths", False)
     is not False
 )
-_tracing = threading.RLock()
+_TRACES = "tell a trace from eager code"
+_count_modes = private("torch._C:_len_torch_dispatch_stack", _TRACES)
+_mode = private("torch._C:_get_dispatch_mode", _TRACES)
+_modes = private("torch._C:_TorchDispatchModeKey", _TRACES)
+backward_pass = private("torch._C:_current_graph_task_id", "guard `autocast`", lambda: -1)
 
 
 def is_forward() -> bool:
@@ -40,14 +41,8 @@ def is_forward() -> bool:
     return not _has_level or forward_ad._current_level >= 0
 
 
-@contextlib.contextmanager
-def as_compiling() -> Iterator[None]:
-    """Our mends for Inductor's faults ask `is_compiling()`, which `make_fx` does not set."""
-    with _tracing:
-        before, torch.compiler._is_compiling_flag = torch.compiler.is_compiling(), True
-        try:
-            if not torch.compiler.is_compiling():
-                raise NotImplementedError("With this release of PyTorch, arrayshim has no `jit`.")
-            yield
-        finally:
-            torch.compiler._is_compiling_flag = before
+def is_compiling() -> bool:
+    """Whether this thread is tracing. `torch.compiler.is_compiling` is one flag for all threads."""
+    if is_dynamo_compiling():
+        return True
+    return _count_modes() > 0 and (_mode(_modes.FAKE) or _mode(_modes.PROXY)) is not None

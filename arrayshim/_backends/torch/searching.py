@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.compiler import is_compiling
 
 from ..._core.types import Native, Scalar
 from .backend import BYTES, FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, dtypes, portable
 from .keywords import quick, widen, widened
+from .private import is_compiling
 from .sizes import exceeds
 from .unsigned import bits, in_order, on_bits, ordered
 

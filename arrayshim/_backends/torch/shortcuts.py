@@ -12,6 +12,7 @@ from torch.compiler import is_dynamo_compiling
 from ..._core.dtypes import DTypes
 from ..._core.shortcuts import Shortcuts
 from ..._core.types import DType, Native
+from .private import is_compiling
 
 _WITHOUT_BOUNDS = frozenset([int, type(None), type(...)])
 _INDEX_DTYPES = frozenset([torch.bool, torch.int64])
@@ -136,7 +137,9 @@ class TorchShortcuts(Shortcuts):
                 return x[key]
             if kind is int or _is_basic(key):
                 result = x[key]
-                return result if result.ndim or not x.ndim else result.clone()  # as in `get_item`
+                if result.ndim or ... in (key if kind is tuple else (key,)):
+                    return result
+                return result.clone()  # one element is a copy, as in `get_item`
             if x.dtype in self._with_kernels and _is_gather(key):
                 return x[key]
         except _REFUSALS:
@@ -165,4 +168,4 @@ class TorchShortcuts(Shortcuts):
             return False
         if isinstance(other, Tensor):
             return not other.requires_grad and are_apart(x, other)
-        return not torch.compiler.is_compiling()
+        return not is_compiling()

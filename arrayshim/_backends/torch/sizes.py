@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import torch
 from torch import compiler
-from torch.compiler import is_compiling, is_dynamo_compiling
+from torch.compiler import is_dynamo_compiling
 
 from ..._core.types import Native, Size
-from .private import RELEASE
+from .private import RELEASE, is_compiling
 from .transforms import may_be_transformed
 
 LONG = 8192  # BLAS may add one product at a time, which in single precision drifts beyond so many

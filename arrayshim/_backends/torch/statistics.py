@@ -7,14 +7,13 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.compiler import is_compiling
 from torch.nn.functional import pad
 
 from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
 from .backend import BYTES, EVERY, FULL, as_default_floating, declare, dtypes, on_parts
 from .keywords import Function, quick, widened
-from .private import is_forward
+from .private import is_compiling, is_forward
 from .scaling import power_of_two
 from .unsigned import SIGNED, in_order, on_bits
 

@@ -9,11 +9,18 @@ import torch
 from torch.autograd import forward_ad
 from torch.overrides import TorchFunctionMode
 
+from ..._core.dispatch import is_wrapped
 from ..._core.structures import leaves_of, map_structure
-from ..._core.transforms import Flatten, Function, Transforms, Unflatten
+from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from . import private
-from .private import are_transforms_active, is_forward
+from .private import are_transforms_active, is_compiling, is_forward
 
+# What `__torch_function__` is given for each in-place operator, and that operator's name.
+_IN_PLACE_OPERATORS = {
+    **{"add_": "add", "sub_": "sub", "mul_": "mul", "div_": "truediv", "pow_": "pow"},
+    **{"floor_divide_": "floordiv", "remainder_": "mod"},
+    **{f"__i{stem}__": stem for stem in ("and", "or", "xor", "lshift", "rshift")},
+}
 _IN_PLACE = re.compile(r"__i\w+__|\w*[^_]_")
 
 
@@ -25,7 +32,7 @@ def may_be_transformed(x: Any) -> bool:
 def is_recording(x: Any) -> bool:
     if x.requires_grad and torch.is_grad_enabled():
         return True
-    if are_transforms_active() and not torch.compiler.is_compiling():
+    if are_transforms_active() and not is_compiling():
         if private.is_batched(x):  # which hides what it wraps
             return is_recording(private.unwrapped(x))
         if private.is_tracking(x) and is_recording(private.unwrapped(x)):
@@ -68,6 +75,18 @@ class _AllOnMeta(TorchFunctionMode):
         return next((x for x, moved in pairs if is_in_place and moved is result), result)
 
 
+def _on_function(cls: type, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+    """Makes `tensor += wrapped` write. Other operators then fall back on the reflected method."""
+    name = getattr(func, "__name__", "")
+    if kwargs or not isinstance(args[0], torch.Tensor):
+        return NotImplemented
+    if name in _IN_PLACE_OPERATORS and len(args) == 2:
+        return args[1]._applied_to(args[0], _IN_PLACE_OPERATORS[name])
+    if name in ("__getitem__", "__setitem__"):
+        return func(*map_structure(lambda x: x._native if is_wrapped(x) else x, args))
+    return NotImplemented
+
+
 class TorchTransforms(Transforms):
     can_differentiate = can_infer = True
     can_compile = private.RELEASE >= (2, 13)  # an older Dynamo cannot read all of our code
@@ -80,6 +99,7 @@ class TorchTransforms(Transforms):
         private.register_container(
             cls, flatten_to_list, lambda children, context: unflatten(context, tuple(children))
         )
+        cls.__torch_function__ = classmethod(_on_function)  # type: ignore[attr-defined]
 
     def gradients(self, function: Function, arrays: list[Any]) -> list[Any]:
         leaves = [x.detach().requires_grad_() for x in arrays]
@@ -92,6 +112,11 @@ class TorchTransforms(Transforms):
 
     def is_recording(self, x: Any) -> bool:
         return is_recording(x)
+
+    def require_fresh_scope(self, read: ScopedRead) -> None:
+        # https://github.com/pytorch/pytorch/issues/84864
+        if read.names_before - {read.name}:
+            raise stale_scope("a checkpointed function or a backward hook")
 
     def may_differentiate(self, x: Any) -> bool:
         return may_be_transformed(x)

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.compiler import is_compiling, is_dynamo_compiling
+from torch.compiler import is_dynamo_compiling
 
 from ..._assembly.elementwise import Alternatives
 from ..._core.types import Native
@@ -24,7 +24,7 @@ from .backend import (
     on_parts,
 )
 from .keywords import Function, widened, with_keywords
-from .private import RELEASE, are_transforms_active
+from .private import RELEASE, are_transforms_active, is_compiling
 from .sizes import in_pieces
 from .transforms import is_recording, may_be_transformed
 from .unsigned import SIGNED, WIDE, bits, on_bits

@@ -25,7 +25,7 @@ class Averages(Beyond, name="extra"):
     ) -> Native:
         """The mean along some axes or all, with weights in the shape of `x` or of those axes.
 
-        Weights that add up to zero raise ValueError if their values are at hand.
+        Weights that add up to zero raise ValueError.
         """
         x = self.array(x)
         axes = normalize_axes(axis, x.ndim)
@@ -36,11 +36,8 @@ class Averages(Beyond, name="extra"):
 
     def weighted_mean(self, x: Native, weights: Native, axes: AxisTuple, keepdims: bool) -> Native:
         mean, has_weight = self._average(x, weights, axes, keepdims)
-        if self.is_seen_to_fail(has_weight, weights):
-            raise error_of(
-                [ValueError, ZeroDivisionError], "average(): The weights add up to zero."
-            )
-        return mean
+        error = error_of([ValueError, ZeroDivisionError], "average(): The weights add up to zero.")
+        return self.backend.require(has_weight, error, mean)
 
     @kernel
     def _average(

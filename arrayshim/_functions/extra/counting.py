@@ -47,17 +47,20 @@ class Counting(Beyond, name="extra"):
         if ids.ndim != 1:
             raise ValueError(f"It needs 1-d ids, one for each row, not {ids.ndim}-d ones.")
         (count,), ids = self.natural_sizes((count,)), self.matching(ids, 0, x, 0)
-        bounds = self.bounds(ids) if type(count) is int else []
-        if bounds and bounds[1] >= count:
-            raise IndexError(f"The id {bounds[1]} is out of bounds for {count} segments.")
+        bounds: list[int] = []
+        if type(count) is int:
+            message = f"The id {{}} is out of bounds for {count} segments."
+            ids, bounds = self.backend.require_within(
+                ids, -math.inf, count - 1, IndexError, message
+            )
         return self.gathered(x, ids, count, operation, bounds)
 
     @define(X, accepts="all", result="same")
     def segment_sum(self, x: Native, ids: Native, /, *, num_segments: int) -> Native:
         """The sum of the rows of `x` that have each id, from 0 up to `num_segments`.
 
-        A row with a negative id is left out. An id that is too large raises IndexError if its value
-        is at hand, and is otherwise dropped. Booleans are counted, in the default integer dtype.
+        A row with a negative id is left out. An id that is too large raises IndexError, unless a
+        compiler hides it and so drops it. Booleans are counted, in the default integer dtype.
         """
         if (x := self.array(x)).dtype == self.xp.bool:
             x = self.cast(x, self.dtypes.default(int))
@@ -102,15 +105,15 @@ class Counting(Beyond, name="extra"):
 
         The result has `length` elements, and larger numbers are left out. Without `length`, it
         reaches the largest number and at least `minlength`, which no compiler can know. A negative
-        number raises ValueError if its value is at hand, and is otherwise dropped. Counts have the
+        number raises ValueError, unless a compiler hides it and so drops it. Counts have the
         default integer dtype, and sums of weights that of `sum`.
         """
         x = self.integer_array(self.as_numbers(self.array(x)), "numbers to count")
         if x.ndim != 1:
             raise ValueError(f"It needs a 1-d array, not a {x.ndim}-d one.")
         weights, (minlength,) = self.weights_for(x, weights), self.natural_sizes((minlength,))
-        if (bounds := self.bounds(x)) and bounds[0] < 0:
-            raise ValueError(f"It cannot count a negative number, such as {bounds[0]}.")
+        message = "It cannot count the negative number {}."
+        x, bounds = self.backend.require_within(x, 0, math.inf, ValueError, message)
         if length is not None:
             (length,) = self.natural_sizes((length,))
             if type(length) is int and length < minlength:
@@ -201,12 +204,9 @@ class Counting(Beyond, name="extra"):
             raise ValueError(
                 f"The edges must be 1-d, and at least two, not of shape {self.shape(edges)}."
             )
-        is_listed = not self.is_array(bins)
-        if (
-            bool([1 for a, b in itertools.pairwise(bins) if not a <= b])
-            if is_listed
-            else not self.may_ascend(edges)
-        ):
+        if self.is_array(bins):
+            edges = self.ascending(edges, "The edges must ascend.")
+        elif [1 for a, b in itertools.pairwise(bins) if not a <= b]:
             raise ValueError("The edges must ascend.")
         return self.copied(edges) if edges.dtype in self.dtypes.inexact else self.widest(edges)
 
@@ -224,10 +224,8 @@ class Counting(Beyond, name="extra"):
             ends = [xp.min(x), xp.max(x)] if span is None else self.promote(x, *span)[1:]
             low, high = [self.cast(end, x.dtype) for end in ends]
             is_sound = xp.logical_and(xp.isfinite(high - low), xp.less_equal(low, high))
-            if self.is_seen_to_fail(is_sound, x):
-                raise ValueError(
-                    "The range must be finite and ascend. With NaN or infinities, give `range`."
-                )
+            message = "The range must be finite and ascend. With NaN or infinities, give `range`."
+            low = self.backend.require(is_sound, ValueError(message), low)
             margin = self.cast(xp.equal(low, high), x.dtype) * 0.5
             low, high = low - margin, high + margin
             steps = xp.arange(count, dtype=x.dtype, device=device) * xp.divide(high - low, count)

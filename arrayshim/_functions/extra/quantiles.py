@@ -24,6 +24,7 @@ _CONTINUOUS = {
     "normal_unbiased": (3 / 8, 3 / 8),
 }
 DISCRETE = ("inverted_cdf", "closest_observation", "lower", "higher", "nearest")
+_BAD_LEVEL = "`q` must lie between 0 and 1, unlike the value {} that it has."
 _METHODS = ("linear", "midpoint", "averaged_inverted_cdf", *_CONTINUOUS, *DISCRETE)
 
 
@@ -76,8 +77,11 @@ class Quantiles(Beyond, name="extra"):
             if method != "inverted_cdf":
                 raise ValueError('With weights, `method` must be "inverted_cdf".')
             weights = self.aligned_weights(self.real(weights), x, axes)
-            if (bounds := self.bounds(weights)) and not 0 <= bounds[0] <= bounds[1] < math.inf:
-                raise ValueError("The weights must be finite, and none may be negative.")
+            message = "The weights must be finite, and none may be negative."
+            weights = self.finite_weights(weights, message)
+            has_weight = xp.any(xp.not_equal(weights, 0), axis=axes)
+            error = ValueError("The weights add up to zero.")
+            weights = self.backend.require(has_weight, error, weights)
             weights = self.as_rows(xp.broadcast_arrays(weights, x)[0], axes)
         levels, shape = self.levels(q, x)
         dtype = x.dtype if method in DISCRETE else self.floating_dtype(x.dtype)
@@ -114,21 +118,15 @@ class Quantiles(Beyond, name="extra"):
         if not isinstance(q, Sequence):
             numbers = [self.operand(q)]
         if numbers is not None and not [one for one in numbers if type(one) not in (int, float)]:
-            levels, bounds = tuple([float(one) for one in numbers]), numbers
+            if outside := [one for one in numbers if not 0 <= one <= 1]:
+                raise ValueError(_BAD_LEVEL.format(outside[0]))
             shape = (len(numbers),) if isinstance(q, Sequence) else ()
-        else:
-            device = self.backend.device(x)
-            if isinstance(q, Sequence):
-                q = self.xp.asarray(q, dtype=self.widest_real(device), device=device)
-            q = self.real(q)
-            levels, shape, bounds = (
-                self.xp.reshape(self.widest(q), (-1,)),
-                self.sizes(q),
-                self.bounds(q),
-            )
-        if outside := [one for one in bounds if not 0 <= one <= 1]:
-            raise ValueError(f"`q` must lie between 0 and 1, unlike {outside[0]}.")
-        return levels, shape
+            return tuple([float(one) for one in numbers]), shape
+        device = self.backend.device(x)
+        if isinstance(q, Sequence):
+            q = self.xp.asarray(q, dtype=self.widest_real(device), device=device)
+        q = self.within(self.real(q), 0, 1, _BAD_LEVEL)
+        return self.xp.reshape(self.widest(q), (-1,)), self.sizes(q)
 
     @kernel
     def _quantile(
@@ -208,8 +206,7 @@ class Quantiles(Beyond, name="extra"):
             self.widest(xp.take_along_axis(stop_gradient(weights), order)), axis=-1
         )
         total = self.part(running, last, slice(-1, None))
-        if self.is_seen_to_fail(has_weight := xp.greater(total, 0), weights):
-            raise ValueError("The weights add up to zero.")
+        has_weight = xp.greater(total, 0)
         shares = xp.where(xp.equal(running, 0), -1.0, xp.divide(running, total))
         end = xp.subtract(
             self.backend.scalar(0, order.dtype, x), 1 - self.backend.size_as_operand(x, last)

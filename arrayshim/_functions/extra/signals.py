@@ -49,8 +49,8 @@ class Signals(Beyond, name="extra"):
         x, knots = [self.cast(one, self.dtypes.real_of(values.dtype)) for one in (x, knots)]
         if period is not None:
             x, knots, values = self.wrapped_round(x, knots, values, period)
-        elif not self.may_ascend(knots):
-            raise ValueError("The knots must ascend.")
+        else:
+            knots = self.ascending(knots, "The knots must ascend.")
         first = self.part(values, 0, 0) if left is None else self.cast(sides[0], values.dtype)
         last = self.part(values, 0, -1) if right is None else self.cast(sides[-1], values.dtype)
         return self.cast(self._interp(x, knots, values, first, last), dtype)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import functools
 from typing import Any, NamedTuple
 
 from ..._core.errors import AxisError
@@ -172,14 +172,14 @@ class Updates(Beyond, name="internal"):
     ) -> tuple[Native, bool]:
         """Those in the chosen axes taken as one, and whether all are known to be inside."""
         xp, total, found, checks = self.xp, 1, None, []
-        longest = max([math.prod(self.shape(c.array)) if length == -1 else 0 for c in choices])  # type: ignore[arg-type]
+        masks = [xp.reshape(c.array, (-1,)) for c in choices if c.array.dtype == xp.bool]
+        selections = self.selected(masks, length, len(choices) > 1)
         for array, axes in choices:
             size: Any = 1
             for axis in axes:
                 size = self.times(size, self.backend.size_as_operand(x, axis))
             if array.dtype == xp.bool:
-                wanted = longest if length == -1 else length
-                place, is_inside = self.selected(xp.reshape(array, (-1,)), wanted, len(choices) > 1)
+                place, is_inside = selections.pop(0)
             else:
                 place, is_inside = self.from_start(array, axes[0], size)
             try:
@@ -208,18 +208,35 @@ class Updates(Beyond, name="internal"):
             indices = xp.where(xp.less(indices, 0), xp.add(indices, size), indices)
         if bounds:
             return indices, None
-        return indices, xp.logical_and(xp.greater_equal(indices, 0), xp.less(indices, size))
+        is_inside = xp.logical_and(xp.greater_equal(indices, 0), xp.less(indices, size))
+        error = IndexError(f"An index is out of bounds for axis {axis}.")
+        return self.backend.require(is_inside, error, indices), is_inside
 
     def selected(
-        self, mask: Native, length: int | None, broadcasts: bool
-    ) -> tuple[Native, Native | None]:
-        """`from_start` for a 1-d mask. It gives `length` indices, so that no shape has to wait."""
-        xp = self.xp
-        if length is None or self.backend.is_at_hand(mask) or 0 in self.shape(mask):
-            return xp.nonzero(mask)[0], None
-        ranks = xp.cumulative_sum(self.cast(mask, self.dtypes.default(int)))
-        count = self.part(ranks, 0, -1)
-        wanted = xp.arange(1, length + 1, device=self.backend.device(mask))
-        if broadcasts:
-            wanted = xp.where(xp.equal(count, 1), 1, wanted)
-        return xp.searchsorted(ranks, wanted), xp.less_equal(wanted, count)
+        self, masks: list[Native], length: int | None, broadcasts: bool
+    ) -> list[tuple[Native, Native | None]]:
+        """`from_start` for each 1-d mask. Each gives `length` indices, so no shape has to wait.
+
+        A length of -1 is one that nothing but the masks tells.
+        """
+        xp, backend = self.xp, self.backend
+        hidden = [mask for mask in masks if not backend.can_read(mask)]
+        if length is None or not hidden or [1 for mask in masks if 0 in self.shape(mask)]:
+            return [(xp.nonzero(mask)[0], None) for mask in masks]
+        ranks = [xp.cumulative_sum(self.cast(mask, self.dtypes.default(int))) for mask in masks]
+        counts = [self.part(one, 0, -1) for one in ranks]
+        needed: Any = length
+        if length == -1:  # a mask that selects one element goes with any other, even an empty one
+            length = max([self.shape(mask)[0] for mask in masks])  # type: ignore[type-var]
+            needed = functools.reduce(lambda a, b: xp.where(xp.equal(a, 1), b, a), counts)
+        turns, found = xp.arange(1, length + 1, device=backend.device(masks[0])), []  # type: ignore[operator]
+        for one, count in zip(ranks, counts, strict=True):
+            is_single = xp.logical_and(xp.equal(count, 1), broadcasts)
+            error = AxisError("A mask does not select as many elements as there are values.")
+            wanted = xp.where(is_single, 1, turns)
+            wanted = backend.require(
+                xp.logical_or(xp.equal(count, needed), is_single), error, wanted
+            )
+            is_inside = xp.logical_and(xp.less_equal(wanted, count), xp.less_equal(turns, needed))
+            found.append((xp.searchsorted(one, wanted), is_inside))
+        return found  # type: ignore[return-value]

@@ -120,11 +120,9 @@ class Choices(Drawing, name="random"):
         xp, p = self.xp, self.precise(given)
         if self.shape(p) not in ((count,), (None,)):
             raise ValueError(f"`p` must have the shape {(count,)}, not {self.shape(p)}.")
-        if (bounds := self.bounds(given)) and not 0 <= bounds[0] <= bounds[1] < math.inf:
-            raise ValueError("`p` must be finite, and nowhere negative.")
-        if bounds and self.is_seen_to_fail(xp.greater_equal(xp.count_nonzero(p), needed), given):
-            raise ValueError(f"`p` must be positive in at least {needed} place(s).")
-        return p
+        p = self.finite_weights(p, "`p` must be finite, and nowhere negative.")
+        error = ValueError(f"`p` must be positive in at least {needed} place(s).")
+        return self.backend.require(xp.greater_equal(xp.count_nonzero(p), needed), error, p)
 
     @kernel
     def _weighted_picks(self, key: Native, p: Native, draws: int, replace: bool) -> Native:

@@ -26,6 +26,13 @@ class Drawing(Keyed, name="random"):
             raise ValueError(f"The parameters broadcast to the shape {whole}, not to {known[0]}.")
         return given
 
+    def checked_number(self, given: Any, low: Any, high: Any, message: str) -> Any:
+        if self.is_array(given):
+            return self.within(self.real(given), low, high, message)
+        if not low <= given <= high:
+            raise ValueError(message.format(given))
+        return given
+
     def two_keys(self, key: Native) -> list[Native]:
         keys = self.beyond.split(key)
         return [self.part(keys, 0, 0), self.part(keys, 0, 1)]
@@ -75,9 +82,9 @@ class Numbers(Drawing, name="random"):
     ) -> Native:
         """Booleans that are true with the probability `p`, in its shape unless one is given."""
         xp, key, p = self.xp, self.checked(key), self.operand(p)
-        bounds = self.bounds(self.real(p)) if self.is_array(p) else [p]
-        if outside := [one for one in bounds if not 0 <= one <= 1]:
-            raise ValueError(f"`p` must lie between 0 and 1, unlike {outside[0]}.")
+        p = self.checked_number(
+            p, 0, 1, "`p` must lie between 0 and 1, unlike the value {} it has."
+        )
         if not self.is_array(p):
             p = self.backend.scalar(float(p), xp.float32, key)
         elif p.dtype not in self.dtypes.inexact:
@@ -106,13 +113,15 @@ class Numbers(Drawing, name="random"):
         arrays = [one for one in (low, high) if self.is_array(one)]
         sizes = self.fitting(shape, dtype, *map(self.sizes, arrays))
         limits, unsigned = self.dtypes.iinfo(dtype), self.unsigned(max(self.width(dtype), 32))
-        for bound, spare in ((low, 0), (high, 1)):
-            for value in self.bounds(bound) if self.is_array(bound) else [bound]:
-                if not limits.min <= value <= limits.max + spare:
-                    raise ValueError(f"The bound {value} is beyond {self.dtypes.names[dtype]}.")
-        is_open = xp.less(low, high) if arrays else low < high
-        if self.is_seen_to_fail(is_open, arrays[-1]) if arrays else not is_open:
-            raise ValueError("`low` must be less than `high`.")
+        message = f"The bound {{}} is beyond {self.dtypes.names[dtype]}."
+        low = self.checked_number(low, limits.min, limits.max, message)
+        high = self.checked_number(high, limits.min, limits.max + 1, message)
+        error = ValueError("`low` must be less than `high`.")
+        if arrays:
+            is_open = xp.less(low, high)
+            is_open = self.backend.require(is_open, error, is_open)
+        elif not low < high:
+            raise error
 
         modulus = 2 ** self.width(unsigned)
         low, high = [

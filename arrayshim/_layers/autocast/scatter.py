@@ -29,10 +29,8 @@ def scatter(backend: Backend, name: str, x: Native, indices: Native, updates: Na
     count = math.prod(index_shape)
     if count == 0:
         return x
-    if backend.has_values(indices):
-        for index in backend.extremes(indices):
-            if not -shape[0] <= index < shape[0]:
-                raise IndexError(f"Index {index} is out of bounds for {shape[0]} rows.")
+    message = f"Index {{}} is out of bounds for {shape[0]} rows."
+    indices = backend.require_within(indices, -shape[0], shape[0] - 1, IndexError, message)[0]
 
     rows = xp.arange(shape[0], device=backend.device(x))
     indices = xp.astype(xp.reshape(indices, (count,)), rows.dtype)

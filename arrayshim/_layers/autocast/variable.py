@@ -5,16 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Self
 
-from ..._core.backend import Backend
+from ..._core.backend import NO_CONTEXT, Backend
+from ..._core.libraries import is_interpreted, library_of_namespace
 from ..._core.naming import named
-from ..._core.types import Device, DType, Native, Scalar
+from ..._core.transforms import ScopedRead
+from ..._core.types import Device, DType, Native
 from ..wrapped import indexing, updates
-from ..wrapped.array import Array, hold
+from ..wrapped.array import Array, Write
 from ..wrapped.display import describe
 from ..wrapped.indexing import as_value
-from ..wrapped.space import Space, flatten, unflatten, wrap_leaf
+from ..wrapped.links import Link, View
+from ..wrapped.space import Space, flatten, holding, unflatten, wrap_leaf
 from .scatter import scatter
-from .scope import state, tell_compilers
+from .scope import current_name, is_entered_inside, tell_compilers
+
+_NO_VIEW = Link()
+
+
+def _base_of(x: Array) -> Array:
+    return x._link.base if x._own is None and isinstance(x._link, View) else x
 
 
 def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], AutoCastVariable]:
@@ -24,7 +33,7 @@ def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], A
             result = scatter(space.backend, name, x, rows, as_value(space, x, updates))
             return space.backend.overwrite(x, result)
 
-        self._change(write, indices, _precise(updates))
+        self._change(write, indices, self._operand(updates))
         return self
 
     update.__doc__ = f"Apply `{name}` to the stored rows `indices`. Repeated indices accumulate."
@@ -44,60 +53,88 @@ def _assigned(space: Space, x: Native, name: str | None, value: Any) -> Native:
     return backend.overwrite(x, value) if name is None else updates.updated(space, x, name, value)
 
 
-def _as_read(space: Space, stored: Native) -> Native:
-    if state.name is None:
-        return stored
-    backend = space.backend
-    if state.name not in backend.dtypes.by_name:
-        raise TypeError(f"{backend.library} has no {state.name} here to autocast to.")
-    dtype = backend.dtypes.by_name[backend.dtypes.held(state.name)]
-    return stored if dtype == stored.dtype else backend.xp.astype(stored, dtype)
-
-
-def _precise(value: Any) -> Any:
-    """A value to write. A variable, or a part of one, gives what is stored."""
-    if isinstance(value, (list, tuple)):
-        return [_precise(item) for item in value]
-    is_cast = isinstance(value, (AutoCastVariable, _Part))
-    return hold(value._space, value._stored) if is_cast else value
-
-
-def _part(space: Space, native: Native, stored: Native) -> _Part:
-    part = object.__new__(_Part)
-    part._space, part._native, part._stored = space, native, stored
-    return part
-
-
-class _Part(Array):
-    """What indexing a variable gives in a scope: a cast copy that remembers its stored values.
-
-    Python runs `w[key] += step` as a read, an update and a write, which must not round `w`.
-    """
+class _Stored(Array):
+    """Stored values that read as a dtype. An update acts on what is store."""
 
     __slots__ = ("_stored",)
 
-    _stored: Native
+    _stored: Array
 
-    def _changed(self, change: Callable[[Array], object]) -> None:
-        backend, precise = self._space.backend, hold(self._space, self._stored)
-        if not backend.writes_in_place:  # indexing may have returned the variable's own array
-            precise = precise.__copy__()
-        change(precise)
-        self._stored = precise._native
-        self._native = backend.overwrite(self._native, backend.xp.astype(self._stored, self.dtype))
+    def _read_as(self) -> DType:
+        raise NotImplementedError
 
-    def _update(self, name: str, other: Any) -> None:
-        self._changed(lambda precise: precise._update(name, _precise(other)))
+    @property
+    def _native(self) -> Native:
+        stored, dtype = self._stored._native, self._read_as()
+        return stored if dtype == stored.dtype else self._space.backend.xp.astype(stored, dtype)
+
+    def _part(self, stored: Array) -> Array:
+        if (dtype := self._read_as()) == stored.dtype:
+            return stored
+        part = object.__new__(_Part)
+        part._space, part._own, part._link = self._space, None, _NO_VIEW
+        part._stored, part._dtype = stored, dtype
+        return part
+
+    def _as_base(self) -> Array:
+        return self._part(self._stored)
+
+    # These describe the stored array, and so spare the cast.
+
+    @property
+    def device(self) -> Device:
+        return self._space.backend.device(self._stored._native)
+
+    def _sizes(self) -> tuple[Any, ...]:
+        return self._stored._sizes()
+
+    # Updates
+
+    def _untracked(self) -> Any:
+        return self._space.backend.untracked(_base_of(self._stored)._native)
+
+    def _operand(self, value: Any) -> Any:
+        """A value to write. A variable, or a part of one, gives what is stored."""
+        if isinstance(value, (list, tuple)):
+            return [self._operand(item) for item in value]
+        if isinstance(value, _Stored):
+            return value._stored
+        is_own = isinstance(value, Array) and _base_of(value) is _base_of(self._stored)
+        if not is_own and self._untracked() is not NO_CONTEXT:
+            for x in self._space.arrays_in(value):
+                self._space.backend.require_unrecorded(x, "Writing into a trainable variable")
+        return value
+
+    def _change(self, write: Write, *args: Any) -> None:
+        with self._untracked():
+            self._stored._change(write, *args)
+
+    def _update(self, name: str, other: Any, operand: Any) -> None:
+        self._change(_updated, name, self._operand(other))
 
     def __getitem__(self, key: Any, /) -> Array:
-        native, stored = [hold(self._space, x)[key]._native for x in (self._native, self._stored)]
-        return _part(self._space, native, stored)
+        return self._part(self._stored[key])
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        self._changed(lambda precise: precise.__setitem__(key, _precise(value)))
+        self._change(indexing.assign, key, self._operand(value))
 
 
-class AutoCastVariable(Array):
+class _Part(_Stored):
+    """What indexing a variable gives in a scope, or taking any other view of it."""
+
+    __slots__ = ("_dtype",)
+
+    _dtype: DType
+
+    def _read_as(self) -> DType:
+        return self._dtype
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
+
+
+class AutoCastVariable(_Stored):
     """A floating-point array that reads as the dtype of the enclosing `autocast` scope.
 
     It holds `x` without a copy, as `wrap` does. Updates act on the stored value, and `dtype` is
@@ -105,104 +142,67 @@ class AutoCastVariable(Array):
     """
 
     __module__ = Array.__module__
-    __slots__ = ("_stored",)
-
-    _stored: Native
+    __slots__ = ("_names",)
 
     def __init__(self, x: Any, /) -> None:
         array = x if isinstance(x, (dict, list, tuple)) else wrap_leaf(x)
         if not isinstance(array, Array):
             raise TypeError(f"AutoCastVariable needs an array, not {type(x).__name__}.")
-        self._space = array._space
-        self._stored = array._stored if isinstance(array, AutoCastVariable) else array._native
+        self._hold(array._stored if isinstance(array, AutoCastVariable) else array)
         if self.dtype not in self._space.backend.dtypes.real_floating:
             raise TypeError(f"AutoCastVariable needs a real floating dtype, not {self.dtype}.")
         register_variables(self._space.backend.plain)
         tell_compilers()  # a library may have been imported since the scope was entered
 
-    @property
-    def _native(self) -> Native:
-        return _as_read(self._space, self._stored)
+    def _hold(self, stored: Array) -> None:
+        self._space, self._own, self._link, self._stored = stored._space, None, _NO_VIEW, stored
+        self._names: set[str | None] = set()  # of the scopes that it has been read in
 
-    @_native.setter
-    def _native(self, value: Native) -> None:
-        self._stored = value
-
-    # These describe the stored array, and so spare the cast.
+    def _read_as(self) -> DType:
+        name, backend = current_name(), self._space.backend
+        if not is_interpreted():
+            library = library_of_namespace(backend.xp)
+            if library is None or not library.is_replaying():
+                self._names.add(name)
+            elif not is_entered_inside(library.title):
+                stored = self._stored._native
+                read = ScopedRead(stored, name, self._names, current_name, tell_compilers)
+                backend.transforms.require_fresh_scope(read)
+        if name is None:
+            return self.dtype
+        if name not in backend.dtypes.by_name:
+            raise TypeError(f"{backend.library} has no {name} here to autocast to.")
+        return backend.dtypes.by_name[backend.dtypes.held(name)]
 
     @property
     def dtype(self) -> DType:
         return self._stored.dtype
 
-    @property
-    def device(self) -> Device:
-        return self._space.backend.device(self._stored)
-
-    @property
-    def shape(self) -> tuple[Any, ...]:
-        return self._space.backend.shape(self._stored)
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
     def __repr__(self) -> str:
-        return describe(type(self).__name__, self._space.backend, self._stored)
+        return describe(type(self).__name__, self._space.backend, self._stored._native)
 
     def __copy__(self) -> AutoCastVariable:
-        return AutoCastVariable(hold(self._space, self._stored).__copy__())
+        return AutoCastVariable(self._stored.__copy__())
 
     def __deepcopy__(self, memo: dict[int, Any]) -> AutoCastVariable:
-        return AutoCastVariable(hold(self._space, self._stored).__deepcopy__(memo))
+        return AutoCastVariable(self._stored.__deepcopy__(memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return AutoCastVariable, (hold(self._space, self._stored),)
-
-    # Updates
-
-    def _change(self, write: Callable[[Space, Native, Any, Any], Native], *args: Any) -> None:
-        space = self._space
-        with space.writing, space.backend.untracked():
-            x = self._stored
-            self._rebind(
-                space.backend.change(
-                    x, lambda: space.arrays_in(args), lambda: write(space, x, *args)
-                )
-            )
-
-    def _rebind(self, native: Native) -> None:
-        if native is not self._stored and updates.journal.entries is not None:
-            updates.journal.entries.append((self, self._stored))
-        self._stored = native
-
-    def _update(self, name: str, other: Array | Native | Scalar) -> None:
-        self._change(_updated, name, _precise(other))
-
-    def __getitem__(self, key: Any, /) -> Array:
-        stored = hold(self._space, self._stored)[key]
-        native = _as_read(self._space, stored._native)
-        if native is stored._native:
-            return stored
-        if self._space.backend.writes_in_place and not getattr(key, "ndim", 0):
-            stored = stored.__copy__()  # a view would follow later writes, unlike the cast
-        return _part(self._space, native, stored._native)
-
-    def __setitem__(self, key: Any, value: Any, /) -> None:
-        self._change(indexing.assign, key, _precise(value))
+        return AutoCastVariable, (self._stored,)
 
     def assign(self, value: Any, /) -> Self:
         """Replace the stored value with one of the same shape."""
-        self._change(_assigned, None, _precise(value))
+        self._change(_assigned, None, self._operand(value))
         return self
 
     def assign_add(self, delta: Any, /) -> Self:
         """Add a scalar, or an array of the same shape, to the stored value."""
-        self._change(_assigned, "add", _precise(delta))
+        self._change(_assigned, "add", self._operand(delta))
         return self
 
     def assign_sub(self, delta: Any, /) -> Self:
         """Subtract a scalar, or an array of the same shape, from the stored value."""
-        self._change(_assigned, "subtract", _precise(delta))
+        self._change(_assigned, "subtract", self._operand(delta))
         return self
 
     scatter_add = _scatter("scatter_add", "add")
@@ -223,10 +223,10 @@ def register_variables(backend: Backend) -> None:
 
 
 def _flatten(variable: AutoCastVariable) -> tuple[tuple[Native], Space]:
-    return (variable._stored,), variable._space
+    return (variable._stored._native,), variable._space
 
 
 def _unflatten(space: Space, children: tuple[Native]) -> AutoCastVariable:
     variable = object.__new__(AutoCastVariable)
-    (variable._stored,), variable._space = children, space
+    variable._hold(holding(space, children[0]))
     return variable

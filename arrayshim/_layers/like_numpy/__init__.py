@@ -1,1 +1,1 @@
-"""`like_numpy=True`: 64-bit default dtypes, and views that share what is written."""
+"""`like_numpy=True`: what code written for NumPy assumes against the standard."""

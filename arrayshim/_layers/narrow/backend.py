@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from ..._core.backend import Backend
@@ -60,6 +61,7 @@ class NarrowBackend:
         self.xp = xp
         self.library, self.gaps, self.array_types = base.library, base.gaps, base.array_types
         self.layers: dict[str, Any] = {}
+        self.checking: dict[str, Any] = {}  # its functions are built on those of the base
         self.dtypes = NarrowDTypes(base.dtypes)
         self.dtypes.backend = self
 
@@ -80,21 +82,14 @@ class NarrowBackend:
         kind = self.plain.symbolic_type(operand)
         return operand if kind is None else kind()
 
-    def require_fit(self, x: Native, dtype: DType) -> None:
-        """Raise if a value of `x` is outside an integer dtype's range, where values are at hand."""
-        if self.plain.has_values(x):
-            self.read_and_require_fit(x, dtype)
-
-    def read_and_require_fit(self, x: Native, dtype: DType) -> None:
-        base = self.plain
-        if 0 in base.shape(x):
-            return
-        limits = base.dtypes.iinfo(dtype)
-        for value in base.extremes(x):
-            if not limits.min - 1 < value < limits.max + 1:
-                raise OverflowError(
-                    f"The value {value} does not fit in {base.dtypes.names[dtype]}."
-                )
+    def require_fit(self, x: Native, dtype: DType) -> Native:
+        """`x`, whose values have to be within an integer dtype's range once they are truncated."""
+        limits, name = self.plain.dtypes.iinfo(dtype), self.plain.dtypes.names[dtype]
+        low, high = limits.min, limits.max
+        if x.dtype in self.plain.dtypes.inexact:
+            low, high = math.nextafter(low - 1, 0), math.nextafter(high + 1, 0)
+        message = f"The value {{}} does not fit in {name}."
+        return self.plain.require_within(x, low, high, OverflowError, message)[0]
 
     def cast(self, x: Native, dtype: DType) -> Native:
         """A cast that narrowing brought about, and that so must not wrap an integer."""
@@ -106,7 +101,7 @@ class NarrowBackend:
             between_integers
             and JOIN[dtypes.names[x.dtype]][dtypes.names[dtype]] != dtypes.names[dtype]
         ):
-            self.require_fit(x, dtype)
+            x = self.require_fit(x, dtype)
         return self.plain.xp.astype(x, dtype)
 
     def narrow(self, obj: Any) -> Any:

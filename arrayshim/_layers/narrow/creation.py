@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._core.backend import Backend
+from ..._core.foreign import require_convertible
 from ..._core.host import host_backend, is_numpy_array, is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
 from ..._core.shapes import arange_length
@@ -62,8 +63,8 @@ class NarrowCreation:
             for value in (start, start + (length - 1) * step) if length else ():
                 self.dtypes.require_fit(int(value), dtype)
 
-    def _checked_target(self, x: Native, requested: DType | None) -> DType:
-        """The dtype to cast `x` to. Raises if narrowing would change an integer."""
+    def _checked_target(self, x: Native, requested: DType | None) -> tuple[Native, DType]:
+        """`x`, and the dtype to cast it to. Raises if narrowing would change an integer."""
         dtypes = self.dtypes
         target = dtypes.narrowed(x if requested is None else requested)
         if target in dtypes.integral and x.dtype != target:
@@ -72,13 +73,13 @@ class NarrowCreation:
             )
             is_real = x.dtype in dtypes.integral or x.dtype in dtypes.real_floating
             if is_real and (was_narrowed or x.dtype in dtypes.among("int64", "uint64")):
-                self.backend.require_fit(x, target)
-        return target
+                x = self.backend.require_fit(x, target)
+        return x, target
 
     def astype(
         self, x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
     ) -> Native:
-        xp, target = self.base.xp, self._checked_target(x, dtype)
+        xp, (x, target) = self.base.xp, self._checked_target(x, dtype)
         if device is not None and x.dtype in self.dtypes.wide:  # the device may not hold it
             x, copy = xp.astype(x, target), False
         return xp.astype(x, target, copy=copy, device=device)
@@ -94,7 +95,7 @@ class NarrowCreation:
     ) -> Native:
         xp = self.base.xp
         if self.base.owns(obj):
-            target = self._checked_target(obj, dtype)
+            obj, target = self._checked_target(obj, dtype)
             if target != obj.dtype and copy is not False:
                 return self.astype(obj, target, device=device)
             return xp.asarray(obj, dtype=target, device=device, copy=copy)
@@ -136,6 +137,7 @@ class NarrowCreation:
         self, obj: Any, dtype: DType | None, device: Device | None, copy: bool | None
     ) -> Native:
         """Narrow a buffer or another library's array in NumPy, before a device sees it."""
+        require_convertible(obj, "asarray")
         numpy = host_backend().xp
         requested = (
             None if dtype is None else getattr(numpy, self.dtypes.name_of(dtype) or "", dtype)

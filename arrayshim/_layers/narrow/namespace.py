@@ -116,11 +116,11 @@ class _Narrowing:
         requested = kwargs.pop("dtype", None)
         dtype = dtypes.accumulated(x.dtype) if requested is None else dtypes.narrowed(requested)
         exact = plain.accumulated(x.dtype) if requested is None else requested
-        if exact in dtypes.wide and exact in dtypes.integral and self.base.has_values(x):
+        is_wide = exact in dtypes.wide and exact in dtypes.integral
+        if is_wide and (self.base.checks_later or self.base.can_read(x)):
             # A total that the plain namespace gets right must not wrap here unnoticed.
             exact = plain.by_name[plain.held(plain.names[exact])]
-            total = own(x, dtype=exact, **kwargs)
-            self.backend.read_and_require_fit(total, dtype)  # MLX has yet to evaluate it
+            total = self.backend.require_fit(own(x, dtype=exact, **kwargs), dtype)
             return self.base.xp.astype(total, dtype)
         return own(x, dtype=dtype, **kwargs)
 
@@ -129,7 +129,7 @@ def _build(base: Backend) -> NarrowBackend:
     namespace = new_layer("narrow", base)
     backend = namespace.__backend__ = NarrowBackend(base, namespace)
     with_info(namespace, lambda: Info(backend))  # type: ignore[arg-type]
-    fill(namespace, base.xp, _Narrowing(backend).adapt)
+    fill(namespace, base, _Narrowing(backend).adapt)
     return backend
 
 

@@ -1,51 +1,54 @@
 """The array object. Its operators call the namespace's functions and have no rules of their own.
 
-A frame costs as much as a small operation on NumPy, so the common cases are written out here.
+A frame costs as much as a small operation on NumPy, so the common cases are written out here. They
+read the slot `_own`, which is None in a view, and all other code reads the property `_native`.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..._core.errors import GradientWarning
-from ..._core.libraries import PACKAGE
+from ..._core.libraries import PACKAGE, mark
 from ..._core.naming import named
-from ..._core.standard import check_api_version, warn
+from ..._core.standard import check_api_version
 from ..._core.types import Device, DType, Native
-from . import indexing, updates
+from . import exports, updates
 from .display import describe
 from .hints import add_hints
+from .links import Link
+from .native_operators import applied_to, on_ufunc
 from .rounding import to_digits
+from .symbols import as_compared
 
 if TYPE_CHECKING:
     from ..._core.namespace import Namespace
     from .space import Space
 
-Write = Callable[["Space", Native, Any, Any], Native]  # gives the array, or its replacement
+Write = Callable[..., Native]  # of a space, an array and more: gives the array, or its replacement
 PICKLE_FORMAT = 2
 _new = object.__new__
 
 
 def hold(space: Space, native: Native) -> Array:
-    result = _new(space.array_type)
+    result = _new(Array)
     result._space = space
-    result._native = native
+    result._own = space.backend.settled(native) if space.settles else native
     return result
 
 
 def _unary(dunder: str, name: str) -> Callable[[Array], Array]:
     def method(self: Array, /) -> Array:
-        space = self._space
-        result = _new(space.array_type)
-        result._space = space
+        if (x := self._own) is None:
+            x = self._native
+        result = _new(Array)
+        result._space = space = self._space
         try:
-            result._native = space.functions[name](self._native)
+            result._own = space.functions[name](x)
         except Exception as error:
-            space.explain(name, error, self._native)
+            space.explain(name, error, x)
             raise
         return result
 
@@ -56,17 +59,20 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
         space = self._space
         if type(other) is Array and other._space is space:
-            other = other._native
-        elif type(other) is not float and type(other) is not int:
-            space = space.shared_with(other)
-            if (other := space.operand(other)) is NotImplemented:
-                return NotImplemented
-        result = _new(space.array_type)
+            if (y := other._own) is None:
+                y = other._native
+        elif type(other) is float or type(other) is int:
+            y = other
+        elif (y := (space := space.shared_with(other)).operand(other)) is NotImplemented:
+            return NotImplemented
+        if (x := self._own) is None:
+            x = self._native
+        result = _new(Array)
         result._space = space
         try:
-            result._native = space.functions[name](self._native, other)
+            result._own = space.functions[name](x, y)
         except Exception as error:
-            space.explain(name, error, self._native, other)
+            space.explain(name, error, x, y)
             raise
         return result
 
@@ -76,19 +82,17 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
 def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
         space = self._space
-        if type(other) is not float and type(other) is not int:
-            if space.is_writeable_native(other) and updates.is_updating_in_place(sys._getframe(1)):
-                target = hold(space, other)
-                target._update(name, self)
-                return target._native
+        if type(other) is not float and type(other) is not int:  # noqa: SIM102
             if (other := space.operand(other)) is NotImplemented:
                 return NotImplemented
-        result = _new(space.array_type)
+        if (x := self._own) is None:
+            x = self._native
+        result = _new(Array)
         result._space = space
         try:
-            result._native = space.functions[name](other, self._native)
+            result._own = space.functions[name](other, x)
         except Exception as error:
-            space.explain(name, error, other, self._native)
+            space.explain(name, error, other, x)
             raise
         return result
 
@@ -99,13 +103,14 @@ def _in_place(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
         space = self._space
         if type(other) is Array and other._space is space:
-            operand = other._native
+            if (y := other._own) is None:
+                y = other._native
         elif type(other) is float or type(other) is int:
-            operand = other
-        elif (operand := space.operand(other)) is NotImplemented:
+            y = other
+        elif (y := space.operand(other)) is NotImplemented:
             return NotImplemented
-        if type(self) is not Array or not space.updates[name](self._native, operand):
-            self._update(name, other)
+        if (x := self._own) is None or not space.updates[name](x, y):
+            self._update(name, other, y)
         return self
 
     return named(dunder, method)
@@ -126,12 +131,13 @@ class Array:
     """
 
     __module__ = PACKAGE
-    __slots__ = ("__weakref__", "_native", "_space")
-    __array_priority__ = 1000  # a NumPy operand on the left then defers to this class
+    __slots__ = ("__weakref__", "_link", "_own", "_space")
+    __array_priority__ = 1000  # a masked array or a sparse one on the left then defers to this
     _is_arrayshim_array = True
     __hash__ = None  # type: ignore[assignment]
 
-    _native: Native
+    _own: Native  # or None, and then there is a link
+    _link: Link
     _space: Space
 
     def __init__(self, *args: object, **kwargs: object) -> None:
@@ -140,44 +146,60 @@ class Array:
     def __dir__(self) -> list[str]:
         return [name for name in object.__dir__(self) if name not in _HINTED]
 
+    @property
+    def _native(self) -> Native:
+        """The native array that has these elements now."""
+        return self._link.read() if (native := self._own) is None else native
+
+    def _as_base(self) -> Array:
+        """What a view of this array reads from and writes into."""
+        return self
+
     # Attributes
 
     @property
     def dtype(self) -> DType:
-        return self._native.dtype
+        return self._link.form()[1] if (native := self._own) is None else native.dtype
 
     @property
     def device(self) -> Device:
         return self._space.device(self._native)
 
+    def _sizes(self) -> tuple[Any, ...]:
+        native = self._own
+        return self._link.form()[0] if native is None else self._space.backend.shape(native)
+
     @property
     def shape(self) -> tuple[Any, ...]:
         """The size of each dimension, or None where that is unknown."""
-        if self._space.has_plain_shapes:
-            return tuple(self._native.shape)
-        return self._space.backend.shape(self._native)
+        if (native := self._own) is not None and self._space.has_plain_shapes:
+            return tuple(native.shape)
+        return self._sizes()
 
     @property
     def ndim(self) -> int:
-        return self._native.ndim if self._space.has_plain_shapes else len(self.shape)
+        if (native := self._own) is not None and self._space.has_plain_shapes:
+            return native.ndim
+        return len(self._sizes())
 
     @property
     def size(self) -> int | None:
-        shape = self._native.shape if self._space.has_plain_shapes else self.shape
-        return None if None in shape else math.prod(shape)
+        return None if None in (shape := self.shape) else math.prod(shape)
 
     @property
     def mT(self) -> Array:
-        return hold(self._space, self._space.apply("matrix_transpose", self._native))
+        return self._space.namespace.matrix_transpose(self)
 
     @property
     def T(self) -> Array:
-        native, space = self._native, self._space
+        native, space = self._own, self._space
         if type(native) is space.plain_type and native.ndim == 2:
             result = _new(Array)
-            result._native = native.T
+            result._own = native.T
             result._space = space
             return result
+        if space.is_like_numpy:
+            return space.namespace.permute_dims(self, tuple(range(self.ndim))[::-1])
         if self.ndim != 2:
             raise ValueError(f".T needs 2 dimensions, not {self.ndim}. Use .mT or permute_dims().")
         return self.mT
@@ -188,9 +210,10 @@ class Array:
         return self._space.namespace
 
     def to_device(self, device: Device, /, *, stream: Any = None) -> Array:
-        native = self._native
-        moved = self._space.backend.to_device(native, device, stream)
-        return self if moved is native else hold(self._space, moved)
+        native, backend = self._native, self._space.backend
+        moved = backend.to_device(native, device, stream)
+        has_moved = moved is not native and backend.device(moved) != backend.device(native)
+        return hold(self._space, moved) if has_moved else self
 
     # Operators
 
@@ -227,6 +250,8 @@ class Array:
     __truediv__, __rtruediv__, __itruediv__ = _arithmetic("truediv", "divide")
     __xor__, __rxor__, __ixor__ = _arithmetic("xor", "bitwise_xor")
 
+    __array_ufunc__, _applied_to = on_ufunc, applied_to
+
     def __round__(self, ndigits: int | None = None, /) -> Any:
         """A 0-d array gives an int, as a number does. Any other call gives an array."""
         if ndigits is None and not self.ndim:
@@ -235,67 +260,59 @@ class Array:
 
     # Changes
 
-    def _update(self, name: str, other: Any) -> None:
-        self._change(updates.updated, name, self._space.operand(other))
+    def _update(self, name: str, other: Any, operand: Any) -> None:
+        """An in-place operator. `operand` is `other` as a native array or a number."""
+        self._change(updates.updated, name, operand)
 
     def _change(self, write: Write, *args: Any) -> None:
-        space = self._space
-        with space.writing:  # the array is read under the lock too
-            x = self._native
-            self._rebind(
-                space.backend.change(
-                    x, lambda: space.arrays_in(args), lambda: write(space, x, *args)
-                )
-            )
-
-    def _rebind(self, native: Native) -> None:
-        updates.rebind(self, native)
+        with self._space.writing:  # the array is read under the lock too
+            if self._own is None:
+                self._link.change(write, args)
+            else:
+                updates.change(self, write, args)
 
     # Indexing
 
     def __getitem__(self, key: Any, /) -> Array:
+        x, space = self._own, self._space
+        if type(x) is not space.plain_type:
+            return space.item_of(self, key)
         result = _new(Array)
-        result._space = space = self._space
+        result._space = space
         kind = type(key)
         if kind is tuple:
             if len(key) == 2:
                 first, second = key
-                if type(second) in space.keys and (
-                    type(first) in space.keys or (first is ... and self._native.ndim > 1)
-                ):
-                    result._native = self._native[key]
+                if type(second) in space.keys and (type(first) in space.keys or first is ...):
+                    result._own = x[key]
                     return result
         elif kind in space.keys:
-            result._native = self._native[key]
+            result._own = x[key]
             return result
-        elif kind is Array and key._space is space:
-            key = key._native
-        native = space.read(self._native, key)
-        if native is NotImplemented:
-            return space.item_of(self._native, key)
-        result._native = native
-        return result
+        elif kind is Array and key._space is space and key._own is not None:
+            key = key._own
+        result._own = native = space.read(x, key)
+        return space.item_of(self, key) if native is NotImplemented else result
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        space, native = self._space, self._native
+        x, space = self._own, self._space
         if type(value) is Array:
-            if value._space is space:
-                value = value._native
+            if value._space is space and value._own is not None:
+                value = value._own
         elif (
             type(key) in space.keys
-            and type(native) is space.plain_type
-            and native.dtype in space.assignable.get(type(value), ())
+            and type(x) is space.plain_type
+            and x.dtype in space.assignable.get(type(value), ())
         ):
-            native[key] = value
+            x[key] = value
             return
-        if type(key) is Array and key._space is space:
-            key = key._native
-        if not space.write(native, key, value):
-            self._change(indexing.assign, key, value)
+        if type(key) is Array and key._space is space and key._own is not None:
+            key = key._own
+        if x is None or not space.write(x, key, value):
+            space.store(self, key, value)
 
     def __len__(self) -> int:
-        shape = self._native.shape if self._space.has_plain_shapes else self.shape
-        if not shape:
+        if not (shape := self.shape):
             raise TypeError("A 0-d array has no length.")
         if shape[0] is None:
             raise TypeError("The length of this array is not known until it is computed.")
@@ -312,20 +329,16 @@ class Array:
             raise TypeError(f"Only a 0-d array converts to {target}, not shape {self.shape}.")
         if refused_kinds and backend.dtypes.isdtype(self.dtype, refused_kinds):
             raise TypeError(f"An array of {self.dtype} does not convert to {target}.")
-        return backend.item(self._native)
+        backend.require_unmasked(native := self._native)
+        return backend.item(native)
 
-    def _leaving(self, converted: Any, way: str) -> Any:
-        """What was read from this array, once the caller knows of any gradient that it cuts."""
-        if self._space.is_recording(self._native):
-            message = (
-                f"{way} cuts a gradient that is being recorded. Compute with the array instead or, "
-                "if that is meant, stop its gradient first."
-            )
-            warn(message, GradientWarning)
-        return converted
+    def _leaving(self, way: str) -> Array:
+        """This array, whose values are about to be taken without their gradient."""
+        self._space.backend.require_unrecorded(self._native, way)
+        return self
 
     def __bool__(self, /) -> bool:
-        native = self._native
+        native = self._own
         if type(native) in self._space.scalar_types or (
             type(native) is self._space.plain_type and not native.ndim
         ):
@@ -335,7 +348,7 @@ class Array:
         return bool((self[(0,) * self.ndim] if self.ndim else self)._item("bool"))
 
     def __int__(self, /) -> int:
-        native, space = self._native, self._space
+        native, space = self._own, self._space
         if type(native) in space.scalar_types:
             return int(native)
         if type(native) is space.plain_type and not native.ndim:
@@ -343,23 +356,24 @@ class Array:
         return int(self._item("int", "complex floating"))
 
     def __index__(self, /) -> int:
-        native, space = self._native, self._space
+        native, space = self._own, self._space
         is_plain = type(native) is space.plain_type or type(native) in space.scalar_types
         if is_plain and not native.ndim and native.dtype in space.backend.dtypes.integral:
             return int(native)
         return operator.index(self._item("an index", "bool", "real floating", "complex floating"))
 
     def __float__(self, /) -> float:
-        native = self._native
+        native = self._own
         if type(native) in self._space.scalar_types:
             return float(native)
         space = self._space
         if type(native) is space.plain_type and not native.ndim and not space.is_recording(native):
             return float(native.item())
-        return self._leaving(float(self._item("float", "complex floating")), "float()")
+        return float(self._leaving("float()")._item("float", "complex floating"))
 
     def __complex__(self, /) -> complex:
-        value = self._leaving(self._item("complex"), "complex()")
+        self._space.backend.before_complex(self)
+        value = self._leaving("complex()")._item("complex")
         is_real_nan = isinstance(value, float) and math.isnan(value)
         return complex(value, value) if is_real_nan else complex(value)
 
@@ -368,20 +382,14 @@ class Array:
         if self.ndim and self.size != 1:
             raise ValueError(f"item() needs an array of one element, not shape {self.shape}.")
         only = self[(0,) * self.ndim] if self.ndim else self
-        return self._leaving(only._item("a number"), "item()")
+        return only._leaving("item()")._item("a number")
 
     def tolist(self) -> Any:
         """The elements, as nested lists of Python numbers."""
-        return self._leaving(self._space.backend.to_list(self._native), "tolist()")
+        return self._space.backend.to_list(self._leaving("tolist()")._native)
 
     def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Any:
-        import numpy
-
-        to_numpy = self._space.backend.to_numpy
-        host = self._leaving(to_numpy(self._native), "Converting to NumPy")
-        if copy is False and host.size and not numpy.may_share_memory(host, to_numpy(self._native)):
-            raise ValueError("This array cannot become a NumPy array without a copy.")
-        return numpy.array(host, dtype=dtype, copy=copy)
+        return exports.as_numpy(self._leaving("Converting to NumPy"), dtype, copy)
 
     def __dlpack__(
         self,
@@ -394,12 +402,7 @@ class Array:
     ) -> Any:
         options = {"stream": stream, "max_version": max_version, "dl_device": dl_device}
         given = {k: v for k, v in {**options, "copy": copy}.items() if v is not None}
-        capsule = self._space.backend.dlpack(self._native, **given)
-        if copy:  # PyTorch leaves the flag unset, and some backends copy before they export
-            from ..._core.capsules import mark_as_copied  # ctypes is slow to import
-
-            mark_as_copied(capsule)
-        return self._leaving(capsule, "DLPack")
+        return exports.as_capsule(self._leaving("DLPack"), given)
 
     def __dlpack_device__(self, /) -> tuple[Any, int]:
         return self._space.backend.dlpack_device(self._native)
@@ -432,3 +435,5 @@ class Array:
 
 
 _HINTED = add_hints(Array)
+
+mark(vars(Array)["shape"].fget, lambda x: tuple([as_compared(n) for n in x._sizes()]))

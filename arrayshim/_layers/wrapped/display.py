@@ -15,7 +15,7 @@ def describe(class_name: str, backend: Backend, native: Native) -> str:
     dtype = backend.dtypes.name_of(native) or native.dtype
     details = f"dtype={dtype}, backend={backend.library}"
     shape = backend.shape(native)
-    if not backend.can_show(native):
+    if not backend.can_read(native):
         return f"{class_name}(..., shape={shape}, {details})"
     if importlib.util.find_spec("numpy") is None:
         return f"{class_name}({native!r})"

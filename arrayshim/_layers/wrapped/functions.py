@@ -8,7 +8,8 @@ from ..._assembly.diagnosis import explain
 from ..._core.lattice import SCALAR_RANK
 from ..._functions.definition import PAIR, Definition, X
 from ..closed import Implementation, refuse_keywords
-from .array import hold
+from . import views
+from .array import Array, hold
 from .indexing import from_host
 from .selection import taking_selections
 
@@ -23,6 +24,8 @@ def adapt(space: Space, function: Definition, own: Implementation) -> Implementa
     general = _general(space, function, own)
     if function.elementwise or function.name in ("clip", "where"):
         general = taking_selections(general)
+    if function.name in views.KINDS:
+        return _of_a_view(space, function, own, views.linking(space, function.name, general))
     gives_one_array = function.result != "metadata" and not function.body.__annotations__[
         "return"
     ].startswith("tuple")
@@ -30,8 +33,6 @@ def adapt(space: Space, function: Definition, own: Implementation) -> Implementa
         return general
     if function.operands == function.positional == PAIR:
         return _of_two_operands(space, function, own, general)
-    if function.operands == X and function.positional[1:] in (("shape",), ("axes",)):
-        return _of_an_array_and_sizes(space, function, own, general)
     if function.operands == X:
         return _of_one_array(space, function, own, general)
     if function.name == "asarray":
@@ -51,8 +52,8 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
     def adapted(*args: Any, **kwargs: Any) -> Any:
         natives = []
         for x in args:
-            if type(x) is space.array_type and x._space is space:
-                natives.append(x._native)
+            if type(x) is Array and x._space is space:
+                natives.append(x._native if x._own is None else x._own)
             elif type(x) in plain:
                 natives.append(x)
             else:
@@ -74,17 +75,12 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
         if isinstance(result, (tuple, list)):
             items = [hold(space, item) for item in result]
             return fields(*items) if fields else tuple(items)
-        if (
-            may_return_input
-            and result is natives[0]
-            and not kwargs.get("copy", copies_by_default)
-            and type(args[0]) is space.array_type
-            and args[0]._space is space
-        ):
-            return args[0]  # so that an assignment that rebinds shows through both names
-        array = _new(space.array_type)
+        may_share = may_return_input and not kwargs.get("copy", copies_by_default)
+        if may_share and isinstance(args[0], Array) and space.is_unchanged(natives[0], result):
+            return views.alias(space, args[0])
+        array = _new(Array)
         array._space = space
-        array._native = result
+        array._own = result
         return array
 
     return adapted
@@ -95,10 +91,11 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
 
 def _of_itself(space: Space, own: Implementation, general: Implementation) -> Implementation:
     def adapted(obj: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs or type(obj) is not space.array_type or obj._space is not space:
+        if args or kwargs or type(obj) is not Array or obj._space is not space:
             return general(obj, *args, **kwargs)
-        result = own(native := obj._native)
-        return obj if result is native else hold(space, result)
+        if (native := obj._own) is None or own(native) is not native:
+            return general(obj)
+        return obj
 
     return adapted
 
@@ -111,14 +108,14 @@ def _of_numbers(
     def adapted(*args: Any, **kwargs: Any) -> Any:
         if len(args) != 1 or type(args[0]) is not int:
             return general(*args, **kwargs)
-        result = _new(space.array_type)
+        result = _new(Array)
         result._space = space
         if kwargs:
             for name in kwargs:
                 if name not in allowed or type(kwargs[name]) not in plain:
                     return general(*args, **kwargs)
         try:
-            result._native = own(args[0], **kwargs) if kwargs else own(args[0])
+            result._own = own(args[0], **kwargs) if kwargs else own(args[0])
         except Exception as error:
             explain(space.backend.plain, function, error, args, kwargs)
             raise
@@ -133,62 +130,72 @@ def _of_one_array(
     allowed, plain = frozenset(function.keywords), space.plain_arguments
 
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or type(x) is not space.array_type or x._space is not space:
+        if args or type(x) is not Array or x._space is not space:
             return general(x, *args, **kwargs)
         for name in kwargs:
             if name not in allowed or type(kwargs[name]) not in plain:
                 return general(x, **kwargs)
-        result = _new(space.array_type)
+        if (native := x._own) is None:
+            native = x._native
+        result = _new(Array)
         result._space = space
         try:
-            result._native = own(x._native, **kwargs) if kwargs else own(x._native)
+            result._own = own(native, **kwargs) if kwargs else own(native)
         except Exception as error:
-            explain(space.backend.plain, function, error, (x._native,), kwargs)
+            explain(space.backend.plain, function, error, (native,), kwargs)
             raise
         return result
 
     return general if len(function.positional) > 1 else adapted
 
 
-def _of_an_array_and_sizes(
+def _of_a_view(
     space: Space, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
+    """Where the backend's own result is the view."""
+    plain_type, takes_sizes = space.plain_type, function.positional[1:] in (("shape",), ("axes",))
+
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if kwargs or len(args) != 1 or type(x) is not space.array_type or x._space is not space:
+        if kwargs or len(args) != takes_sizes or type(x) is not Array or x._space is not space:
             return general(x, *args, **kwargs)
-        if type(sizes := args[0]) is not tuple:
-            return general(x, sizes)
-        for size in sizes:
-            if type(size) is not int:
+        if type(native := x._own) is not plain_type:
+            return general(x, *args)
+        if args:
+            if type(sizes := args[0]) is not tuple:
                 return general(x, sizes)
-        result = _new(space.array_type)
+            for size in sizes:
+                if type(size) is not int:
+                    return general(x, sizes)
+        result = _new(Array)
         result._space = space
         try:
-            result._native = own(x._native, sizes)
+            result._own = own(native, sizes) if args else own(native)
         except Exception as error:
-            explain(space.backend.plain, function, error, (x._native, sizes), {})
+            explain(space.backend.plain, function, error, (native, *args), {})
             raise
         return result
 
-    return adapted
+    is_own = views.KINDS[function.name] in space.own_views
+    return adapted if is_own and function.name not in ("broadcast_arrays", "unstack") else general
 
 
 def _of_two_operands(
     space: Space, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
     def adapted(x1: Any, x2: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs or type(x1) is not space.array_type or x1._space is not space:
+        if args or kwargs or type(x1) is not Array or x1._space is not space:
             return general(x1, x2, *args, **kwargs)
-        if type(x2) is space.array_type and x2._space is space:
-            x2 = x2._native
+        if type(x2) is Array and x2._space is space:
+            x2 = x2._native if x2._own is None else x2._own
         elif type(x2) not in SCALAR_RANK:
             return general(x1, x2)
-        result = _new(space.array_type)
+        x1 = x1._native if x1._own is None else x1._own
+        result = _new(Array)
         result._space = space
         try:
-            result._native = own(x1._native, x2)
+            result._own = own(x1, x2)
         except Exception as error:
-            explain(space.backend.plain, function, error, (x1._native, x2), {})
+            explain(space.backend.plain, function, error, (x1, x2), {})
             raise
         return result
 

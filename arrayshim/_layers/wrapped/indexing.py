@@ -7,24 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 from ..._core.dispatch import is_wrapped
 from ..._core.errors import AxisError, error_of
-from ..._core.host import is_numpy_array
+from ..._core.host import host_backend, is_numpy_array
 from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.shapes import broadcast_shapes, require_index
 from ..._core.structures import elements
-from ..._core.types import Native
+from ..._core.types import Key, Native
 
 if TYPE_CHECKING:
     from .space import Space
 
 _WHOLE = slice(None)
+WITHOUT_ARRAYS = frozenset([int, slice, type(None), type(...)])
 
 
-def read(space: Space, x: Native, key: Any) -> Native:
-    if type(key) is tuple:
-        key = tuple([_unwrapped(space, part) for part in key])
-        if (result := space.read(x, key)) is not NotImplemented:
-            return result
-    key = normalize(space, x, key)
+def read(space: Space, x: Native, key: Key) -> Native:
+    """`x[key]`, for a key from `normalize`."""
+    x, key = without_ellipsis(space, x, key)
     try:
         return space.backend.get_item(x, key)
     except Exception as error:
@@ -32,7 +30,14 @@ def read(space: Space, x: Native, key: Any) -> Native:
         raise
 
 
-def _unwrapped(space: Space, part: Any) -> Any:
+def without_ellipsis(space: Space, x: Native, key: Key) -> tuple[Native, Key]:
+    """An integer on a new first axis sends the axes of the index arrays to the front too."""
+    if not key or key[0] is not Ellipsis:
+        return x, key
+    return space.backend.xp.expand_dims(x, axis=0), (0, *key[1:])
+
+
+def unwrapped(space: Space, part: Any) -> Any:
     return part._native if is_wrapped(part) and part._space is space else part
 
 
@@ -41,6 +46,7 @@ def from_host(space: Space, x: Native, part: Any) -> Any:
     host = part._native if is_wrapped(part) else part
     if not is_numpy_array(host) or space.backend.owns(host):
         return part
+    host_backend().require_unmasked(host)
     if host.ndim == 0:
         return host.item()
     host = host.astype(host.dtype.newbyteorder("="), copy=False)
@@ -58,10 +64,13 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
     if hasattr(type(value), "_is_selection"):
         return value._written(space, x, key)
     if type(key) is tuple:
-        key = tuple([_unwrapped(space, part) for part in key])
+        key = tuple([unwrapped(space, part) for part in key])
         if space.write(x, key, value):
             return x
     backend, key = space.backend, normalize(space, x, key)
+    if key and key[0] is Ellipsis:
+        result = assign(space, *without_ellipsis(space, x, key), value)
+        return backend.overwrite(x, backend.xp.squeeze(result, axis=0))
     value = as_value(space, x, value)
     if backend.writes_in_place:
         key = tuple([_apart_from(space, x, part) for part in key])
@@ -120,7 +129,8 @@ def as_value(space: Space, x: Native, value: Any) -> Native:
 
 def _is_mask(space: Space, part: Any) -> bool:
     backend = space.backend
-    return isinstance(part, backend.array_types) and backend.dtypes.name_of(part) == "bool"
+    is_array = type(part) not in WITHOUT_ARRAYS and isinstance(part, backend.array_types)
+    return is_array and backend.dtypes.name_of(part) == "bool"
 
 
 def _bound(space: Space, bound: Any) -> Any:
@@ -134,6 +144,8 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
     """One entry of a key as an int, a slice of ints, None, an ellipsis or a native array."""
     if type(part) is int or part is None or part is Ellipsis:
         return part
+    if type(part) is slice and part.start is part.stop is part.step is None:
+        return _WHOLE
     if isinstance(part, slice):
         bounds = [_bound(space, n) for n in (part.start, part.stop, part.step)]
         if type(bounds[2]) is int and bounds[2] == 0:
@@ -150,7 +162,11 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
     if backend.symbolic_type(index) is int:
         return backend.scalar(index, backend.dtypes.default(int), x)
     if isinstance(index, backend.array_types):
-        if index.dtype in backend.dtypes.integral or _is_mask(space, index):
+        backend.require_unmasked(index)
+        if index.dtype in backend.dtypes.integral:
+            is_number = not backend.shape(index) and backend.can_read(index)
+            return backend.item(index) if is_number else index
+        if _is_mask(space, index):
             return index
         raise IndexError(f"An index array must be of integers or booleans, not {index.dtype}.")
     if index is NotImplemented and hasattr(part, "__index__"):
@@ -164,20 +180,29 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
 def _host_bounds(space: Space, part: Any) -> list[int]:
     """The least and the greatest of indices that were given as a list or on the host."""
     if isinstance(part, (list, tuple, range)):
-        numbers = [item for item in elements(part) if type(item) is int]
-        return [min(numbers), max(numbers)] if numbers else []
-    is_host = is_numpy_array(part) and not space.backend.owns(part)
+        numbers = elements(part)
+        return [min(numbers), max(numbers)] if set(map(type, numbers)) == {int} else []
+    is_host = is_numpy_array(part) and not space.backend.owns(part) and part.dtype.kind in "iu"
     return [int(part.min()), int(part.max())] if is_host and part.size else []
 
 
-def normalize(space: Space, x: Native, key: Any, *, strictly: bool = False) -> tuple[Any, ...]:
-    """A key that covers every axis, has no ellipsis, and has its integers and masks in bounds.
+def normalize(
+    space: Space, x: Native, key: Any, shape: tuple[Any, ...] | None = None, *, reads: bool = True
+) -> Key:
+    """A key that covers every axis, and is in bounds. One without arrays needs only the `shape`.
 
-    `strictly`, so has each list or NumPy array of indices, which the backend may never look at.
+    It has no ellipsis, except at its start if one of no axes stood between index arrays: in NumPy
+    that parts them, and so their axes come first in the result. Unless it `reads` them, the values
+    of the backend's own index arrays are left for the caller to check.
     """
     backend = space.backend
-    shape = backend.shape(x)
+    shape = backend.shape(x) if shape is None else shape
     given = key if isinstance(key, tuple) else (key,)
+    on_host = [
+        None if type(part) in WITHOUT_ARRAYS else _host_bounds(space, part) for part in given
+    ]
+    if [1 for bounds in on_host if bounds and max(-bounds[0], bounds[1]) >= 2**63]:
+        raise IndexError("An index is out of bounds for any axis.")
     parts = [_convert(space, x, part) for part in given]
     widths = [
         0 if part is None or part is Ellipsis else len(part.shape) if _is_mask(space, part) else 1
@@ -189,24 +214,41 @@ def normalize(space: Space, x: Native, key: Any, *, strictly: bool = False) -> t
     if sum([part is Ellipsis for part in parts]) > 1:
         raise IndexError("An index can have only one ellipsis.")
 
-    result: list[Any] = []
-    axis = 0
-    for part, original, width in zip(parts, given, widths, strict=True):
+    has_arrays, axis = False, 0
+    result: list[Any] = [Ellipsis] if not spare and _parts_arrays(space, parts) else []
+    for part, bounds, width in zip(parts, on_host, widths, strict=True):
         if part is Ellipsis:
             result += [_WHOLE] * spare
             axis, spare = axis + spare, 0
             continue
         if type(part) is int:
             require_index(part, axis, shape[axis])
+        elif type(part) in WITHOUT_ARRAYS:
+            pass
         elif _is_mask(space, part):
             part = _fitted_mask(space, part, x, axis)
-        elif strictly:
-            for index in _host_bounds(space, original):
+        else:
+            has_arrays = True
+            for index in bounds or ():
                 require_index(index, axis, shape[axis])
+            if reads and not bounds:
+                part = backend.require_indices(x, part, axis, shape[axis])
         result.append(part)
         axis += width
-    _require_matching_arrays(space, result)
+    if has_arrays:
+        _require_matching_arrays(space, result)
     return (*result, *[_WHOLE] * spare)
+
+
+def _parts_arrays(space: Space, parts: list[Any]) -> bool:
+    """Whether an ellipsis stands between index arrays. Beside an array, an integer is one."""
+    gaps = [place for place, part in enumerate(parts) if part is Ellipsis]
+    if not gaps:
+        return False
+    arrays = [part for part in parts if type(part) not in WITHOUT_ARRAYS]
+    places = [i for i, p in enumerate(parts) if type(p) is int or type(p) not in WITHOUT_ARRAYS]
+    has_axes = [1 for part in arrays if space.backend.shape(part) or _is_mask(space, part)]
+    return bool(has_axes) and places[0] < gaps[0] < places[-1]
 
 
 def _require_matching_arrays(space: Space, parts: list[Any]) -> None:

@@ -8,15 +8,26 @@ raises the compiler's error.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..._core.libraries import PACKAGE
 from ..._core.types import DType, Native
 from .array import Array, hold
 from .indexing import as_value
+from .links import Link
 
 if TYPE_CHECKING:
     from .space import Space
+
+
+class _Unknown(Link):
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+    def read(self, *args: object) -> NoReturn:
+        raise self.error
+
+    change = form = read  # type: ignore[assignment]
 
 
 class Selection(Array):
@@ -26,10 +37,7 @@ class Selection(Array):
 
     def __init__(self, space: Space, whole: Native, mask: Native, error: Exception) -> None:
         self._space, self._whole, self._mask, self._error = space, whole, mask, error
-
-    @property
-    def _native(self) -> Native:
-        raise self._error
+        self._own, self._link = None, _Unknown(error)
 
     @property
     def dtype(self) -> DType:

@@ -13,7 +13,7 @@ from ..._core.dispatch import array_namespace, is_array_api_obj, precedence, typ
 from ..._core.foreign import backend_of
 from ..._core.host import is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
-from ..._core.libraries import PACKAGE, is_interpreted, library_of
+from ..._core.libraries import PACKAGE, library_of
 from ..._core.shortcuts import Shortcuts
 from ..._core.structures import leaves_of
 from ..._core.types import Device, Native
@@ -21,10 +21,10 @@ from ..._functions import DEFINITIONS, functions_in
 from ..._functions.definition import Definition
 from ..closed import Implementation, fill, new_layer
 from ..narrow.namespace import narrowed
-from . import indexing
+from . import views
 from .array import Array, hold
 from .functions import adapt
-from .selection import deferred
+from .links import Link
 
 
 class _Export:
@@ -47,13 +47,16 @@ class Space:
     """What all wrapped arrays of one backend share. It is their namespace's `__backend__`."""
 
     is_wrapped, is_like_numpy = True, False
+    settles = False  # whether each new array goes through `Backend.settled`
+    hold, item_of, store = hold, staticmethod(views.item_of), staticmethod(views.store)
 
-    def __init__(self, backend: Backend, namespace: Any, array_type: type[Array]) -> None:
-        self.namespace, self.array_type = namespace, array_type
+    def __init__(self, backend: Backend, namespace: Any) -> None:
+        self.namespace = namespace
         self.backend, self.library, self.gaps = backend, backend.library, backend.gaps
         self.is_narrow, xp = backend.is_narrow, backend.xp
         self.functions: dict[str, Any] = {
-            f.name: self.computing(f, getattr(xp, f.name, None)) for f in functions_in(None)
+            f.name: self.computing(f, backend.checking.get(f.name) or getattr(xp, f.name, None))
+            for f in functions_in(None)
         }
         # An assignment that makes a new array would undo another thread's.
         self.writing: Any = NO_CONTEXT if backend.writes_in_place else threading.RLock()
@@ -63,6 +66,7 @@ class Space:
         self.plain_type, self.scalar_types = shortcuts.plain_type, shortcuts.scalar_types
         self.keys, self.assignable = shortcuts.keys, shortcuts.assignable
         self.read, self.write = shortcuts.read, shortcuts.write
+        self.own_views = backend.own_views
         self.updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
         self.is_recording, self.unplaced = backend.transforms.is_recording, backend.plain.unplaced
         self.device = backend.device if self.unplaced is None else self._shown_device
@@ -73,7 +77,7 @@ class Space:
 
         namespace.__backend__ = self
         namespace.__array_namespace_info__ = xp.__array_namespace_info__
-        fill(namespace, xp, self.adapt)
+        fill(namespace, backend, self.adapt)
 
     def _shown_device(self, x: Native) -> Device:
         device = self.backend.device(x)
@@ -107,25 +111,21 @@ class Space:
             self.explain(name, error, *operands)
             raise
 
-    def item_of(self, x: Native, key: Any) -> Array:
-        """`x[key]`, for what the backend's shortcuts decline."""
-        try:
-            return hold(self, indexing.read(self, x, key))
-        except Exception as error:
-            if (selection := deferred(self, x, key, error)) is None:
-                raise
-            return selection
+    def is_unchanged(self, source: Any, result: Native) -> bool:
+        """Whether a conversion that need not copy has had nothing to do."""
+        backend = self.backend
+        return result is source or (
+            backend.owns(source)
+            and result.dtype == source.dtype
+            and backend.device(result) == backend.device(source)
+            and getattr(result, "weak_type", None) is getattr(source, "weak_type", None)
+        )
 
     def shared_with(self, other: object) -> Space:
         """The space of a result: an operand with an option, on either side, passes it on."""
         if not isinstance(other, Array) or other._space.library != self.library:
             return self
         return other._space if precedence(other._space) > precedence(self) else self
-
-    def is_writeable_native(self, obj: Any) -> bool:
-        backend = self.backend
-        is_native = backend.writes_in_place and backend.owns(obj)
-        return is_native and not is_numpy_scalar(obj) and not is_interpreted()
 
     def operand(self, obj: Any) -> Any:
         """A native array of this backend, a Python scalar or a symbol, or else NotImplemented."""
@@ -156,8 +156,8 @@ class Space:
         if isinstance(obj, (list, tuple)):
             items = []
             for item in obj:
-                if type(item) is Array and item._space is self:
-                    items.append(item._native)
+                if type(item) is Array and item._space is self and item._own is not None:
+                    items.append(item._own)
                 else:
                     items.append(item if type(item) is int else self.argument(item))
             return items if isinstance(obj, list) else tuple(items)
@@ -181,7 +181,7 @@ class Space:
 def space_of(backend: Backend) -> Space:
     if "wrapped" not in backend.layers:
         # If two threads get here together, both go on with the space that was stored first.
-        space = Space(backend, new_layer("wrapped", backend), Array)
+        space = Space(backend, new_layer("wrapped", backend))
         if backend.is_narrow:
             space_of(backend.plain)  # which registers the class
         if backend.layers.setdefault("wrapped", space) is space and not backend.is_narrow:
@@ -201,9 +201,22 @@ def flatten(x: Array) -> tuple[tuple[Native], Space]:
     return (x._native,), x._space
 
 
+class _Placeholder(Link):
+    def read(self) -> None:
+        return None
+
+
+def holding(space: Space, child: Any) -> Array:
+    """`hold`, for whatever a transform puts in the place of a native array."""
+    result = hold(space, child)
+    if child is None:
+        result._link = _Placeholder()
+    return result
+
+
 def unflatten(space: Space, children: tuple[Native]) -> Array:
     (native,) = children
-    # A transform may put a placeholder here, or turn a NumPy array into one of its own.
+    # A transform may turn a NumPy array into one of its own.
     if not isinstance(native, space.backend.array_types) and library_of(native):
         return wrap_leaf(native)
-    return hold(space, native)
+    return holding(space, native)

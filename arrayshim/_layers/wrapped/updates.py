@@ -1,20 +1,20 @@
-"""In-place operators, for what a backend's shortcuts decline."""
+"""Changing a wrapped array, for what a backend's shortcuts decline."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 import threading
 from collections.abc import Iterator
-from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from ..._core.lattice import RANK, SIGNED, UNSIGNED
 from ..._core.shapes import differ
 from ..._core.types import Native
+from .links import forget_views_of
 
 if TYPE_CHECKING:
+    from .array import Array, Write
     from .space import Space
 
 _PART = 2**16  # elements. With its temporaries, a part stays in the cache.
@@ -30,11 +30,19 @@ class _Journal(threading.local):
 journal = _Journal()
 
 
-def rebind(holder: Any, native: Native) -> None:
-    if native is not holder._native:
+def change(holder: Array, write: Write, args: tuple[Any, ...]) -> None:
+    """Write into the holder's own native array, or have it hold the replacement."""
+    space, x = holder._space, holder._own
+    backend = space.backend
+    result = backend.change(x, lambda: space.arrays_in(args), lambda: write(space, x, *args))
+    if result is not x:
         if journal.entries is not None:
-            journal.entries.append((holder, holder._native))
-        holder._native = native
+            journal.entries.append((holder, x))
+        holder._own = result
+    if not backend.writes_in_place:
+        forget_views_of(x)
+    if space.settles:
+        backend.settled(result)
 
 
 @contextlib.contextmanager
@@ -47,7 +55,7 @@ def changes_undone() -> Iterator[None]:
     finally:
         journal.entries = outer
         for array, native in reversed(entries):
-            array._native = native
+            array._own = native
 
 
 def updated(space: Space, x: Native, name: str, other: Any) -> Native:
@@ -100,23 +108,3 @@ def _parts(shape: tuple[int, ...]) -> Iterator[tuple[Any, ...]]:
     if (row := math.prod(shape[1:])) > _PART:
         return ((i, *rest) for i in range(shape[0]) for rest in _parts(shape[1:]))
     return ((slice(start, start + _PART // row),) for start in range(0, shape[0], _PART // row))
-
-
-@functools.cache
-def _in_place_instructions() -> frozenset[bytes]:
-    import dis
-
-    symbols = "+ - * / // % ** @ & | ^ << >>"
-    source = "\n".join(f"a {symbol}= b" for symbol in symbols.split())
-    found = dis.get_instructions(compile(source, "", "exec"))
-    return frozenset(bytes([i.opcode, i.arg or 0]) for i in found if i.opname == "BINARY_OP")
-
-
-def is_updating_in_place(frame: FrameType) -> bool:
-    """Whether a frame is running `a += b` or its kin.
-
-    A library makes its arrays defer to a wrapped one in that case too, and Python then calls the
-    same reflected method as for `a + b`. Taking over NumPy's ufuncs instead would change what
-    `numpy.add(a, b)` returns.
-    """
-    return frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2] in _in_place_instructions()

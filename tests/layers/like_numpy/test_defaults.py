@@ -36,6 +36,12 @@ def test_dtypes_and_values_are_numpys(backend, xp, make, text):
     np.testing.assert_allclose(to_numpy(result), expected, rtol=rtol, strict=True)
 
 
+@pytest.mark.parametrize("shape", [(), (2,), (1, 2, 3)])
+def test_any_rank_is_transposed(make, shape):
+    values = np.arange(np.prod(shape), dtype="float32").reshape(shape)
+    np.testing.assert_array_equal(to_numpy(make(values).T), values.T, strict=True)
+
+
 def test_the_defaults_are_reported(backend, xp):
     defaults = xp.__array_namespace_info__().default_dtypes()
     assert defaults["real floating"] == xp.float64

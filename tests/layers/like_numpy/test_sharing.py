@@ -32,7 +32,7 @@ def test_a_write_outlasts_the_numpy_array(make):
     tail[0] = 9
     del tail
     assert to_numpy(x).tolist() == [1, 9, 3]
-    assert x._base._loan is None
+    assert x._own is not None, "the loan has not ended"
 
 
 def test_copies_share_nothing(make):

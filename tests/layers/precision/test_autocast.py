@@ -1,4 +1,7 @@
+import asyncio
+import contextlib
 import copy
+import functools
 import threading
 
 import numpy as np
@@ -6,7 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arrayshim import AutoCastVariable, array_namespace, autocast, unwrap, wrapped
+from arrayshim import (
+    AutoCastVariable,
+    GradientWarning,
+    array_namespace,
+    autocast,
+    to_numpy,
+    unwrap,
+    wrap,
+    wrapped,
+)
+from arrayshim.transforms import jit
 from tests.harness.processes import run_python
 from tests.harness.wrapping import assert_holds, make
 
@@ -22,6 +35,10 @@ SCATTERS = {
 
 def variable(backend, values):
     return AutoCastVariable(backend.array(np.asarray(values, "float32")))
+
+
+def dtype_name(x):
+    return to_numpy(x).dtype.name
 
 
 def test_it_reads_as_the_scope_says(backend, xp):
@@ -94,12 +111,15 @@ def test_updates_act_on_the_stored_value(backend):
 
 PARTS = {
     "w[0, 0] += 1e-4": [[1.0002, 2], [3.0003, 1e5]],
-    "w[0], w[1] = w[1], w[0]": [[3.0003, 1e5], [1.0001, 2]],
+    "w[0, 0], w[1, 0] = w[1, 0], w[0, 0]": [[3.0003, 2], [1.0001, 1e5]],
+    "w[0][1] = 5": [[1.0001, 5], [3.0003, 1e5]],
+    "w.T[0] += 1e-4": [[1.0002, 2], [3.0004, 1e5]],
+    "w.__array_namespace__().reshape(w, (4,))[3] = 1": [[1.0001, 2], [3.0003, 1]],
     "w[0] = [w[1, 1], w[1, 0]]": [[1e5, 3.0003], [3.0003, 1e5]],
     "w[0] += w[1]": [[4.0004, 100_002], [3.0003, 1e5]],
-    "old = w[:]; w *= 2; w[:] = old": [[1.0001, 2], [3.0003, 1e5]],
-    "row = w[0]; row[0] += 1e-4; w[1] = row": [[1.0001, 2], [1.0002, 2]],
-    "whole = w[...]; whole += 1": [[1.0001, 2], [3.0003, 1e5]],
+    "view = w[:]; w *= 2; w[:] = view": [[2.0002, 4], [6.0006, 2e5]],
+    "row = w[0]; row[0] += 1e-4; w[1] = row": [[1.0002, 2], [1.0002, 2]],
+    "whole = w[...]; whole += 1": [[2.0001, 3], [4.0003, 100_001]],
 }
 
 
@@ -152,7 +172,7 @@ def test_bad_input_changes_nothing(backend):
                 attempt(value)
     with pytest.raises(ValueError, match="shape"):
         v.assign(1.0)
-    if backend.xp.__backend__.has_values(unwrap(three)):
+    if backend.library != "dask":  # which raises when it computes
         with pytest.raises(IndexError, match="out of bounds"):
             v.scatter_add([0, 2], 1.0)
     assert_holds(backend, v, [1, 2], "float32")
@@ -214,3 +234,125 @@ def test_a_trainable_tensor_is_updated_in_place(backend):
         v.assign_sub(leaf.grad)
         v[0] = 7.0
     assert leaf.tolist() == [7, -2] and leaf.is_leaf and leaf.requires_grad
+
+
+def test_scopes_are_per_task(backend):
+    v = variable(backend, [1])
+
+    async def read(name):
+        with autocast(name) if name else contextlib.nullcontext():
+            await asyncio.sleep(0)
+            first = dtype_name(v * 1)
+            await asyncio.sleep(0)
+            return first, dtype_name(v * 1)
+
+    async def together():
+        return await asyncio.gather(read("float16"), read(None), read("float32"))
+
+    assert asyncio.run(together()) == [("float16",) * 2, ("float32",) * 2, ("float32",) * 2]
+    assert dtype_name(v * 1) == "float32"
+
+
+@pytest.mark.library("torch", "jax")
+def test_tasks_share_no_trace(backend):
+    v, x = variable(backend, [1]), backend.array(np.float16([1]))
+    compiler = backend.transforms["compile" if backend.library == "torch" else "jit"]
+    scaled = compiler(lambda x: unwrap(v * wrap(x)))
+
+    async def read(name):
+        with autocast(name) if name else contextlib.nullcontext():
+            found = []
+            for _ in range(2):
+                await asyncio.sleep(0)
+                found.append(dtype_name(scaled(x)))
+            return found
+
+    async def together():
+        return await asyncio.gather(read("float16"), read(None))
+
+    assert asyncio.run(together()) == [["float16"] * 2, ["float32"] * 2]
+
+
+@pytest.mark.library("tensorflow")
+@pytest.mark.parametrize("names", [(None, "float16"), ("float16", None)])
+def test_a_stale_tf_function_raises(backend, names, tmp_path):
+    import tensorflow as tf
+
+    v, x = variable(backend, [1]), tf.constant(True)
+    read = tf.function(lambda x: tf.cond(x, lambda: unwrap(+v), lambda: unwrap(-v)))
+    with autocast(names[0]):
+        assert dtype_name(read(x)) == dtype_name(read(x)) == (names[0] or "float32")
+        (module := tf.Module()).read = read
+        tf.saved_model.save(module, tmp_path)
+    with autocast(names[1]), pytest.raises(RuntimeError, match="Enter the scope inside"):
+        read(x)
+    assert dtype_name(tf.saved_model.load(tmp_path).read(x)) == (names[0] or "float32")
+
+
+@pytest.mark.library("mlx")
+def test_a_scope_outside_mx_compile_raises(backend):
+    import mlx.core as mx
+
+    v = variable(backend, [1])
+    with autocast("float16"):
+        with pytest.raises(RuntimeError, match="Enter the scope inside"):
+            mx.compile(lambda x: unwrap(v * x))(mx.ones(1))
+        slope = mx.grad(lambda w: unwrap(AutoCastVariable(w) * 2)[0])(mx.ones(1))
+    assert slope.tolist() == [2]
+
+
+@pytest.mark.library("jax", "tensorflow", "mlx")
+def test_our_jit_follows_the_scope(backend):
+    v, x = variable(backend, [1]), backend.array(np.float32([1]))
+    read = jit(lambda x: unwrap(+v))
+    for name in (None, "float16", None):
+        with autocast(name):
+            assert dtype_name(read(x)) == (name or "float32")
+
+
+def checkpointed_gradient(backend, outside, inside, **options):
+    """The gradient in `x` of `x * w`, where `w` reads as 1 in a scope, and otherwise as 1.001."""
+    from torch.utils.checkpoint import checkpoint
+
+    w, x = variable(backend, [1.001]), backend.array(np.float32([1])).requires_grad_()
+
+    def function(x):
+        with autocast(inside) if inside else contextlib.nullcontext():
+            return x * unwrap(w * 1).float()
+
+    with autocast(outside):
+        y = checkpoint(function, x, **options)
+    y.backward()
+    return x.grad.item()
+
+
+@pytest.mark.library("torch")
+@pytest.mark.parametrize("use_reentrant", [True, False])
+def test_a_checkpoint_is_recomputed_in_its_scope_or_raises(backend, use_reentrant):
+    gradient = functools.partial(checkpointed_gradient, backend, use_reentrant=use_reentrant)
+    with pytest.raises(RuntimeError, match="Enter the scope inside"):
+        gradient("bfloat16", None)
+    assert gradient("bfloat16", "bfloat16") == gradient(None, "bfloat16") == 1
+    assert gradient(None, None) == np.float32(1.001)
+    if not use_reentrant:
+        contexts = contextlib.nullcontext(), autocast("bfloat16")
+        assert gradient("bfloat16", None, context_fn=lambda: contexts) == 1
+
+
+@pytest.mark.library("torch", "jax", "tensorflow", "mlx")
+def test_an_update_loses_no_gradient(backend):
+    def loss(x):
+        v = AutoCastVariable(x * 0)
+        v.assign(wrap(x) * 2)[0] += wrap(x)[0]
+        return unwrap(v[0])
+
+    (gradient,) = backend.gradient(loss, [backend.array(np.float32([1]))])
+    assert backend.to_numpy(gradient).tolist() == [3]
+
+
+@pytest.mark.library("torch")
+def test_a_trainable_tensor_refuses_a_recorded_value(backend):
+    v, x = [backend.array(np.float32([1])).requires_grad_() for _ in range(2)]
+    with pytest.raises(GradientWarning, match="stop_gradient"):
+        AutoCastVariable(v).assign(x * 2)
+    assert v.tolist() == [1]

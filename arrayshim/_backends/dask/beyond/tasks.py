@@ -9,22 +9,27 @@ import numpy as np
 
 from ...numpy.beyond import functions as eager
 from ...numpy.beyond.declared import declare as _numpy
+from ..tasks import unmasked
+
+
+def _plain(block: Any) -> Any:
+    return np.asarray(unmasked(block))
 
 
 def call(name: str, options: dict[str, Any], *blocks: Any) -> Any:
     """A function beyond the standard, as NumPy has it."""
-    return getattr(eager, name)(*map(np.asarray, blocks), **options)
+    return getattr(eager, name)(*map(_plain, blocks), **options)
 
 
 def call_kernel(name: str, options: tuple[Any, ...], *blocks: Any) -> Any:
     with np.errstate(all="ignore"):
-        return _numpy.declared(name)(*map(np.asarray, blocks), *options)
+        return _numpy.declared(name)(*map(_plain, blocks), *options)
 
 
 def quantile(q: Any, method: str, x: Any, *others: Any) -> Any:
     """`others` are the weights, if there are any, and then `q` unless that is given."""
     weights = others[: len(others) - (q is None)]
-    x, *weights = np.broadcast_arrays(x, *weights)
+    x, *weights = np.broadcast_arrays(*map(_plain, (x, *weights)))
     q = others[-1] if q is None else q
     result = eager.quantile(x, q, axis=-1, method=method, weights=(*weights, None)[0])
     return np.moveaxis(result, 0, -1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextvars
 from collections.abc import Callable
 from typing import Any
 
@@ -10,17 +9,16 @@ import mlx.core as mx
 
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
-
-_is_inside = contextvars.ContextVar("is_inside_a_transform", default=False)
+from ..tracing import is_inside_ours
 
 
 def _inside(function: Callable[[Arrays], Any]) -> Callable[[Arrays], Any]:
     def run(arrays: Arrays) -> Any:
-        token = _is_inside.set(True)
+        token = is_inside_ours.set(True)
         try:
             return function([x.astype(x.dtype) for x in arrays])  # for writes to change
         finally:
-            _is_inside.reset(token)
+            is_inside_ours.reset(token)
 
     return run
 
@@ -29,7 +27,7 @@ class MlxFlow(Flow):
     gaps = (UNBOUNDED_LOOP,)
 
     def compiles_now(self, arrays: Arrays) -> bool:
-        return not _is_inside.get()  # it would take a captured tracer for a constant
+        return not is_inside_ours.get()  # it would take a captured tracer for a constant
 
     def compiled(self, function: Step) -> Step:
         return mx.compile(_inside(function))
@@ -42,4 +40,4 @@ class MlxFlow(Flow):
         return mx.vmap(_inside(function))(arrays)
 
     def decided(self, condition: Native) -> bool | None:
-        return bool(condition) if self.backend.can_show(condition) else None
+        return bool(condition) if self.backend.can_read(condition) else None

@@ -44,7 +44,7 @@ def _float_extreme(x: Native, positions: Native, values: Native, operation: str)
 @declare.kernel
 def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
     if operation == "set":
-        if not backend.is_at_hand(x):  # a GPU, or XLA, writes in any order
+        if not backend.is_eager_on_cpu(x):  # a GPU, or XLA, writes in any order
             return _scatters.last_values(_scatter, x, positions, values)
         return ops.TensorScatterUpdate(tensor=x, indices=positions[:, None], updates=values)
     if operation in ("min", "max") and x.dtype in dtypes.inexact:
@@ -56,7 +56,7 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
 
 @declare.kernel
 def _bincount(x: Native, weights: Native | None, length: Any, bounds: list[int]) -> Native:
-    if weights is not None or not bounds or not backend.is_at_hand(x) or length >= 2**31:
+    if weights is not None or not bounds or not backend.is_eager_on_cpu(x) or length >= 2**31:
         return declare.default("_bincount")(x, weights, length, bounds)
     numbers, size = (
         xp.minimum(x, 2**62) if x.dtype == tf.uint64 else x,
@@ -76,7 +76,7 @@ def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
 def _order_statistics(x: Native, ranks: Any) -> Native:
     is_few = isinstance(ranks, tuple) and len(set(ranks)) <= 4
     # This op is only for the CPU, and has another gradient at ties.
-    if not is_few or not backend.is_at_hand(x) or backend.transforms.may_differentiate(x):
+    if not is_few or not backend.is_eager_on_cpu(x) or backend.transforms.may_differentiate(x):
         return declare.default("_order_statistics")(x, ranks)
     if x.dtype in dtypes.inexact:  # a NaN breaks its order, and makes the result NaN anyway
         x = xp.where(xp.isnan(x), math.inf, x)

@@ -15,6 +15,7 @@ from ...._functions.beyond import AxisTuple
 from ...._functions.extra.padding import repeats_once, single_number
 from .. import unsigned
 from ..backend import FULL, backend, portable
+from ..private import is_compiling
 from ..sizes import LONG, exceeds
 from ..transforms import may_be_transformed
 from .declared import declare
@@ -34,7 +35,7 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
         if operation in ("min", "max"):
             return unsigned.in_order(_scatter, x, positions, unsigned.ordered(values), operation)
         return unsigned.on_bits(_scatter, x, positions, unsigned.bits(values), operation)
-    if operation == "set" and (not x.is_cpu or torch.compiler.is_compiling()):  # in any order
+    if operation == "set" and (not x.is_cpu or is_compiling()):  # in any order
         return _scatters.last_values(_scatter, x, positions, values)
     if operation == "multiply" and x.is_complex() and not x.is_cpu:
         return _scatters.by_sorting(x, positions, values, operation)
@@ -103,7 +104,7 @@ def _nanextreme(x: Native, axes: AxisTuple, keepdims: bool, name: str) -> Native
 
 @declare.kernel
 def _bincount(x: Native, weights: Native | None, length: Any, bounds: list[int]) -> Native:
-    is_inside = bounds and bounds[1] < length and backend.is_at_hand(x)
+    is_inside = bounds and bounds[1] < length and x.is_cpu and backend.has_values(x)
     if weights is not None or not is_inside or x.dtype in unsigned.SIGNED:
         return _scattered_counts(x, weights, length, bounds)
     backend.require_room((length,), torch.int64)

@@ -6,6 +6,7 @@ cannot read every function that the other compilers take.
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Hashable
 
 import torch
@@ -13,7 +14,9 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
-from ..private import are_transforms_active, as_compiling, is_forward
+from ..private import are_transforms_active, is_compiling, is_forward
+
+_tracing = threading.RLock()  # `make_fx` keeps its state in globals
 
 
 def _built(function: Step, arrays: Arrays) -> Step:
@@ -25,9 +28,9 @@ def _built(function: Step, arrays: Arrays) -> Step:
         is_recorded = torch.is_grad_enabled() and any(x.requires_grad for x in results)
         return results
 
-    with as_compiling():
-        # Each its own object, or a tensor that is given twice would be traced as one argument.
-        examples = [x.detach().requires_grad_(x.requires_grad) for x in arrays]
+    # Each its own object, or a tensor that is given twice would be traced as one argument.
+    examples = [x.detach().requires_grad_(x.requires_grad) for x in arrays]
+    with _tracing:
         graph = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*examples)
     if is_recorded:  # the graph has lost the derivatives that we define ourselves
         return function
@@ -39,7 +42,7 @@ class TorchFlow(Flow):
     gaps = (UNBOUNDED_LOOP,)
 
     def compiles_now(self, arrays: Arrays) -> bool:
-        return not (torch.compiler.is_compiling() or are_transforms_active() or is_forward())
+        return not (is_compiling() or are_transforms_active() or is_forward())
 
     def signature(self, arrays: Arrays) -> Hashable:
         each = [

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from ...._core.types import Native
 from ...._functions.beyond import AxisTuple
+from ..private import is_compiling
 from ..transforms import may_be_transformed
 from .declared import declare
 
@@ -33,14 +34,14 @@ for _name in ("entr", "i0e", "i1e", "xlogy"):
 @declare.kernel
 def _erf(x: Native) -> Native:
     # Inductor's vectorised float32 kernel bounds only the absolute error.
-    is_rough = x.dtype is torch.float32 and torch.compiler.is_compiling()
+    is_rough = x.dtype is torch.float32 and is_compiling()
     return _erf_by_formula(x) if is_rough else special.erf(x)
 
 
 @declare.kernel
 def _erfinv(x: Native) -> Native:
     # Inductor's kernel loses up to 12 digits near -1 and 1.
-    return _erfinv_by_formula(x) if torch.compiler.is_compiling() else special.erfinv(x)
+    return _erfinv_by_formula(x) if is_compiling() else special.erfinv(x)
 
 
 @declare.kernel

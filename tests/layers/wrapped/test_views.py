@@ -1,18 +1,42 @@
 """Views share writes with their base exactly where NumPy's do."""
 
 import copy
+import gc
 import pickle
 import random
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from arrayshim import Spec, infer, move_to, to_numpy, unwrap, wrap
-from arrayshim._layers.like_numpy.paths import Reshape
+from arrayshim import (
+    AutoCastVariable,
+    Spec,
+    infer,
+    move_to,
+    narrow,
+    to_numpy,
+    unwrap,
+    wrap,
+    wrapped,
+)
+from arrayshim._layers.wrapped.paths import Index, Permutation, Reshape
 from tests.harness.checks import outputs
 from tests.harness.derivatives import differentiating, slope
 from tests.harness.verdicts import assert_all_hold, evaluate, value_verdict
 from tests.harness.wrapping import assert_holds
+
+
+@pytest.fixture
+def xp(backend):
+    return wrapped(backend.xp)
+
+
+@pytest.fixture
+def make(backend):
+    return lambda values: wrap(backend.array(values))
+
 
 # `x` has 6 elements, `m` is 2 by 3, `z` is complex and `i` is a 0-d index.
 PROGRAMS = [
@@ -31,6 +55,12 @@ PROGRAMS = [
     *["v = xp.broadcast_to(x, (2, 6)); x[0] = 9; v", "v = xp.linalg.diagonal(m); m += 1; v"],
     *["xp.broadcast_arrays(m, x[:3])[0][0, 0] = 9; m"],
     *["v = xp.broadcast_arrays(m, x[:3])[1]; x[0] = 9; v"],
+    *["v = x[i, ...]; v += 1; x", "v = xp.reshape(x[1:2], ()); v[...] = 9; x"],
+    *["s = xp.sum(x); s = xp.asarray(s); s[None][0] = 9; s", "v = m[i]; i -= 1; m += 1; v"],
+    *["xp.asarray(x, device=x.device)[0] = 9; x", "xp.from_dlpack(x[1:])[0] = 9; x"],
+    *["v = m[::-1]; v[:, 1:] *= 2; m", "v = x[1:]; v[:2] += v[:2]; x", "x[::-1] = x[::-1]; x"],
+    *["v = m\nfor _ in range(9): v = xp.reshape(v[::-1, ::-1], (2, 3)).T.T\nv[0, 1] = 9; m"],
+    *["v = z\nfor _ in range(9): v = xp.reshape(v[::-1], (2,))\nxp.imag(v)[0] = 9; z"],
     # NumPy copies in these.
     *["xp.reshape(m.T, (-1,))[0] = 9; m", "xp.reshape(x, (6,), copy=True)[0] = 9; x"],
     *["x[xp.asarray([0, 1])][0] = 9; x", "v = x[0]; x[0] = 9; v", "v = x[1:] + 0; v[0] = 9; x"],
@@ -51,9 +81,7 @@ def test_writes_go_both_ways(backend, xp, make):
         given = names(lambda values: make(np.asarray(values)))
         return value_verdict(backend, text, lambda: evaluate(text, xp=xp, **given), expected)
 
-    is_lazy = backend.library in ("dask", "ndonnx")  # an index without a value gives a copy
-    texts = [text for text in PROGRAMS if not (is_lazy and "[i]" in text)]
-    assert_all_hold(verdict(t) for t in texts if "z" not in t or "complex64" in backend.dtypes)
+    assert_all_hold(verdict(t) for t in PROGRAMS if "z" not in t or "complex64" in backend.dtypes)
 
 
 def random_step(rng, shape):
@@ -96,11 +124,12 @@ def test_random_chains_of_views(backend, xp, make, long):
 def test_a_reshape_is_a_view_just_where_numpy_makes_one():
     rng, values = random.Random(1), np.zeros((4, 6, 2, 3), "int8")
     for _ in range(2000):
-        view = values[tuple(slice(None, None, rng.choice([1, 1, 2, -1])) for _ in range(4))]
-        view = view.transpose(rng.choice([(0, 1, 2, 3), rng.sample(range(4), 4)]))
+        key = tuple(slice(None, None, rng.choice([1, 1, 2, -1])) for _ in range(4))
+        order = rng.choice([(0, 1, 2, 3), rng.sample(range(4), 4)])
+        view = values[key].transpose(order)
         first = rng.choice([n for n in range(1, view.size + 1) if view.size % n == 0])
         shape = (first, 1, view.size // first)
-        source = type("Step", (), {"strides": view.strides})()
+        source = Permutation(Index(None, values.shape, key), values[key].shape, order)
         shares = np.shares_memory(view.reshape(shape), values)
         assert Reshape(source, view.shape, shape).needs_copy != shares
 
@@ -112,19 +141,93 @@ def test_a_broadcast_view_takes_no_write(backend, xp, make):
     assert_holds(backend, x, [1, 2], "float32")
 
 
-@pytest.mark.library("numpy", "torch", "mlx")
+@pytest.mark.library("torch", "mlx")
 def test_slicing_in_a_loop_builds_no_chain(backend, make):
     x = rest = make(np.zeros(300, "int32"))
     rest = rest[::-1]
     for _ in range(299):
         rest = rest[1:]
     rest[0] = 7
-    assert len(rest._path.steps()) == 1
+    assert len(rest._link.path.steps()) == 1
     assert to_numpy(x)[0] == 7
 
 
+@pytest.mark.library("torch", "mlx", "jax", "tensorflow")
+def test_a_loop_of_writes_to_views_holds_no_more_as_it_goes(backend, xp, make):
+    m = view = make(np.zeros((2, 2), "float32"))
+
+    def held_after(steps):
+        nonlocal view
+        for _ in range(steps):
+            view = xp.reshape(view[::-1, ::-1], (2, 2))
+            view[0] += 1
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        first, second = held_after(50), held_after(250)
+    finally:
+        tracemalloc.stop()
+    assert second - first < 40_000
+    assert to_numpy(m).tolist() == [[150, 150], [150, 150]]
+
+
+@pytest.mark.library("mlx")
+def test_a_loop_of_writes_leaves_a_short_graph(backend, make):
+    import io
+
+    import mlx.core as mx
+
+    m = make(np.zeros((2, 2), "float32"))
+    for _ in range(2000):
+        m[0][1] = 5
+    mx.export_to_dot(drawing := io.StringIO(), unwrap(m))
+    assert drawing.getvalue().count("SliceUpdate") <= 256
+
+
+def test_threads_lose_no_write_through_views(backend, make):
+    m = make(np.zeros((4, 6), "int32"))
+    rows = list(m)
+
+    def fill(i):
+        with backend.settings():
+            for j in range(6):
+                m[i][j : j + 1] += j
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(fill, range(4)))
+    assert [to_numpy(row).tolist() for row in rows] == [list(range(6))] * 4
+
+
+@pytest.mark.library("numpy", "torch", "mlx", "dask")
+def test_a_view_sees_a_write_through_another_wrapper(backend):
+    native = backend.array(np.float32([1, 2]))
+    view = wrap(native)[::-1]
+    wrap(native)[0] = 9
+    assert to_numpy(view).tolist() == [2, 9]
+
+
+def test_other_options_give_a_view(backend, make):
+    x = make(np.float32([1, 2, 3]))
+    wrap(x, like_numpy=True)[0] = 7
+    wrapped(narrow(backend.xp)).asarray(x)[1] = 8
+    AutoCastVariable(x)[2] = 9
+    assert to_numpy(x).tolist() == [7, 8, 9]
+
+
+@pytest.mark.library("jax")
+def test_without_64_bits(backend):
+    import jax
+
+    with jax.enable_x64(False):
+        x = wrap(jax.numpy.zeros((2, 2)))
+        x[jax.numpy.argmax(jax.numpy.asarray([0, 1]))][0] = 5
+        assert x.tolist() == [[0, 0], [5, 0]]
+
+
 def program(x):
-    x = wrap(x * 1, like_numpy=True)
+    x = wrap(x * 1)
     tail = x[::-1][:2]
     tail *= 3
     x[2] += 1

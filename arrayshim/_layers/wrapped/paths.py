@@ -11,6 +11,7 @@ from ..._core.types import Native
 
 Shape = tuple[Any, ...]
 Strides = tuple[int, ...] | None  # as NumPy would lay the view out, where the sizes are known
+_MOST_STEPS = 8
 
 
 def contiguous(shape: Shape) -> Strides:
@@ -24,10 +25,10 @@ class Path:
 
     before: Path | None
     source_shape: Shape
+    kind = "forward"  # as in `Backend.own_views`
 
     def __init__(self, before: Path | None, source_shape: Shape) -> None:
         self.before, self.source_shape = before, source_shape
-        self.strides: Strides = before.strides if before else contiguous(source_shape)
 
     def step(self, backend: Backend, source: Native) -> Native:
         raise NotImplementedError
@@ -36,11 +37,18 @@ class Path:
         """What `source` is once its view holds `value`. This may change it in place."""
         raise NotImplementedError
 
+    def strides_after(self, strides: tuple[int, ...]) -> Strides:
+        return strides
+
     def steps(self) -> list[Path]:
-        found: list[Path] = [self]
-        while found[-1].before is not None:
-            found.append(found[-1].before)
-        return found[::-1]
+        return [self] if self.before is None else [*self.before.steps(), self]
+
+    def strides(self) -> Strides:
+        source = contiguous(self.source_shape) if self.before is None else self.before.strides()
+        return None if source is None else self.strides_after(source)
+
+    def is_writeable(self) -> bool:
+        return "read-only" not in [one.kind for one in self.steps()]
 
     def read(self, backend: Backend, base: Native) -> Native:
         for one in self.steps():
@@ -49,10 +57,10 @@ class Path:
 
     def write(self, backend: Backend, base: Native, change: Callable[[Native], Native]) -> Native:
         """`base` after a change to the view, or its replacement if it is immutable."""
+        if not self.is_writeable():
+            raise ValueError("A broadcast array or a diagonal is read-only. Copy it first.")
         steps, values = self.steps(), [base]
         for one in steps:
-            if isinstance(one, ReadOnly):
-                raise ValueError("A broadcast array or a diagonal is read-only. Copy it first.")
             values.append(one.step(backend, values[-1]))
         value = change(values.pop())
         for one in reversed(steps):
@@ -61,23 +69,16 @@ class Path:
 
 
 class Index(Path):
-    """Integers, slices and None, which cover every axis."""
+    """Integers, slices and None, which cover every axis. An integer may be a 0-d array."""
 
     def __init__(self, before: Path | None, source_shape: Shape, key: Sequence[Any]) -> None:
         if isinstance(before, Index) and (merged := _merged(before, key)) is not None:
             source_shape, before, key = before.source_shape, before.before, merged
         super().__init__(before, source_shape)
         self.key = tuple(key)
-        if self.strides is not None and _is_known(self.key):
-            old = iter(self.strides)
-            pairs = [(part, 0 if part is None else next(old)) for part in self.key]
-            self.strides = tuple([_step(part) * n for part, n in pairs if type(part) is not int])
-        else:
-            self.strides = None
-
-    def is_forward(self) -> bool:
-        """Whether every library that has views can make this one."""
-        return all(_step(part) > 0 for part in self.key)
+        for part in key:
+            if _step(part) < 0:
+                self.kind = "reversed"
 
     def step(self, backend: Backend, source: Native) -> Native:
         return backend.get_item(source, self.key)
@@ -85,14 +86,27 @@ class Index(Path):
     def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
         return backend.set_item(source, self.key, value)
 
+    def strides_after(self, strides: tuple[int, ...]) -> Strides:
+        old = iter(strides)
+        pairs = [(part, 0 if part is None else next(old)) for part in self.key]
+        return tuple([_step(part) * n for part, n in pairs if part is None or type(part) is slice])
+
+    def is_same_as(self, other: Path) -> bool:
+        is_alike = type(other) is Index and other.before is self.before
+        return is_alike and _is_known([*self.key, *other.key]) and self.key == other.key  # type: ignore[attr-defined]
+
 
 def _step(part: Any) -> int:
     return part.step if type(part) is slice and part.step is not None else 1
 
 
 def _is_known(key: Sequence[Any]) -> bool:
-    bounds = [n for part in key if type(part) is slice for n in (part.start, part.stop, part.step)]
-    return all(n is None or type(n) is int for n in bounds)
+    """Whether the key has no array and no symbol."""
+    for part in key:
+        for n in (part.start, part.stop, part.step) if type(part) is slice else (part,):
+            if n is not None and type(n) is not int:
+                return False
+    return True
 
 
 def _merged(first: Index, second: Sequence[Any]) -> list[Any] | None:
@@ -133,8 +147,9 @@ class Permutation(Path):
             source_shape, before = before.source_shape, before.before
         super().__init__(before, source_shape)
         self.order = tuple(order)
-        if self.strides is not None:
-            self.strides = tuple([self.strides[axis] for axis in order])
+
+    def strides_after(self, strides: tuple[int, ...]) -> Strides:
+        return tuple([strides[axis] for axis in self.order])
 
     def step(self, backend: Backend, source: Native) -> Native:
         return backend.xp.permute_dims(source, self.order)
@@ -152,11 +167,12 @@ class Reshape(Path):
             source_shape, before = before.source_shape, before.before
         super().__init__(before, source_shape)
         self.shape, self.needs_copy = shape, False
-        if self.strides is not None and contiguous(shape) is not None:
-            self.strides = _restrided(source_shape, self.strides, shape)
-            self.needs_copy = self.strides is None
-        else:
-            self.strides = None
+        if before is not None and contiguous(shape) is not None:
+            self.needs_copy = before.strides() is not None and self.strides() is None
+
+    def strides_after(self, strides: tuple[int, ...]) -> Strides:
+        is_known = None not in (contiguous(self.source_shape), contiguous(self.shape))
+        return _restrided(self.source_shape, strides, self.shape) if is_known else None
 
     def step(self, backend: Backend, source: Native) -> Native:
         return backend.xp.reshape(source, self.shape)
@@ -202,11 +218,52 @@ class Component(Path):
 
 
 class ReadOnly(Path):
+    kind = "read-only"
+
     def __init__(
         self, before: Path | None, source_shape: Shape, function: Callable[[Native], Native]
     ) -> None:
         super().__init__(before, source_shape)
-        self.function, self.strides = function, None
+        self.function = function
+
+    def strides_after(self, strides: tuple[int, ...]) -> Strides:
+        return None
 
     def step(self, backend: Backend, source: Native) -> Native:
         return self.function(source)
+
+
+class Positions(Path):
+    """One step for many, given by where in the flattened source each element is."""
+
+    def __init__(self, backend: Backend, base: Native, path: Path) -> None:
+        xp, shape = backend.xp, backend.shape(base)
+        super().__init__(None, shape)
+        positions = xp.reshape(xp.arange(math.prod(shape), device=backend.device(base)), shape)  # type: ignore[arg-type]
+        for one in path.steps():
+            positions = positions if isinstance(one, Component) else one.step(backend, positions)
+        self.positions, self.final_strides = backend.settled(positions), path.strides()
+        self.kind = "forward" if path.is_writeable() else "read-only"
+
+    def step(self, backend: Backend, source: Native) -> Native:
+        return backend.get_item(backend.xp.reshape(source, (-1,)), (self.positions,))
+
+    def step_back(self, backend: Backend, source: Native, value: Native) -> Native:
+        flat = backend.set_item(backend.xp.reshape(source, (-1,)), (self.positions,), value)
+        return backend.reshape_like(flat, source)
+
+    def strides_after(self, strides: tuple[int, ...]) -> Strides:
+        return self.final_strides
+
+
+def shortened(backend: Backend, base: Callable[[], Native], path: Path) -> Path:
+    """So that a loop that takes views of views in turn does not slow down as it goes."""
+    if path.before is None or len(steps := path.steps()) <= _MOST_STEPS:
+        return path
+    if contiguous(steps[0].source_shape) is None:
+        return path
+    short: Path = Positions(backend, base(), path)
+    for one in steps:
+        if isinstance(one, Component):
+            short = Component(short, one.source_shape, one.name)
+    return short

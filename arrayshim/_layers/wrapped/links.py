@@ -1,0 +1,101 @@
+"""What stands in for the native array of a view: it reads from its base, and writes into it."""
+
+from __future__ import annotations
+
+import weakref
+from typing import TYPE_CHECKING, Any
+
+from ..._core.types import DType, Native
+from .paths import Path, shortened
+
+if TYPE_CHECKING:
+    from .array import Array, Write
+    from .space import Space
+
+
+class Link:
+    """How a wrapped array that has no native array of its own gets at its elements."""
+
+    def read(self) -> Native:
+        raise NotImplementedError
+
+    def change(self, write: Write, args: tuple[Any, ...]) -> None:
+        raise NotImplementedError
+
+    def form(self) -> tuple[tuple[Any, ...], DType]:
+        """The shape and the dtype."""
+        raise NotImplementedError
+
+
+class View(Link):
+    """Taken anew at each read, since the base's memory can change without our knowledge."""
+
+    def __init__(self, space: Space, base: Array, path: Path, value: Native) -> None:
+        """`value` is what the path gives now, or None if nobody has needed that yet."""
+        self.space, self.base = space, base
+        self.path = shortened(space.backend, lambda: base._native, path)
+        self._form = None if value is None else (space.backend.shape(value), value.dtype)
+
+    def read(self) -> Native:
+        return self.path.read(self.space.backend, self.base._native)
+
+    def change(self, write: Write, args: tuple[Any, ...]) -> None:
+        space, path = self.space, self.path
+
+        def through(_: Space, x: Native, *args: Any) -> Native:
+            return path.write(space.backend, x, lambda part: write(space, part, *args))
+
+        self.base._change(through, *args)
+
+    def form(self) -> tuple[tuple[Any, ...], DType]:
+        if self._form is None:
+            value = self.read()
+            self._form = self.space.backend.shape(value), value.dtype
+        return self._form
+
+
+class _Cache(dict[int, Native]):
+    """The values of the views of one native array, by each view's id, until the next write."""
+
+    source: Native = None
+
+
+_caches: weakref.WeakValueDictionary[int, _Cache] = weakref.WeakValueDictionary()
+
+
+def forget_views_of(native: Native) -> None:
+    """After a write, whichever wrapper of the native array it came through."""
+    if (cache := _caches.pop(id(native), None)) is not None:
+        cache.source = None
+        cache.clear()
+
+
+class CachedView(View):
+    """For a backend whose arrays change only by a write through a wrapper."""
+
+    _cache = _Cache()
+
+    def __init__(self, space: Space, base: Array, path: Path, value: Native) -> None:
+        super().__init__(space, base, path, value)
+        if value is not None:
+            self._keep(base._native, value)
+
+    def __del__(self) -> None:
+        self._cache.pop(id(self), None)
+
+    def _keep(self, source: Native, value: Native) -> None:
+        self._cache.pop(id(self), None)
+        self._cache = _caches.setdefault(id(source), _Cache())
+        self._cache.source, self._cache[id(self)] = source, value
+        if self.space.settles:
+            self.space.backend.settled(value)
+
+    def read(self) -> Native:
+        with self.base._space.writing:
+            source = self.base._native
+            if self._cache.source is source:
+                return self._cache[id(self)]
+            value = self.path.read(self.space.backend, source)
+            if not self.space.backend.is_symbolic(value):  # which must not outlive its trace
+                self._keep(source, value)
+            return value
