@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -34,3 +35,10 @@ def with_methods_of(ufunc: object, function: F) -> F:
         if hasattr(ufunc, method):
             setattr(function, method, getattr(ufunc, method))
     return function
+
+
+def standing_in_for(own: Callable[..., Any], name: str, text: str, function: F) -> F:
+    """Give a function that checks and then calls `own` the signature and methods of that."""
+    functools.update_wrapper(function, own, assigned=("__module__",), updated=())
+    function.__doc__ = text
+    return with_methods_of(own, named(name, function))

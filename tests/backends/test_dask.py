@@ -252,7 +252,7 @@ def test_reading_and_assigning(backend, data, shape):
     x, lazy_key, lazy_new = lazy(values), tuple(map(lazy, key)), lazy(new)
     native = unwrap(x)
     with no_compute():
-        read = x[lazy_key]
+        read = +x[lazy_key]  # no view
         x[lazy_key] = lazy_new
     values[key] = new
     np.testing.assert_array_equal(backend.to_numpy(unwrap(read)), selected, strict=True)
@@ -380,14 +380,15 @@ def test_no_result_is_an_argument(backend, xp):
 def test_assignment_reaches_the_native_array_and_no_other(xp):
     native = xp.zeros(4, chunks=2)
     x, source = wrap(native), wrap(xp.ones(4, chunks=2))
-    earlier = [x[...], x[:], +x]
+    views, earlier = [x[...], x[:]], +x
     x[...] = source
     x[0] = 5
     x *= 2
     source[1] = 7
     assert native.compute().tolist() == [10, 2, 2, 2]
     assert np.asarray(source).tolist() == [1, 7, 1, 1]
-    assert not np.any(earlier)
+    assert [np.asarray(view).tolist() for view in views] == [[10, 2, 2, 2]] * 2
+    assert not np.asarray(earlier).any()
 
 
 def test_a_new_axis_broadcasts_after_dask_fuses_the_graph(xp):

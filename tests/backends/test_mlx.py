@@ -37,7 +37,9 @@ def test_nothing_is_evaluated(backend, xp, chapter):
         given = [mx.stack([x])[0] if backend.is_native(x) else x for x in arguments(backend, one)]
         one.call.run(xp, *given)
         if one.call.path in ("take", "take_along_axis", "pow"):  # integers are read to check them
-            given = [x for x in given if getattr(x, "dtype", None) in (xp.float32, xp.complex64)]
+            given = [
+                x for x in given if backend.is_native(x) and x.dtype in (xp.float32, xp.complex64)
+            ]
         assert not any(xp.__backend__.has_values(x) for x in given if backend.is_native(x)), one
 
 

@@ -80,14 +80,17 @@ def test_a_wrapped_tensor_rebinds(tf):
     assert_equal(tensor, VALUES)
 
 
-def test_results_do_not_follow_a_variable(tf):
+def test_only_views_follow_a_variable(tf):
     x = wrap(tf.Variable(VALUES))
     xp = array_namespace(x)
-    results = [+x, x[...], xp.real(x), xp.clip(x), xp.asarray(x, copy=True), np.asarray(x)]
-    results += [xp.broadcast_to(x, x.shape), xp.astype(x, x.dtype), np.from_dlpack(x)]
+    results = [+x, xp.clip(x), xp.asarray(x, copy=True), np.asarray(x)]
+    results += [xp.astype(x, x.dtype), np.from_dlpack(x)]
+    views = [x[...], xp.real(x), xp.broadcast_to(x, x.shape)]
     x += 1
     for result in results:
         assert_equal(result, VALUES)
+    for view in views:
+        assert_equal(view, VALUES + 1)
 
 
 def test_a_variable_is_updated_inside_a_function(tf):

@@ -169,7 +169,7 @@ def test_bad_values_that_are_at_hand(backend):
     assert_all_hold(_refusals(backend, MISTAKES_IN_VALUES))
 
 
-def test_indices_out_of_range_are_dropped_when_traced(backend, transform):
+def test_indices_out_of_range_under_the_callers_own_compiler(backend, transform):
     def function(x, places):
         results = [
             extra.at(x)[places].set(9),
@@ -183,6 +183,10 @@ def test_indices_out_of_range_are_dropped_when_traced(backend, transform):
         ]
 
     arrays = backend.array(np.ones(4, "float32")), backend.array(np.array([1, -5, 4, 2**40]))
+    if backend.library in ("dask", "tensorflow") and "xla" not in transform:  # the graph checks
+        with pytest.raises(Exception, match="out of bounds"):
+            read_all(backend, backend.transforms[transform](function)(*arrays))
+        return
     got = read_all(backend, backend.transforms[transform](function)(*arrays))
     right = [[1, 9, 1, 1], [1, 2, 1, 1], [1, 5, 1, 1], [0, 1], [0, 1]]
     if transform in backend.shape_only_transforms:

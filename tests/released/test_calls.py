@@ -35,6 +35,8 @@ def test_accepted_calls(backend, layer):
     faults = []
     for text, expected in recorded.items():
         got, expected = attempt(text, backend, layer), MENDED.get((backend.library, text), expected)
+        if isinstance(got, TypeError) and "would lose its mask" in str(got):
+            continue  # the release ignored it; `tests/sweeps/test_masks.py` has what is honoured
         if isinstance(got, Exception) or not agree(got, expected):
             faults.append(f"{text}: was {expected}, is {got!r:.200}")
     if faults:

@@ -242,7 +242,4 @@ def test_another_backend_taking_a_recorded_array_is_loud(backend, target, long):
 
 
 def test_a_planted_cut_is_found(backend):
-    assert (
-        next(conversion_verdicts(backend, ["3.0"]))
-        == "3.0 gave the gradient 3.0, not 6, in silence"
-    )
+    assert next(conversion_verdicts(backend, ["3.0"])) == "3.0 gave the gradient 3.0, not 6"

@@ -230,7 +230,6 @@ CANNOT_READ_VALUES = ["jax compiled", "tensorflow compiled", "mlx compiled", "da
 PLANTED = {
     hidden_numpy: ["array_api_strict eager", *CANNOT_READ_VALUES],
     branch_on_a_value: ["torch compiled", *CANNOT_READ_VALUES],
-    write_in_place: ["numpy eager", "array_api_strict eager", "torch eager", "torch compiled"],
     non_standard_name: ["array_api_strict eager", "torch eager", "torch compiled"],
     forgotten_device: ["array_api_strict eager"],
     default_dtype: ["torch eager", "torch compiled"],
@@ -252,6 +251,15 @@ def test_a_planted_fault_is_found_at_its_line(function, name):
     found = failures(function, x, backends=name)
     assert list(found) == [run for run in PLANTED[function] if run.split()[0] == name]
     assert all(place.endswith(f"test_testing.py:{number}: {line}") for place in found.values())
+    assert x.tolist() == X.tolist()
+
+
+def test_what_a_function_does_to_its_argument_is_compared():
+    pytest.importorskip("jax")
+    x = X.copy()
+    check_portable(write_in_place, x, backends=["numpy", "torch"], modes=["eager"])
+    with pytest.raises(AssertionError, match="Input array 1 is not left as on NumPy"):
+        check_portable(write_in_place, x, backends="jax", modes=["eager"], wrap=False)
     assert x.tolist() == X.tolist()
 
 

@@ -17,7 +17,7 @@ from ..._core.types import DType, Native, Size
 from ..._formulas.portable import Portable
 from ..numpy.backend import backend as _numpy_backend
 from ..numpy.dtypes import NumPyDTypes
-from ..numpy.masks import IGNORING, refusing_masks
+from ..numpy.masks import IGNORING, honours_mask, refusing_masks
 from . import LIBRARY, tasks
 from .blocks import elementwise, size_along
 from .chunks import shape_of
@@ -63,7 +63,7 @@ class DaskBackend(HostBackend):
             return elementwise(tasks.unmasked, x, dtype=x.dtype) if is_dask else x
 
         def with_checked_blocks(*args: Any, **kwargs: Any) -> Any:
-            first = IGNORING[name]
+            first = len(args) if honours_mask(name, args, kwargs) else IGNORING[name]
             return function(*args[:first], *map(checked, args[first:]), **kwargs)
 
         return refusing_masks(self, name, with_checked_blocks)

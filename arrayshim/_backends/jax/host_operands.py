@@ -5,14 +5,14 @@ See https://github.com/jax-ml/jax/issues/18385.
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from ..._assembly.diagnosis import explain
 from ..._core.backend import Backend
-from ..._core.naming import named, with_methods_of
+from ..._core.naming import standing_in_for
 from ..._core.types import DType
 from ..._functions import DEFINITIONS
 
@@ -47,6 +47,10 @@ def with_host_operands(backend: Backend, name: str, own: Callable[..., Any]) -> 
         for x in (*args, *kwargs.values()) if kwargs else args:
             if isinstance(x, _MAY_HOLD_HOST_DATA):
                 _check(backend, (x,))
-        return own(*args, **kwargs)
+        try:
+            return own(*args, **kwargs)
+        except Exception as error:
+            explain(backend, DEFINITIONS[name], error, args, kwargs)
+            raise
 
-    return with_methods_of(own, named(name, functools.wraps(own, updated=())(function)))
+    return standing_in_for(own, name, DEFINITIONS[name].text, function)

@@ -52,7 +52,12 @@ def evaluate(x: Native) -> None:
     if not is_inside_transform():
         return mx.eval(x)
     identity = mx.custom_function(lambda y: y)
-    identity.vjp(lambda y, cotangent, output: mx.eval(x) or cotangent)
+
+    @identity.vjp
+    def backward(y: Native, cotangent: Native, output: Native) -> Native:
+        mx.eval(x)
+        return cotangent
+
     mx.vjp(identity, [mx.array(0.0)], [mx.array(0.0)])
 
 

@@ -239,4 +239,4 @@ class Updates(Beyond, name="internal"):
             )
             is_inside = xp.logical_and(xp.less_equal(wanted, count), xp.less_equal(turns, needed))
             found.append((xp.searchsorted(one, wanted), is_inside))
-        return found  # type: ignore[return-value]
+        return found

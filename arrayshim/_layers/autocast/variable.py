@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, Self
 
-from ..._core.backend import NO_CONTEXT, Backend
+from ..._core.backend import Backend
 from ..._core.libraries import is_interpreted, library_of_namespace
 from ..._core.naming import named
 from ..._core.transforms import ScopedRead
@@ -100,7 +101,7 @@ class _Stored(Array):
         if isinstance(value, _Stored):
             return value._stored
         is_own = isinstance(value, Array) and _base_of(value) is _base_of(self._stored)
-        if not is_own and self._untracked() is not NO_CONTEXT:
+        if not is_own and not isinstance(self._untracked(), contextlib.nullcontext):
             for x in self._space.arrays_in(value):
                 self._space.backend.require_unrecorded(x, "Writing into a trainable variable")
         return value

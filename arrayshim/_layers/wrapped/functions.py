@@ -76,7 +76,13 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
             items = [hold(space, item) for item in result]
             return fields(*items) if fields else tuple(items)
         may_share = may_return_input and not kwargs.get("copy", copies_by_default)
-        if may_share and isinstance(args[0], Array) and space.is_unchanged(natives[0], result):
+        if (
+            may_share
+            and isinstance(args[0], Array)
+            and space.is_unchanged(natives[0], result)
+            # NumPy's `asarray` drops a subclass, and its result is a view by itself.
+            and (type(result) is type(natives[0]) or "reversed" not in space.own_views)
+        ):
             return views.alias(space, args[0])
         array = _new(Array)
         array._space = space

@@ -197,7 +197,8 @@ def _diagonal(x: _Source, result: Native, *args: Any, **kwargs: Any) -> Path:
 
 
 def _broadcast(x: _Source, result: Native, *args: Any, **kwargs: Any) -> Path:
-    xp, shape = x.space.backend.xp, x.space.backend.shape(result)
+    xp = x.space.backend.xp
+    shape: Any = x.space.backend.shape(result)
     if x.shape == shape:
         return x.index(None, (), x.ndim)
     if None in shape:
