@@ -55,7 +55,8 @@ class DaskBackend(HostBackend):
     dtypes = DaskDTypes(library)
     transforms = DaskTransforms()
     checks_later = True
-    unchecked = tuple([name for name in IGNORING if name not in ("concat", "stack")])
+    # Dask joins masked blocks rightly, and the products leave their blocks to our NumPy functions.
+    unchecked = tuple(IGNORING.keys() - {"concat", "stack", "matmul", "tensordot", "vecdot"})
 
     def with_check(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def checked(x: Any) -> Any:  # a graph need not declare that its blocks have masks

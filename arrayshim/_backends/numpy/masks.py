@@ -54,8 +54,10 @@ def refusing_masks(backend: Backend, name: str, own: Function) -> Function:
 
     def function(*args: Any, **kwargs: Any) -> Any:
         for x in (*args[first:], *kwargs.values()) if first or kwargs else args:
-            if type(x) not in _PLAIN and not honours_mask(name, args, kwargs):
-                _require_unmasked(backend, name, x)
+            if type(x) not in _PLAIN:
+                for item in x if type(x) is list else (x,):
+                    if type(item) not in _PLAIN and not honours_mask(name, args, kwargs):
+                        _require_unmasked(backend, name, item)
         try:
             return own(*args, **kwargs) if kwargs else own(*args)
         except Exception as error:

@@ -106,7 +106,9 @@ class NumPyShortcuts(Shortcuts):
 
     def read(self, x: Native, key: Any) -> Native:
         try:
-            if type(key) is ndarray and (key.dtype is _INDEX or key.dtype is _BOOL) and key.ndim:
+            if type(key) is ndarray and (
+                (kind := key.dtype) is _BOOL or (kind is _INDEX and key.ndim)
+            ):
                 return x[key]
             return x[key] if isinstance(x, ndarray) and _is_plain(key) else NotImplemented
         except (IndexError, ValueError):
