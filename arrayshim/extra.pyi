@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ._core.types import Axes, DType, Native
 from ._functions.beyond import Function
 from ._functions.extra.counting import HistogramResult as HistogramResult
-from ._functions.extra.counting import Range
+from ._functions.extra.edges import Range
 from ._functions.extra.order import TopKResult as TopKResult
 from ._functions.extra.padding import Mode
 from ._tools.at import at as at

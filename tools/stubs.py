@@ -38,7 +38,7 @@ from typing import Any, Literal
 
 from ._core.types import Axes, Device, DType, Native
 from ._functions.beyond import Function
-from ._functions.extra.counting import Range
+from ._functions.extra.edges import Range
 from ._functions.extra.padding import Mode
 from ._functions.random.keys import Shape
 """

@@ -213,6 +213,10 @@ class Backend:
             x = self.require(fits, kind(message.replace(" {}", "")), x)
         return x, bounds
 
+    def assigns_in_order(self, x: Native) -> bool:
+        """Whether `set_item` keeps the last of the values for a repeated index, as NumPy does."""
+        return True
+
     def checks_indices(self, x: Native) -> bool:
         """Whether reading or assigning `x` raises by itself for an index out of range."""
         return True
@@ -254,6 +258,13 @@ class Backend:
         raise NotImplementedError(f"{self.library} cannot build complex numbers from parts.")
 
     def stop_gradient(self, x: Native) -> Native:
+        return x
+
+    # If the library can: `reinterpret(x, dtype)` is the bits of `x` in a dtype of the same width.
+    reinterpret: Callable[[Native, DType], Native] | None = None
+
+    def fenced(self, x: Native) -> Native:
+        """Floats that a compiler has to compute as written, and not merge into what follows."""
         return x
 
     def select(self, condition: Native, x1: Native, x2: Native) -> Native:

@@ -1,8 +1,10 @@
-"""NumPy as the common ground between libraries. It is imported only when needed."""
+"""The host: its memory, and NumPy as the common ground, which is imported only when needed."""
 
 from __future__ import annotations
 
 import functools
+import os
+import sys
 from typing import TYPE_CHECKING
 
 from .libraries import LIBRARIES, imported
@@ -35,3 +37,14 @@ def bfloat16() -> DType:
     except ImportError as error:
         raise TypeError("NumPy holds bfloat16 only if ml_dtypes is installed.") from error
     return numpy.dtype(ml_dtypes.bfloat16)
+
+
+def memory() -> int:
+    """The most bytes of the host's memory that this process could ever hold."""
+    if sys.platform == "win32":
+        return 2**48
+    import resource
+
+    caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([machine, *[cap for cap in caps if cap != resource.RLIM_INFINITY]])

@@ -1,6 +1,6 @@
 """Long float32 sums in blocks, for a library that adds one element at a time, and so drifts.
 
-Each method is given the library's own function. An axis of unknown size is left to that function.
+Each method is given the library's own function.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .._core.types import Native
+from .._core.types import Native, Size
 from .portable import Portable
 
 BLOCK = 1024  # this many additions in a row lose less than 2e-5
@@ -19,25 +19,27 @@ class Blocks(Portable):
         size = self.backend.shape(x)[axis]
         return type(size) is int and size > 2 * BLOCK
 
-    def split(self, x: Native, axis: int) -> tuple[Native, Native]:
+    def split(
+        self, x: Native, axis: int, block: Size = BLOCK, count: Size | None = None
+    ) -> tuple[Native, Native]:
         """Whole blocks, which count along `axis` and lie along the next, and what is left over."""
         sizes = self.backend.sizes(x)
-        count = self.backend.shape(x)[axis] // BLOCK  # type: ignore[operator]
-        head = self.part(x, axis, slice(count * BLOCK))
-        blocks = self.xp.reshape(head, (*sizes[:axis], count, BLOCK, *sizes[axis + 1 :]))
-        return blocks, self.part(x, axis, slice(count * BLOCK, None))
+        count = sizes[axis] // block if count is None else count
+        end = count * block
+        is_all = type(end) is int and type(sizes[axis]) is int and end == sizes[axis]
+        head = x if is_all else self.part(x, axis, slice(end))
+        blocks = self.xp.reshape(head, (*sizes[:axis], count, block, *sizes[axis + 1 :]))
+        return blocks, self.part(x, axis, slice(end, None))
 
-    def sum(
-        self, own: Callable[..., Native], x: Native, axes: tuple[int, ...], keepdims: bool
+    def folded(
+        self, own: Callable[[Native, int], Native], x: Native, axis: int, rows: int
     ) -> Native:
-        """`own(x, axis=, keepdims=)`, over one of the non-negative `axes` at a time."""
-        for axis in sorted(axes, reverse=True):
-            while self.is_long(x, axis):
-                blocks, rest = self.split(x, axis)
-                sums = [own(blocks, axis=axis + 1), own(rest, axis=axis, keepdims=True)]
-                x = self.xp.concat(sums, axis=axis)
-            x = own(x, axis=axis, keepdims=keepdims)
-        return x
+        """Fewer terms with the same sum: `own` adds so many long rows, a vector at a time."""
+        blocks, rest = self.split(x, axis, self.backend.sizes(x)[axis] // rows, rows)
+        sums = own(blocks, axis)
+        if self.backend.shape(rest)[axis] == 0:
+            return sums
+        return self.xp.concat([sums, self.cast(rest, sums.dtype)], axis=axis)
 
     def cumulative_sum(self, own: Callable[..., Native], x: Native, axis: int) -> Native:
         """`own(x, axis=)` within each block, plus the sum of the blocks before it."""

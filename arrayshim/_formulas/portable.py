@@ -14,7 +14,7 @@ from typing import Any
 from .._core.backend import Backend
 from .._core.host import is_numpy_scalar
 from .._core.lattice import SCALAR_RANK
-from .._core.types import DType, Native, Scalar
+from .._core.types import Device, DType, Native, Scalar
 
 
 class Portable:
@@ -31,7 +31,21 @@ class Portable:
 
     def floating(self, x: Native) -> Native:
         """`x`, with integers and booleans cast as a floating-point function takes them."""
-        return x if x.dtype in self.dtypes.inexact else self.cast(x, self.dtypes.floating(x.dtype))
+        return (
+            x if x.dtype in self.dtypes.inexact else self.cast(x, self.floating_dtype(x.dtype, x))
+        )
+
+    def floating_dtype(self, dtype: DType, like: Native) -> DType:
+        """That in which a floating-point function takes this dtype, on the device of `like`."""
+        if dtype in self.dtypes.inexact:
+            return dtype
+        floating = self.dtypes.floating(dtype)
+        is_wide = self.dtypes.names.get(floating) == "float64"
+        return self.widest_real(self.backend.device(like)) if is_wide else floating
+
+    def widest_real(self, device: Device | None) -> DType:
+        has_float64 = "float64" in self.backend.dtype_names(device)
+        return self.dtypes.by_name["float64" if has_float64 else "float32"]
 
     def in_float32(
         self, function: Callable[..., Native], x: Native, dtype: DType | None = None, **kwargs: Any
@@ -76,7 +90,7 @@ class Portable:
         ]
         dtype = self.dtypes.result_type(*arrays, *numbers)
         if floating:
-            dtype = self.dtypes.floating(dtype)
+            dtype = self.floating_dtype(dtype, arrays[0])
         return [
             self.cast(x, dtype)
             if isinstance(x, array_types)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from .._core.types import Native
 from .portable import Portable
@@ -58,4 +59,18 @@ def bisect(on: Portable, ordered: Native, values: Native, precedes: Binary) -> N
     for digit in reversed(range(longest(on, ordered, 0).bit_length())):
         more = xp.add(count, xp.minimum(xp.subtract(size, count), 2**digit))
         count = xp.where(precedes(xp.take(padded, more), values), more, count)
+    return count
+
+
+def bisected(
+    on: Portable, holds: Callable[[Native], Native], zeros: Native, end: Any, most: int
+) -> Native:
+    """For how many of the places below `end` something holds that then holds for no later one.
+
+    There is a search for each of the `zeros`. `most` is a number that `end` does not exceed.
+    """
+    xp, count = on.xp, zeros
+    for digit in reversed(range(most.bit_length())):
+        more = xp.add(count, xp.minimum(xp.subtract(end, count), 2**digit))
+        count = xp.where(holds(xp.maximum(xp.subtract(more, 1), 0)), more, count)
     return count

@@ -16,6 +16,8 @@ from .scans import longest
 Kernel = Callable[[Native, Native, Native, str], Native]
 COMBINATIONS = {"add": "add", "multiply": "multiply", "min": "minimum", "max": "maximum"}
 _NEUTRAL = {"add": 0, "multiply": 1}
+_RUN = 1024
+_SCRAMBLE = 0x9E3779B1  # 2**32 over the golden ratio
 
 
 class Scatters(Portable):
@@ -79,15 +81,35 @@ class Scatters(Portable):
         marks = [xp.where(xp.isnan(one), one, 0.0) for one in (x, values)]
         return own(x, positions, values, operation) - own(marks[0], positions, marks[1], "add")
 
-    def added_in_lanes(
-        self, own: Kernel, x: Native, positions: Native, values: Native, run: int
-    ) -> Native:
-        """ "add", with a table of its own for each run of values, and a spare row in each."""
+    def added_in_lanes(self, own: Kernel, x: Native, positions: Native, values: Native) -> Native:
+        """ "add", with several sums for a row, so that none gets many more than `_RUN` values.
+
+        A position just past the last row is dropped.
+        """
         xp, device = self.xp, self.backend.device(x)
         (count,), (rows, *rest) = self.backend.sizes(positions), self.backend.sizes(x)
-        lanes = -(-count // run)
-        starts = xp.multiply(xp.floor_divide(xp.arange(count, device=device), run), rows + 1)
-        tables = xp.zeros((lanes * (rows + 1), *rest), dtype=x.dtype, device=device)
-        tables = own(tables, xp.add(positions, starts), values, "add")
-        totals = xp.sum(xp.reshape(tables, (lanes, rows + 1, *rest)), axis=0)
-        return xp.add(x, self.part(totals, 0, slice(rows)))
+        turns, lanes = xp.arange(count, device=device), count // _RUN + 1
+        if type(rows) is int and rows <= 4 * _RUN:  # a table for each run of values
+            starts = xp.multiply(xp.floor_divide(turns, _RUN), rows + 1)
+            tables = xp.zeros((lanes * (rows + 1), *rest), dtype=x.dtype, device=device)
+            tables = own(tables, xp.add(positions, starts), values, "add")
+            totals = xp.sum(xp.reshape(tables, (lanes, rows + 1, *rest)), axis=0)
+            return xp.add(x, self.part(totals, 0, slice(rows)))
+
+        # Only a crowded row gets more lanes. Its values take them in no regular order.
+        nobody = xp.zeros(rows + 1, dtype=turns.dtype, device=device)
+        spare = xp.floor_divide(own(nobody, positions, xp.ones_like(turns), "add"), _RUN)
+        ends = xp.cumulative_sum(spare)
+        mixed = xp.bitwise_right_shift(xp.multiply(self.cast(turns, xp.uint32), _SCRAMBLE), 8)
+        lane = xp.remainder(self.cast(mixed, turns.dtype), xp.add(xp.take(spare, positions), 1))
+        places = xp.add(xp.subtract(xp.take(ends, positions), lane), rows + 1)
+        table = xp.concat([x, xp.zeros((lanes + 1, *rest), dtype=x.dtype, device=device)])
+        table = own(table, xp.where(xp.equal(lane, 0), positions, places), values, "add")
+        owners = xp.searchsorted(ends, xp.arange(lanes, device=device), side="right")
+        kept, sums = [
+            self.part(table, 0, part) for part in (slice(rows + 1), slice(rows + 1, None))
+        ]
+        owners = xp.minimum(owners, rows)
+        if type(lanes) is int and lanes > 4 * _RUN:
+            return self.part(self.added_in_lanes(own, kept, owners, sums), 0, slice(rows))
+        return self.part(own(kept, owners, sums, "add"), 0, slice(rows))

@@ -30,16 +30,14 @@ class Beyond(Chapter, name="beyond"):
             raise TypeError(f"It takes real numbers, not {self.dtypes.name_of(x)}.")
         return x
 
-    def floating_dtype(self, dtype: DType) -> DType:
+    def floating_dtype(self, dtype: DType, like: Native) -> DType:
         """Integers get at least the precision of the backend's default float."""
         dtypes = self.dtypes
         if dtype in dtypes.inexact:
             return dtype
-        least = self.xp.float64 if self.widens_integers else dtypes.default(float)
-        return dtypes.result_type(dtypes.floating(dtype), least)
-
-    def floating(self, x: Native) -> Native:
-        return self.cast(x, self.floating_dtype(x.dtype))
+        if self.widens_integers:
+            return self.widest_real(self.backend.device(like))
+        return dtypes.result_type(super().floating_dtype(dtype, like), dtypes.default(float))
 
     def floats(self, *operands: Native | Scalar) -> list[Native]:
         """Arrays and Python scalars, as arrays of one floating dtype."""

@@ -19,7 +19,7 @@ from .._core.backend import Backend
 from .._core.errors import AxisError
 from .._core.shapes import differ
 from .._core.standard import EXTENSIONS
-from .._core.types import Device, DType, Native, Size
+from .._core.types import DType, Native, Size
 from .._formulas.portable import Portable
 from .wording import full_text
 
@@ -156,10 +156,6 @@ class Chapter(Portable):
                 f"It needs a single number, not an array of shape {self.shape(value)}."
             )
         return self.backend.as_number(value)
-
-    def widest_real(self, device: Device | None) -> DType:
-        has_float64 = "float64" in self.backend.dtype_names(device)
-        return self.dtypes.by_name["float64" if has_float64 else "float32"]
 
     def new_sizes(self, shape: Any, dtype: DType) -> tuple[Size, ...]:
         """The shape of an array that is about to be allocated."""

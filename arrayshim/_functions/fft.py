@@ -21,7 +21,7 @@ class Fourier(Chapter, name="fft"):
         require_choice("norm", norm, "backward", "ortho", "forward")
         if name in _OF_REALS and x.dtype in dtypes.complex:
             raise TypeError("A real Fourier transform needs real input. Use fft() or fftn().")
-        dtype = dtypes.complex_of(dtypes.floating(x.dtype))
+        dtype = dtypes.complex_of(self.floating_dtype(x.dtype, x))
         return self.cast(x, dtypes.real_of(dtype) if name in _OF_REALS else dtype)
 
     def points(self, n: Any, dtype: DType) -> Size:

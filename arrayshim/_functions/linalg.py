@@ -11,6 +11,7 @@ from .._core.errors import OptionError
 from .._core.lattice import SCALAR_RANK
 from .._core.shapes import broadcast_shapes, differ, normalize_axes
 from .._core.types import Axes, DType, EigResult, Native, QRResult, SlogdetResult, SVDResult
+from .._formulas.determinants import Determinants
 from .._formulas.elimination import Elimination
 from .._formulas.scaling import Scaling
 from .definition import PAIR, Chapter, X, define, kernel, primitive, require_choice
@@ -204,7 +205,11 @@ class Linalg(Chapter, name="linalg"):
     @define(X, accepts="floating", result="floating")
     def det(self, x: Native, /) -> Native:
         """The determinant of each square matrix."""
-        return self.on_floats(self._det, self.square(x))
+        return self.on_floats(self._balanced_det, self.square(x))
+
+    @kernel
+    def _balanced_det(self, x: Native) -> Native:
+        return Determinants(self.backend).det(self._det, x)
 
     @kernel
     def _det(self, x: Native) -> Native:
@@ -217,12 +222,15 @@ class Linalg(Chapter, name="linalg"):
         The sign has the dtype of `x`, and the logarithm is real. A singular matrix gives 0 and
         -inf.
         """
-        return SlogdetResult(*self.on_floats(self._slogdet, self.square(x)))
+        return SlogdetResult(*self.on_floats(self._balanced_slogdet, self.square(x)))
+
+    @kernel
+    def _balanced_slogdet(self, x: Native) -> Pair:
+        return Determinants(self.backend).slogdet(self._slogdet, x)
 
     @kernel
     def _slogdet(self, x: Native) -> Pair:
-        xp, pivots = self.xp, Elimination(self.backend).signed_pivots(x)
-        return xp.prod(xp.sign(pivots), axis=-1), xp.sum(xp.log(xp.abs(pivots)), axis=-1)
+        return Determinants(self.backend).from_pivots(Elimination(self.backend).signed_pivots(x))
 
     @define(X, accepts="floating", result="floating")
     def inv(self, x: Native, /) -> Native:

@@ -16,7 +16,7 @@ from .extra.triangular import Triangular
 from .extra.updates import Updates
 from .extra.utility import Utility
 from .random.choices import Choices
-from .random.keys import Keys
+from .random.keys import Keys, Streams
 from .random.numbers import Numbers
 from .special.bessel import Bessel
 from .special.entropy import Entropy
@@ -29,7 +29,7 @@ CHAPTERS: tuple[type[Beyond], ...] = (
     *(Scatter, Updates, Counting, Order, Quantiles, Averages),
     *(Utility, Einsum, Padding, Signals, Triangular),
     *(Logistic, Normal, Gamma, Entropy, Bessel),
-    *(Keys, Numbers, Choices),
+    *(Streams, Keys, Numbers, Choices),
 )
 
 

@@ -62,6 +62,12 @@ class CuPyBackend(Backend):
     def checks_indices(self, x: Native) -> bool:
         return False  # they wrap round
 
+    def assigns_in_order(self, x: Native) -> bool:
+        return False
+
+    def reinterpret(self, x: Native, dtype: DType) -> Native:
+        return x.view(dtype)
+
     def item(self, x: Native) -> Scalar:
         return x.item()
 

@@ -11,10 +11,10 @@ import cupy as cp
 
 from ..._core.naming import either, with_methods_of
 from ..._core.types import Native, Scalar
-from ..._formulas.complex import ComplexFunctions
+from ..._formulas.transcendental import Transcendental
 from .backend import backend, declare, dtypes, portable
 
-_complex = ComplexFunctions(backend)
+_complex = Transcendental(backend)
 # CuPy's complex functions miss cases at infinities, NaN and signed zeros.
 _WITH_SPECIAL_CASES = """acos acosh asin asinh atan atanh cos cosh exp expm1 log log10 log1p log2
     sin sinh sqrt tan tanh"""
@@ -23,7 +23,7 @@ _COMPARISONS = ("equal", "greater", "greater_equal", "less", "less_equal", "not_
 declare.native(
     compat,
     """abs add atan2 bitwise_and bitwise_invert bitwise_left_shift bitwise_or bitwise_right_shift
-    bitwise_xor ceil conj copysign divide floor floor_divide hypot imag isfinite isinf isnan
+    bitwise_xor ceil conj copysign divide floor hypot imag isfinite isinf isnan
     logaddexp logical_and logical_not logical_or logical_xor maximum minimum multiply negative
     positive pow real reciprocal round signbit square subtract trunc""",
 )
@@ -51,8 +51,17 @@ def _mended(name: str, kinds: frozenset[Any], mend: Callable[..., Native]) -> An
     return with_methods_of(ufunc, function)
 
 
+def _log1p(z: Native) -> Native:
+    """CuPy adds the 1, as in `expm1` it subtracts it, and so loses a small real part."""
+    a, b, result = z.real, z.imag, cp.log1p(z)
+    is_small = (cp.abs(a) < 0.5) & (cp.abs(b) < 0.5)
+    real = where(is_small, cp.log1p(a * (a + 2) + b * b) * 0.5, result.real)
+    return backend.complex(real, result.imag)
+
+
 def _with_special_cases(name: str) -> Any:
-    mend = functools.partial(_complex.with_special_cases, name, getattr(cp, name))
+    own = {"expm1": _complex.expm1, "log1p": _log1p}.get(name, getattr(cp, name))
+    mend = functools.partial(_complex.with_special_cases, name, own)
     return _mended(name, dtypes.complex, mend)
 
 
@@ -61,6 +70,13 @@ def _remainder(x1: Native, x2: Native) -> Native:
     truncated = cp.fmod(x1, x2)
     wrong_side = (truncated != 0) & (cp.signbit(truncated) != cp.signbit(x2))
     return cp.copysign(where(wrong_side, truncated + x2, truncated), x2)
+
+
+def _floor_divide(x1: Native, x2: Native) -> Native:
+    """CuPy floors the rounded quotient, which may have reached the next integer."""
+    quotient = cp.floor_divide(x1, x2)
+    exact = cp.copysign(cp.rint((x1 - _remainder(x1, x2)) / x2), quotient)
+    return where(cp.isfinite(exact), exact, quotient)
 
 
 def _nextafter(x1: Native, x2: Native) -> Native:
@@ -83,6 +99,7 @@ def _comparison(name: str) -> Any:
 declare.overrides(
     **{name: _with_special_cases(name) for name in _WITH_SPECIAL_CASES.split()},
     **{name: _comparison(name) for name in _COMPARISONS},
+    floor_divide=_mended("floor_divide", dtypes.real_floating, _floor_divide),
     nextafter=_mended("nextafter", dtypes.real_floating, _nextafter),
     remainder=_mended("remainder", dtypes.real_floating, _remainder),
     sign=_mended("sign", dtypes.complex, _complex.sign),

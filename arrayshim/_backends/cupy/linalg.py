@@ -1,28 +1,42 @@
 """Products, and the linear algebra extension.
 
-Three defaults serve in place of faulty functions: CuPy's `cross` also takes vectors of size 2, its
-`outer` flattens the operands, and array-api-compat's `matrix_rank` fails on an empty matrix.
+Defaults serve in place of faulty functions: CuPy's `cross` also takes vectors of size 2, its
+`outer` flattens the operands, its norms overflow, and array-api-compat's `matrix_rank` fails on an
+empty matrix.
 """
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
+from typing import Any
+
 import array_api_compat.cupy as compat
 import cupy as cp
+import cupyx
 
 from ..._core.shapes import broadcast_shapes
 from ..._core.types import EigResult, Native, TensorAxes
 from .backend import declare, dtypes
-from .statistics import accumulating_in_float32
 
 declare.native(compat, "matmul matrix_transpose")
-declare.native(
-    compat.linalg,
-    "cholesky det diagonal eigh eigvalsh inv matrix_power pinv qr slogdet svd svdvals",
-)
-declare.overrides(
-    matrix_norm=accumulating_in_float32(compat.linalg.matrix_norm),
-    vector_norm=accumulating_in_float32(compat.linalg.vector_norm),
-)
+declare.native(compat.linalg, "diagonal")
+declare.kernels(_det=lambda x: cp.linalg.det(x), _slogdet=lambda x: tuple(cp.linalg.slogdet(x)))
+
+
+def _raising(own: Callable[..., Any]) -> Callable[..., Any]:
+    """By default CuPy does not wait for cuSOLVER's status, and returns a part-done result."""
+
+    @functools.wraps(own)
+    def function(*args: Any, **kwargs: Any) -> Any:
+        with cupyx.errstate(linalg="raise"):
+            return own(*args, **kwargs)
+
+    return function
+
+
+_SOLVED = "cholesky eigh eigvalsh inv matrix_power pinv qr svd svdvals"
+declare.overrides(**{name: _raising(getattr(compat.linalg, name)) for name in _SOLVED.split()})
 
 
 @declare.override
@@ -43,12 +57,12 @@ def _as_complex(x: Native) -> Native:
 
 @declare.override
 def eig(x: Native, /) -> EigResult:
-    return EigResult(*map(_as_complex, cp.linalg.eig(x)))
+    return EigResult(*map(_as_complex, _raising(cp.linalg.eig)(x)))
 
 
 @declare.override
 def eigvals(x: Native, /) -> Native:
-    return _as_complex(cp.linalg.eigvals(x))
+    return _as_complex(_raising(cp.linalg.eigvals)(x))
 
 
 @declare.override
@@ -56,4 +70,4 @@ def solve(x1: Native, x2: Native, /) -> Native:
     if x1.ndim >= 2 and x2.ndim >= 2:  # CuPy does not broadcast the stacks
         stack = broadcast_shapes(x1.shape[:-2], x2.shape[:-2])
         x1, x2 = [cp.broadcast_to(x, (*stack, *x.shape[-2:])) for x in (x1, x2)]
-    return cp.linalg.solve(x1, x2)
+    return _raising(cp.linalg.solve)(x1, x2)

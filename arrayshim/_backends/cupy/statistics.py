@@ -34,10 +34,27 @@ declare.overrides(
     cumulative_prod=accumulating_in_float32(compat.cumulative_prod),
     cumulative_sum=accumulating_in_float32(compat.cumulative_sum),
     prod=accumulating_in_float32(cp.prod),
-    std=accumulating_in_float32(compat.std),
     sum=accumulating_in_float32(cp.sum),
     var=accumulating_in_float32(compat.var),
 )
+
+
+_own_std = accumulating_in_float32(compat.std)
+
+
+@declare.override
+def std(
+    x: Native,
+    /,
+    *,
+    axis: Axes = None,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    **kwargs: Any,
+) -> Native:
+    # CuPy takes the root of the variance, which leaves the range long before the root does.
+    own = _own_std if kwargs or x.dtype not in dtypes.inexact else declare.checked.std
+    return own(x, axis=axis, correction=correction, keepdims=keepdims, **kwargs)
 
 
 @declare.override

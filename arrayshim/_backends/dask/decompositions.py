@@ -46,16 +46,16 @@ def _on_square(name: str, ranks: tuple[int, ...], x: Native, **options: Any) -> 
 
 
 _RANKS = {
-    "det": (0,),
     "eig": (1, 2),
     "eigh": (1, 2),
     "eigvals": (1,),
     "eigvalsh": (1,),
     "inv": (2,),  # Dask's blocked LU does not pivot between blocks
-    "slogdet": (0, 0),
 }
 declare.kernels(
-    **{f"_{name}": functools.partial(_on_square, name, ranks) for name, ranks in _RANKS.items()}
+    **{f"_{name}": functools.partial(_on_square, name, ranks) for name, ranks in _RANKS.items()},
+    _balanced_det=functools.partial(_on_square, "det", (0,)),
+    _balanced_slogdet=functools.partial(_on_square, "slogdet", (0, 0)),
 )
 
 

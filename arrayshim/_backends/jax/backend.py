@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 from collections.abc import Callable
 from numbers import Number
@@ -15,9 +16,10 @@ from jax.sharding import AbstractMesh, NamedSharding, PartitionSpec
 from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend, Rebuilt
 from ..._core.dtypes import DTypes
+from ..._core.host import memory
 from ..._core.lattice import NAMES, NARROWED, RANK, SCALAR_RANK
 from ..._core.types import Device, DType, Native, Scalar, Size
-from ..._formulas.portable import Portable
+from ..._formulas.scaling import Scaling
 from . import LIBRARY
 from .devices import moved, on_its_device
 from .host_operands import with_host_operands
@@ -92,7 +94,9 @@ class JaxBackend(Backend):
         return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
 
     def devices(self) -> tuple[Device, ...]:
-        return tuple(dict.fromkeys([*jax.devices(), *jax.devices("cpu")]))
+        platforms = jax.config.jax_platforms  # if it is set, JAX refuses to name any other
+        has_cpu = not platforms or "cpu" in platforms.split(",")
+        return tuple(dict.fromkeys([*jax.devices(), *(jax.devices("cpu") if has_cpu else ())]))
 
     def default_device(self) -> Device:
         return None  # an array that is on no chosen device follows the other operands
@@ -133,6 +137,28 @@ class JaxBackend(Backend):
 
     def stop_gradient(self, x: Native) -> Native:
         return lax.stop_gradient(x)
+
+    def reinterpret(self, x: Native, dtype: DType) -> Native:
+        return jax.lax.bitcast_convert_type(x, dtype)
+
+    def fenced(self, x: Native) -> Native:
+        """XLA neither simplifies this away nor hands it to YNNPACK, as it would a barrier."""
+        if x.dtype in self.dtypes.complex:
+            return jax.lax.complex(self.fenced(jnp.real(x)), self.fenced(jnp.imag(x)))
+        info = jnp.finfo(x.dtype)
+        return jax.lax.reduce_precision(x, info.nexp, info.nmant)
+
+    def require_room(self, sizes: tuple[Size, ...], dtype: DType) -> None:
+        """JAX would compile first, which for such a size can take minutes."""
+        super().require_room(sizes, dtype)
+        size = math.prod([n for n in sizes if type(n) is int]) * np.dtype(dtype).itemsize
+        if size > 2**32 and not self.transforms.fixes_shapes():  # a trace may run elsewhere
+            limits = [(one.memory_stats() or {}).get("bytes_limit", 0) for one in jax.devices()]
+            if size > max(sum(limits), memory()):
+                raise MemoryError(f"An array of shape {sizes} needs more memory than there is.")
+
+    def assigns_in_order(self, x: Native) -> bool:
+        return self.has_values(x) and all(one.platform == "cpu" for one in x.devices())
 
     def owns(self, obj: object) -> bool:
         return isinstance(obj, jax.Array)
@@ -248,5 +274,5 @@ def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 backend = JaxBackend(LIBRARY.our_namespace)
 declare: Declarations = Declarations(backend, around=_around)
-dtypes, portable = backend.dtypes, Portable(backend)
+dtypes, portable = backend.dtypes, Scaling(backend)
 _WIDE_INTEGERS = dtypes.among("int64", "uint64")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 from typing import Any
 
 import jax
@@ -12,15 +11,15 @@ from jax import lax
 from jax.scipy.linalg import lu_solve
 
 from ..._core.types import Native, SlogdetResult
-from .backend import backend, declare
+from ..._formulas.determinants import Determinants
+from .backend import backend, declare, portable
 from .rules import differentiated_as, with_rules
-from .scaling import parts
 
-_MARGIN = 2.0**32
+_shared = Determinants(backend)
 
 
 def _size(x: Native) -> Native:
-    return functools.reduce(jnp.maximum, map(jnp.abs, parts(x)))
+    return functools.reduce(jnp.maximum, map(jnp.abs, portable.parts(x)))
 
 
 def _pivots(rows: list[list[Native]]) -> list[Native]:
@@ -55,7 +54,7 @@ def _small_det(x: Native) -> Native:
 
 
 def _large_det(x: Native) -> Native:
-    sign, log = _slogdet(x)
+    sign, log = _shared.slogdet(_slogdet, x)
     return sign * backend.xp.exp(log).astype(x.dtype)
 
 
@@ -85,9 +84,7 @@ def _det(x: Native) -> Native:
 
 
 def _small_slogdet(x: Native) -> tuple[Native, Native]:
-    pivots = _pivots(_rows(x))
-    sign = math.prod(map(backend.xp.sign, pivots))
-    return jnp.where(sign == 0, 0, sign), sum(jnp.log(jnp.abs(pivot)) for pivot in pivots)
+    return _shared.from_pivots(jnp.stack(_pivots(_rows(x)), -1))
 
 
 def _padded_slogdet(x: Native) -> tuple[Native, Native]:
@@ -100,11 +97,7 @@ def _padded_slogdet(x: Native) -> tuple[Native, Native]:
 def _slogdet(x: Native) -> tuple[Native, Native]:
     if x.shape[-1] == 2:
         return differentiated_as(_padded_slogdet, _small_slogdet)(x)
-    # LAPACK multiplies by the reciprocal of a pivot, which XLA flushes to 0 for a huge one.
-    largest = jnp.max(lax.stop_gradient(_size(x)), axis=-1, initial=0)
-    is_huge = largest > float(jnp.finfo(x.dtype).max) / _MARGIN
-    sign, log = jnp.linalg.slogdet(jnp.where(is_huge[..., None], x * (1 / _MARGIN), x))
-    return sign, log + jnp.sum(is_huge, axis=-1, dtype=log.dtype) * math.log(_MARGIN)
+    return tuple(jnp.linalg.slogdet(x))
 
 
 _jitted_det = jax.jit(lambda x: declare.checked.linalg.det(x))

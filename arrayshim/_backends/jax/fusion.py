@@ -12,21 +12,12 @@ import jax.numpy as jnp
 from jax import lax
 
 from ..._core.types import Native
-from .backend import dtypes
+from .backend import backend, dtypes
 
 FUSED_SIZE = 4096  # XLA reduces fewer elements than this itself
 TILE_WIDTH = 16384  # a product is right up to this many columns
 
-
-def fenced(x: Native) -> Native:
-    """`x` itself, past an operation that XLA neither simplifies away nor hands over.
-
-    An `optimization_barrier` would be gone before the handover.
-    """
-    if x.dtype in dtypes.complex:
-        return lax.complex(fenced(jnp.real(x)), fenced(jnp.imag(x)))
-    info = jnp.finfo(x.dtype)
-    return lax.reduce_precision(x, info.nexp, info.nmant)
+fenced = backend.fenced
 
 
 @jax.jit

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import functools
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
-from jax import lax
 
 from ..._core.types import Axes, Native, SVDResult
 from ..._formulas.matrices import Matrices
-from .backend import backend, declare, static_axes
-from .scaling import length, parts, power_of_two
+from .backend import backend, declare, portable, static_axes
+from .rules import with_rules
 
 _matrices = Matrices(backend)
 
-declare.native(jnp.linalg, "cholesky cross diagonal eigh eigvalsh inv matrix_power outer qr solve")
+declare.native(jnp.linalg, "cross diagonal inv outer qr solve")
 
 
 # Decompositions
@@ -27,22 +28,81 @@ def _on_finite(function: Any, x: Native, options: tuple[tuple[str, Any], ...] = 
     return _matrices.on_finite(function, x, **dict(options))
 
 
-def _near_one(x: Native) -> tuple[Native, Native]:
-    """Each matrix over a power of two, and that. JAX's eigenvalues are wrong beyond about 1e12."""
-    sizes = lax.stop_gradient(sum(map(jnp.abs, parts(x))))
-    unit = power_of_two(jnp.max(sizes, axis=(-2, -1), initial=0))[..., None]
-    return x * (1 / unit[..., None]), unit
+def _mirrored(x: Native, is_upper: bool) -> Native:
+    """The Hermitian matrix that one triangle stands for. JAX would take the mean of the two."""
+    is_read = jnp.tri(x.shape[-1], dtype=bool)
+    return with_rules(
+        lambda x: jnp.where(is_read.T if is_upper else is_read, x, portable.adjoint(x)),
+        lambda tangent, value, x: (tangent + portable.adjoint(tangent)) / 2,
+    )(x)
+
+
+@functools.partial(jax.jit, static_argnums=(0, 2, 3))
+def _of_triangle(name: str, x: Native, is_upper: bool, options: Any = ()) -> Any:
+    if x.ndim < 2 or x.shape[-1] != x.shape[-2]:  # JAX would broadcast it against its transpose
+        raise ValueError(f"{name}(): It needs square matrices, not the shape {x.shape}.")
+    x = (
+        _mirrored(x, is_upper)
+        if jnp.issubdtype(x.dtype, jnp.inexact)
+        else _mirrored(x * 1.0, is_upper)
+    )
+    return getattr(jnp.linalg, name)(x, symmetrize_input=False, **dict(options))
+
+
+def _hermitian(name: str) -> Callable[..., Any]:
+    def function(x: Native, /, UPLO: str | None = None, **kwargs: Any) -> Any:
+        try:
+            if kwargs or UPLO not in (None, "L", "U"):
+                return getattr(jnp.linalg, name)(x, UPLO, **kwargs)
+            return _of_triangle(name, x, UPLO == "U")
+        except Exception as error:
+            declare.explain(name, error, x)
+            raise
+
+    return function
+
+
+declare.overrides(eigh=_hermitian("eigh"), eigvalsh=_hermitian("eigvalsh"))
+
+
+@declare.override
+def cholesky(x: Native, /, *, upper: bool = False, **kwargs: Any) -> Native:
+    try:
+        if kwargs:
+            return jnp.linalg.cholesky(x, upper=upper, **kwargs)
+        return _of_triangle("cholesky", x, bool(upper), (("upper", bool(upper)),))
+    except Exception as error:
+        declare.explain("cholesky", error, x, upper=upper)
+        raise
+
+
+@declare.override
+def matrix_power(x: Native, n: int, /) -> Native:
+    try:
+        return _jitted_power(x, operator.index(n))
+    except Exception as error:
+        declare.explain("matrix_power", error, x, n)
+        raise
+
+
+# JAX's own multiplies at the default precision.
+_jitted_power = jax.jit(lambda x, n: declare.checked.linalg.matrix_power(x, n), static_argnums=1)
+
+
+@declare.kernel
+def _diagonal(x: Native, offset: int) -> Native:
+    return jnp.linalg.diagonal(x, offset=offset)
 
 
 def _scaled_eig(x: Native) -> tuple[Native, Native]:
-    x, unit = _near_one(x)
+    x, unit = portable.near_one(x, (-2, -1))  # JAX's eigenvalues are wrong beyond about 1e12
     values, vectors = jnp.linalg.eig(x)
-    return values * unit, vectors
+    return values * unit[..., 0], vectors
 
 
 def _scaled_eigvals(x: Native) -> Native:
-    x, unit = _near_one(x)
-    return jnp.linalg.eigvals(x) * unit
+    x, unit = portable.near_one(x, (-2, -1))
+    return jnp.linalg.eigvals(x) * unit[..., 0]
 
 
 def _is_long_and_wide(x: Native) -> bool:
@@ -108,14 +168,6 @@ def matrix_rank(x: Native, /, rtol: float | Native | None = None, **kwargs: Any)
 
 
 # Norms. JAX's overflow, lose NaN at size, and accumulate half precision in it.
-
-_portable_norm = declare.default("_vector_norm")
-
-
-@declare.kernel
-def _vector_norm(x: Native, axes: tuple[int, ...], keepdims: bool, ord: float) -> Native:
-    return length(x, axes, keepdims) if ord == 2 else _portable_norm(x, axes, keepdims, ord)
-
 
 declare.kernels(_matrix_norm=jax.jit(declare.default("_matrix_norm"), static_argnums=(1, 2)))
 

@@ -27,6 +27,12 @@ _SINGLE = dtypes.among("float32", "complex64")
 declare.native(jnp, "matrix_transpose")
 
 
+def _with_precision(own: Function, options: Options, **more: Any) -> Function:
+    """By default a GPU keeps three digits of each factor, and a TPU two."""
+    precision = None if jax.config.jax_default_matmul_precision else lax.Precision.HIGHEST
+    return functools.partial(own, **{"precision": precision, **dict(options), **more})
+
+
 def _in_blocks(own: Function, pairs: Pairs, a: Native, b: Native) -> Native:
     """A loop over slices, which unlike a stack of blocks needs no transposed copy."""
     depth = math.prod([a.shape[axis] for axis, _ in pairs])
@@ -81,7 +87,7 @@ def _fenced(kernel: Function, a: Native, b: Native, *options: Any) -> Native:
 
 def _matmul(a: Native, b: Native, options: Options = ()) -> Native:
     pair = (-1, 0 if getattr(b, "ndim", 1) == 1 else -2)
-    return _product(functools.partial(jnp.matmul, **dict(options)), [pair], a, b)
+    return _product(_with_precision(jnp.matmul, options), [pair], a, b)
 
 
 _plain_matmul, _matmul_with = jax.jit(_matmul, inline=True), jax.jit(_matmul, static_argnums=2)
@@ -101,7 +107,7 @@ def matmul(a: Native, b: Native, **kwargs: Any) -> Native:
 
 @functools.partial(jax.jit, static_argnums=(2, 3))
 def _vecdot(a: Native, b: Native, axis: int, options: Options) -> Native:
-    own = functools.partial(jnp.vecdot, axis=axis, **dict(options))
+    own = _with_precision(jnp.vecdot, options, axis=axis)
     return _product(own, [(axis, axis)], a, b)
 
 
@@ -116,7 +122,7 @@ def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Nativ
 
 @functools.partial(jax.jit, static_argnums=(2, 3, 4))
 def _contracted(a: Native, b: Native, axes1: Any, axes2: Any, options: Options = ()) -> Native:
-    own = functools.partial(jnp.tensordot, axes=(axes1, axes2), **dict(options))
+    own = _with_precision(jnp.tensordot, options, axes=(axes1, axes2))
     return _product(own, list(zip(axes1, axes2, strict=True)), a, b)
 
 

@@ -17,7 +17,6 @@ from ..._core.types import Axes, DType, Native
 from ..._formulas.complex import ComplexFunctions
 from .backend import backend, declare, dtypes, portable, static_axes
 from .fusion import FUSED_SIZE, TILE_WIDTH, fenced_on_cpu, with_nan_of
-from .scaling import length
 
 _complex = ComplexFunctions(backend)
 _HALF, _COMPLEX = dtypes.half, dtypes.complex
@@ -180,7 +179,7 @@ def _deviation(x: Native, axis: Axes, keepdims: bool, correction: Any) -> Native
     count = jnp.asarray(math.prod([x.shape[one] for one in axes])).astype(dtypes.real_of(x.dtype))
     freedom = count - jnp.astype(correction, count.dtype)
     deviations = x - jnp.mean(x, axes, keepdims=True)
-    return length(deviations, axes, keepdims, jnp.where(freedom > 0, freedom, jnp.nan))
+    return portable.length(deviations, axes, keepdims, jnp.where(freedom > 0, freedom, jnp.nan))
 
 
 @declare.override

@@ -110,6 +110,9 @@ class MlxBackend(Backend):
     def has_float64(self, device: Device | None = None) -> bool:
         return self.checked_device(device).type == mx.cpu
 
+    def assigns_in_order(self, x: Native) -> bool:
+        return mx.default_device().type == mx.cpu
+
     def dtype_names(self, device: Device | None) -> tuple[str, ...]:
         has_float64 = self.has_float64(device)
         return tuple([n for n in super().dtype_names(device) if has_float64 or n != "float64"])

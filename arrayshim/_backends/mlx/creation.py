@@ -82,7 +82,12 @@ def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
             return _from_dlpack(obj, None)
         if isinstance(obj, (int, float, complex)) and not hasattr(obj, "dtype"):  # such as an enum
             return _xp.asarray(portable.operand(obj))
-    return _from_host(obj, dtype, copy and None)  # `from_numpy` copies anyway
+    x = _from_host(obj, dtype, copy and None)  # `from_numpy` copies anyway
+    if x.dtype != mx.float64 or backend.has_float64():
+        return x
+    if dtype is None:  # no operation would take it
+        raise TypeError("This device has no float64. Give dtype=xp.float32, or use the CPU.")
+    return x.astype(dtype, stream=mx.cpu)
 
 
 @declare.kernel

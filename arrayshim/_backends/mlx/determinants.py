@@ -5,15 +5,15 @@ from __future__ import annotations
 import mlx.core as mx
 
 from ..._core.types import Native
+from ..._formulas.determinants import Determinants
 from ..._formulas.matrices import Matrices
-from ..._formulas.scaling import Scaling
 from . import lapack, reflections
 from .backend import backend
 from .lapack import adjoint, diagonal, identity
 from .rules import Arrays, decomposition
 from .running import products_of_others
 
-_xp, _on_finite = backend.xp, Matrices(backend).on_finite
+_shared, _on_finite = Determinants(backend), Matrices(backend).on_finite
 
 
 def _pivots(x: Native) -> tuple[Native, Native]:
@@ -30,7 +30,7 @@ def _det(x: Native) -> Native:
     sign, pivots = _pivots(x)
     if x.dtype == mx.float32 and x.shape[-1] <= 7:  # so few cannot leave the range of float64
         return sign * mx.prod(pivots.astype(mx.float64), axis=-1).astype(x.dtype)
-    return sign * Scaling(backend).product(pivots)
+    return sign * _shared.product(pivots)
 
 
 def _trace_of_product(a: Native, b: Native) -> Native:
@@ -60,8 +60,8 @@ def _adjugate_derivative(x: Native, adjugate: Native, dx: Native) -> Arrays:
 
 def _slogdet(x: Native) -> Arrays:
     sign, pivots = _pivots(x)
-    logs = mx.log(mx.abs(pivots))
-    return sign * mx.prod(_xp.sign(pivots), axis=-1), _xp.sum(logs, axis=-1)
+    signs, logarithm = _shared.from_pivots(pivots)
+    return sign * signs, logarithm
 
 
 def _slogdet_derivative(x: Native, sign: Native, log: Native, dx: Native) -> Arrays:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import functools
 import math
-import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
 import mlx.core as mx
 
 from ..._assembly.declarations import Declarations
+from ..._core.host import memory
 from ..._core.shapes import require_possible
 from ..._core.types import DType, Native, Size
 from ..._functions.definition import Definition
@@ -31,20 +30,9 @@ _READING_IN_PLACE = ("flip", "take", "take_along_axis", "unstack")
 _SIZED = ("cross", "diagonal", "diff", "flip", "repeat", "roll", "tile", "unstack")
 
 
-def _memory() -> int:
-    """The most bytes that this process could ever hold."""
-    if sys.platform == "win32":
-        return 2**48
-    import resource
-
-    caps = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
-    machine = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return min([machine, *[cap for cap in caps if cap != resource.RLIM_INFINITY]])
-
-
 def require_room(sizes: tuple[Size, ...], dtype: DType) -> None:
     """MLX ends the process if an allocation fails."""
-    if (count := math.prod(sizes)) > FEW and count * dtype.size > _memory():
+    if (count := math.prod(sizes)) > FEW and count * dtype.size > memory():
         require_possible(sizes)
         raise MemoryError(f"An array of shape {sizes} needs more memory than this process can get.")
 

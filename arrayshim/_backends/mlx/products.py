@@ -26,14 +26,24 @@ def _matmul(x1: Native, x2: Native) -> Native:
     if x1.ndim == x2.ndim == 1:
         return backend.xp.vecdot(mx.conj(x1), x2)
     is_single = x1.dtype in (mx.float32, mx.complex64)
-    if x1.shape[-1] <= LONGEST_RUN or not is_single or not backend.has_float64():
+    if not is_single or not backend.has_float64():
         return mx.matmul(x1, x2)
-    if is_shapeless():  # which has no slices
-        wide = mx.float64 if x1.dtype == mx.float32 else x1.dtype
-        return mx.matmul(x1.astype(wide), x2.astype(wide)).astype(x1.dtype)
+    if is_shapeless():  # which may be run at any length, and has no slices
+        return _in_double(x1, x2)
+    if x1.shape[-1] <= LONGEST_RUN:
+        return mx.matmul(x1, x2)
     if x1.ndim == 1:
         return _long_matmul(x1[None], x2).squeeze(-2)
     return _long_matmul(x1, x2[:, None]).squeeze(-1) if x2.ndim == 1 else _long_matmul(x1, x2)
+
+
+def _in_double(x1: Native, x2: Native) -> Native:
+    if x1.dtype == mx.float32:
+        return mx.matmul(x1.astype(mx.float64), x2.astype(mx.float64)).astype(x1.dtype)
+    (a, b), (c, d) = [(mx.real(x), mx.imag(x)) for x in (x1, x2)]
+    real, imag = _in_double(a, c) - _in_double(b, d), _in_double(a, d) + _in_double(b, c)
+    # Such a graph can join parts only by a product, which is not right for an infinity.
+    return mx.where(mx.isfinite(imag), real + 1j * imag, mx.matmul(x1, x2))
 
 
 def _long_matmul(x1: Native, x2: Native) -> Native:
@@ -71,7 +81,12 @@ def _tensordot(x1: Native, x2: Native, axes1: tuple[int, ...], axes2: tuple[int,
 @declare.override
 def matmul(x1: Native, x2: Native, /) -> Native:
     is_plain = type(x1) is type(x2) is mx.array and x1.ndim > 1 and x1.shape[-1] <= LONGEST_RUN
-    if is_plain and (dtype := x1.dtype) == x2.dtype and dtype in dtypes.inexact:
+    if (
+        is_plain
+        and (dtype := x1.dtype) == x2.dtype
+        and dtype in dtypes.inexact
+        and not is_shapeless()
+    ):
         try:
             result = mx.matmul(x1, x2)
         except Exception as error:

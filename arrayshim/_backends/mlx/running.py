@@ -8,20 +8,24 @@ import mlx.core as mx
 
 from ..._core.shapes import along
 from ..._core.types import DType, Native
+from ..._formulas.blocks import Blocks
 from .backend import backend, declare
 from .guards import FEW
 from .rules import Arrays, with_derivative
 from .tracing import is_shapeless, is_traced
 
 _SCANNED_RUN = 64
+_blocks = Blocks(backend)
 
 
 def _cumsum(x: Native, axis: int) -> Native:
     """On the CPU, MLX's float32 total drifts as that of its `sum` does."""
     if x.dtype == mx.complex64:
         return backend.complex(_cumsum(mx.real(x), axis), _cumsum(mx.imag(x), axis))
-    if x.dtype != mx.float32 or not backend.has_float64():
+    if x.dtype != mx.float32:
         return mx.cumsum(x, axis)
+    if not backend.has_float64():
+        return mx.cumsum(x, axis) if is_shapeless() else _blocks.cumulative_sum(mx.cumsum, x, axis)
     if x.size < 2**16 or is_shapeless():
         return mx.cumsum(x.astype(mx.float64), axis)
     if (size := x.shape[axis]) <= _SCANNED_RUN:

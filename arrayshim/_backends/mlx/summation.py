@@ -6,8 +6,9 @@ from typing import Any
 
 import mlx.core as mx
 
-from ..._core.shapes import along
 from ..._core.types import Native, Shape
+from ..._formulas.blocks import Blocks
+from . import LIBRARY
 from .rules import mapped_first, with_new_axes
 from .tracing import is_shapeless, is_traced
 
@@ -17,12 +18,9 @@ LONGEST_RUN = 4096  # terms that can be added so and lose less than 1e-4
 
 def tree_sum(x: Native, axis: int) -> Native:
     """Sum in runs, and then sum those. The axis is kept."""
-    runs, rest = divmod(x.shape[axis], RUN)
-    if runs < 2:
-        return mx.sum(x, axis, keepdims=True)
-    head = x[along(axis, slice(runs * RUN))] if rest else x
-    total = tree_sum(mx.sum(mx.unflatten(head, axis, (RUN, runs)), axis), axis)
-    return total + mx.sum(x[along(axis, slice(-rest, None))], axis, True) if rest else total
+    while x.shape[axis] >= 2 * RUN:
+        x = Blocks(LIBRARY.backend()).folded(mx.sum, x, axis, RUN)
+    return mx.sum(x, axis, keepdims=True)
 
 
 def gradient_would_drift(x: Any, result: Native) -> bool:

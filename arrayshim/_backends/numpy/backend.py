@@ -10,8 +10,8 @@ from numpy.linalg import _linalg
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
 from ..._core.errors import AxisError
-from ..._core.types import Native
-from ..._formulas.portable import Portable
+from ..._core.types import DType, Native
+from ..._formulas.scaling import Scaling
 from . import LIBRARY
 from .dtypes import NumPyDTypes
 from .masks import IGNORING, refusing_masks
@@ -53,6 +53,12 @@ class NumPyBackend(HostBackend):
         return result[()] if result.ndim == 0 else result
 
     # NumPy gives 0-d results as scalars, which can be neither written to nor exported.
+
+    def reinterpret(self, x: Native, dtype: DType) -> Native:
+        return x.view(dtype)
+
+    def extremes(self, x: Native) -> list[Any]:
+        return [x.min().item(), x.max().item()]
 
     def is_writeable(self, x: Native) -> bool:
         return isinstance(x, np.ndarray) and x.flags.writeable
@@ -107,5 +113,5 @@ def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 backend = NumPyBackend(LIBRARY.our_namespace)
 declare = Declarations(backend, around=_around)
-checked, dtypes, portable = declare.checked, backend.dtypes, Portable(backend)
+checked, dtypes, portable = declare.checked, backend.dtypes, Scaling(backend)
 require_cpu = backend.require_cpu

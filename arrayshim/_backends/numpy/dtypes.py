@@ -22,6 +22,8 @@ class NumPyDTypes(DTypes):
         aliases: dict[Any, str] = {dtype.type: name for name, dtype in by_name.items()}
         # Data from files often has the other byte order, and needs the same care.
         aliases |= {np.dtype(name).newbyteorder(): name for name in by_name if name != "bfloat16"}
+        # Two C types can have one width, such as `long` and `long long`.
+        aliases |= {np.dtype(code).type: np.dtype(code).name for code in "iIlLqQ"}
         super().__init__(library, by_name, aliases)
 
     def join(self, a: str, b: str) -> str:

@@ -2,15 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..._core.types import EigResult, Native
-from .backend import declare
+from ..._formulas.determinants import Determinants
+from .backend import backend, declare, portable
+from .ranges import FEW, FLOORS, WATCHED
 
-declare.native(np.linalg, "cholesky cross det diagonal eigh eigvalsh inv matrix_power outer qr")
-declare.native(np.linalg, "slogdet solve")
+declare.native(np.linalg, "cholesky cross diagonal eigh eigvalsh inv matrix_power outer qr")
+declare.native(np.linalg, "solve")
+_SLOGDET = type(np.linalg.slogdet(np.ones((1, 1))))
+_FEW_ROWS = 32  # LAPACK then works in this thread, whose floating-point flags NumPy reads
+
+
+def _determinant(name: str) -> Callable[[Native], Any]:
+    own, balanced = getattr(np.linalg, name), getattr(Determinants(backend), name)
+
+    def function(x: Native, /) -> Any:
+        try:
+            if type(x) is np.ndarray and FEW > 0 and x.ndim > 1 and x.shape[-1] <= _FEW_ROWS:
+                return WATCHED.copy().run(own, x)
+        except FloatingPointError:
+            pass
+        x = np.asarray(x)
+        if x.dtype not in FLOORS or x.ndim < 2 or x.shape[-1] != x.shape[-2]:
+            return own(x)
+        with np.errstate(under="ignore"):
+            result = balanced(own, x)
+        return _SLOGDET(*result) if name == "slogdet" else result
+
+    return function
+
+
+declare.overrides(det=_determinant("det"), slogdet=_determinant("slogdet"))
 
 
 def finite(function: str, x: Native) -> Native:
@@ -29,13 +56,10 @@ def _eig_near_one(x: Native, error: Exception) -> EigResult:
     """The LAPACK of NumPy 2.1 fails to converge on complex entries near the ends of the range."""
     if not np.iscomplexobj(x) or np.ndim(x) < 2 or np.size(x) == 0:
         raise error
-    x = np.asarray(x)
-    largest = np.maximum(abs(x.real), abs(x.imag)).max(axis=(-2, -1))[..., None]
-    limit = np.finfo(x.dtype).maxexp - 2
-    scale = np.ldexp(np.ones_like(largest), np.frexp(largest)[1].clip(-limit, limit))
     with np.errstate(invalid="ignore"):  # NumPy refuses an infinity again
-        values, vectors = np.linalg.eig(x * (1 / scale[..., None]))
-    return EigResult(values * scale, vectors)
+        x, unit = portable.near_one(np.asarray(x), (-2, -1))
+        values, vectors = np.linalg.eig(x)
+    return EigResult(values * unit[..., 0], vectors)
 
 
 @declare.override

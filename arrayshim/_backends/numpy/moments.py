@@ -79,10 +79,8 @@ def _in_range(
     is_constant = (found[where] < 1) & ((peaks == 0) | (peaks > floor**0.25))
     if (is_constant | np.isnan(peaks)).all():
         return result
-    exponents = np.zeros(found.shape, np.intc)
-    limit = np.finfo(x.dtype).maxexp - 2
-    exponents[where] = np.frexp(peaks)[1].clip(-limit, limit)
-    units = np.ldexp(peaks.dtype.type(1), exponents)  # powers of two scale without rounding
+    units = np.ones(found.shape, peaks.dtype)
+    units[where] = portable.power_of_two(peaks)
     shape = [1 if a in axes else size for a, size in enumerate(x.shape)]
     with np.errstate(under="ignore"):
         result = again(x * (1 / units).reshape(shape)) * units

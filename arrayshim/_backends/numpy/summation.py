@@ -15,13 +15,14 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..._core.shapes import along, normalize_axes
 from ..._core.types import Axes, DType, Native, Shape
-from .backend import dtypes
+from ..._formulas.blocks import Blocks
+from .backend import backend, dtypes
 
 LONG = 4096  # so many terms, added one at a time, stay within 1e-4
 SINGLE = dtypes.among("float32", "complex64")
 _FOLDS = 32
 SLAB_SIZE = 2**15  # elements that stay in the cache
-_add = np.add.reduce
+_add, _blocks = np.add.reduce, Blocks(backend)
 
 
 def double(dtype: DType) -> DType:
@@ -54,14 +55,9 @@ def _is_pairwise(x: Native, axes: tuple[int, ...]) -> bool:
 
 def _shortened(x: Native, axis: int, dtype: DType) -> Native:
     """Fewer terms with the same sum along an axis, found by short sums."""
-    length, rest = divmod(x.shape[axis], _FOLDS)
     if x.shape[axis] <= LONG:
         return _add(x, axis, dtype, None, True)
-    folded = (*x.shape[:axis], _FOLDS, length, *x.shape[axis + 1 :])
-    terms = _add(x[along(axis, slice(rest, None))].reshape(folded), axis, dtype)
-    if rest:
-        terms[along(axis, slice(rest))] += x[along(axis, slice(rest))].astype(dtype, copy=False)
-    return terms
+    return _blocks.folded(lambda rows, axis: _add(rows, axis, dtype), x, axis, _FOLDS)
 
 
 def total(x: Native, axis: Axes, dtype: DType | None, keepdims: bool) -> Native:

@@ -17,7 +17,7 @@ from ..._core.dtypes import DTypes
 from ..._core.lattice import NAMES
 from ..._core.shapes import require_possible
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
-from ..._formulas.portable import Portable
+from ..._formulas.scaling import Scaling
 from . import LIBRARY
 from .gradients import recorded_order
 from .indexing import TensorIndexing
@@ -168,6 +168,12 @@ class TensorFlowBackend(Backend):
     def is_symbolic(self, x: Native) -> bool:
         return tf.is_symbolic_tensor(x)
 
+    def reinterpret(self, x: Native, dtype: DType) -> Native:
+        return tf.bitcast(x, dtype)
+
+    def assigns_in_order(self, x: Native) -> bool:
+        return self.is_eager_on_cpu(tensor(x))
+
     def is_eager_on_cpu(self, x: Native) -> bool:
         return self.has_values(x) and ":CPU:" in x.device
 
@@ -240,4 +246,4 @@ class TensorFlowBackend(Backend):
 
 backend = TensorFlowBackend(LIBRARY.our_namespace)
 declare = Declarations(backend, broadcasting=at_any_rank)
-dtypes, portable, xp = backend.dtypes, Portable(backend), backend.xp
+dtypes, portable, xp = backend.dtypes, Scaling(backend), backend.xp

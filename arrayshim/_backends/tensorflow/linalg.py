@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 
 from ..._core.types import Native
+from ..._formulas.determinants import Determinants
 from ..._formulas.matrices import Matrices
 from . import matrix_gradients as gradients
 from .backend import backend, declare, dtypes, portable, xp
 from .gradients import with_gradient
-from .private import RELEASE
+from .private import RELEASE, xla_svd
 from .shape import broadcast, common_sizes, shape_of, sizes_of
-from .sums import SHORT_PRODUCT, SINGLE, in_double, steady_matmul
+from .sums import SHORT_PRODUCT, SINGLE, in_double, rounds_factors, steady_matmul
 from .tensors import constant, is_compiling, ops
 
 Pair = tuple[Native, Native]
 
-_on_finite = Matrices(backend).on_finite
+_on_finite, _near_one = Matrices(backend).on_finite, portable.near_one
 _WITH_MATMUL = dtypes.inexact | dtypes.among("int32", "int64")
 _portable_det, _portable_slogdet = declare.default("_det"), declare.default("_slogdet")
 _portable_norm, _portable_pinv = declare.default("_vector_norm"), declare.default("_pinv")
@@ -37,6 +37,8 @@ def _matmul(x1: Native, x2: Native) -> Native:
         return tf.squeeze(_matmul(x1, tf.expand_dims(x2, 1)), -1)
     if x1.ndim == 1:
         return tf.squeeze(_matmul(tf.expand_dims(x1, 0), x2), -2)
+    if rounds_factors(x1):
+        return portable.cast(tf.linalg.matmul(in_double(x1), in_double(x2)), x1.dtype)
     if ((size := x1.shape[-1]) is None or size > SHORT_PRODUCT) and x1.dtype in SINGLE:
         return steady_matmul(x1, x2)
     if x1.ndim == x2.ndim == 2:
@@ -76,9 +78,7 @@ def _own_slogdet(x: Native) -> Pair:
         return sign, tf.math.real(logarithm) if x.dtype.is_complex else logarithm
     if x.dtype.is_complex or RELEASE < (2, 22):  # XLA has no kernel
         return _portable_slogdet(x)
-    scale = _scale(x, (-2,))  # XLA's takes a QR decomposition
-    sign, logarithm = tf.linalg.slogdet(xp.divide(x, scale))
-    return sign, logarithm + xp.sum(xp.log(scale), axis=(-2, -1))
+    return tuple(tf.linalg.slogdet(x))
 
 
 def _own_det(x: Native) -> Native:
@@ -86,7 +86,7 @@ def _own_det(x: Native) -> Native:
         return ops.MatrixDeterminant(input=x)
     if x.dtype.is_complex:
         return _portable_det(x)
-    sign, logarithm = _own_slogdet(x)
+    sign, logarithm = Determinants(backend).slogdet(_own_slogdet, x)  # XLA's squares elements
     return sign * xp.exp(logarithm)
 
 
@@ -106,18 +106,6 @@ def _solve(x1: Native, x2: Native) -> Native:
     return tf.linalg.solve(*[broadcast(x, (*batch, *sizes_of(x)[-2:])) for x in (x1, x2)])
 
 
-def _scale(x: Native, axes: tuple[int, ...]) -> Native:
-    """A power of two near the largest size along some axes.
-
-    Householder reflections and XLA's rotations square the elements, and overflow or underflow
-    unless these are divided by it first.
-    """
-    size = tf.reduce_max(xp.abs(tf.stop_gradient(x)), axes, keepdims=True)
-    exponent = xp.floor(xp.log2(xp.where(xp.greater(size, 0), size, 1.0)))
-    limit = -math.log2(dtypes.finfo(x).smallest_normal)
-    return xp.pow(2.0, xp.clip(exponent, -limit, limit))
-
-
 def _steadily(decompose: Callable[..., Any], x: Native, **options: bool) -> Any:
     """Eigen's Householder reflections drift along a long side, as its products do."""
     is_long = any(size is None or size > 4 * SHORT_PRODUCT for size in shape_of(x)[-2:])
@@ -129,24 +117,27 @@ def _steadily(decompose: Callable[..., Any], x: Native, **options: bool) -> Any:
     )
 
 
+# Householder reflections and XLA's rotations square the elements, which so have to be near 1.
+
+
 @declare.kernel
 def _qr(x: Native, mode: str) -> Pair:
-    scale = _scale(x, (-2,))
-    q, r = _steadily(tf.linalg.qr, xp.multiply(x, 1 / scale), full_matrices=mode == "complete")
+    x, scale = _near_one(x, (-2,))
+    q, r = _steadily(tf.linalg.qr, x, full_matrices=mode == "complete")
     return q, xp.multiply(r, scale)
 
 
 @declare.kernel
 def _eig(x: Native) -> Pair:
-    scale = _scale(x, (-2, -1))
-    values, vectors = _on_finite(lambda x: tuple(tf.linalg.eig(x)), xp.multiply(x, 1 / scale))
+    x, scale = _near_one(x, (-2, -1))
+    values, vectors = _on_finite(lambda x: tuple(tf.linalg.eig(x)), x)
     return xp.multiply(values, tf.squeeze(scale, -1)), vectors
 
 
 @declare.kernel
 def _eigvals(x: Native) -> Native:
-    scale = _scale(x, (-2, -1))
-    values = _on_finite(tf.linalg.eigvals, xp.multiply(x, 1 / scale))
+    x, scale = _near_one(x, (-2, -1))
+    values = _on_finite(tf.linalg.eigvals, x)
     return xp.multiply(values, tf.squeeze(scale, -1))
 
 
@@ -157,32 +148,71 @@ def _symmetrised(x: Native) -> Native:
     return portable.with_gradient_of(x, x * 0.5 + portable.adjoint(x) * 0.5)
 
 
+def _is_cut_short(x: Native) -> bool:
+    """XLA's rotations stop at single precision, and only its real SVD can be told otherwise."""
+    return x.dtype in (tf.float64, tf.complex128) and is_compiling()
+
+
+def _eigh_by_svd(x: Native) -> Pair:
+    """A shift makes the matrix positive, and so its singular vectors are its eigenvectors."""
+    if x.dtype.is_complex:
+        raise NotImplementedError(
+            "XLA would decompose complex128 to only 6 digits. Use complex64, or do not compile it."
+        )
+    lower = _symmetrised(x)
+    x, scale = _near_one(xp.tril(lower) + portable.adjoint(xp.tril(lower, k=-1)), (-2, -1))
+    shift = xp.linalg.matrix_norm(x, keepdims=True) + 1
+    vectors = _whole_svd(x + shift * xp.linalg.matrix_power(x, 0))[1]
+    values = xp.sum(vectors * (x @ vectors), axis=-2)  # which the shift has not rounded
+    order = xp.argsort(values)
+    vectors = xp.take_along_axis(vectors, xp.expand_dims(order, -2))
+    return xp.take_along_axis(values, order) * tf.squeeze(scale, -1), vectors
+
+
 def _own_eigh(x: Native) -> Pair:
+    if _is_cut_short(x):
+        return _eigh_by_svd(x)
     values, vectors = tf.linalg.eigh(_symmetrised(x))
     return tf.math.real(values), vectors
 
 
 def _own_eigvalsh(x: Native) -> Native:
+    if _is_cut_short(x):
+        return _eigh_by_svd(x)[0]
     return tf.math.real(tf.linalg.eigvalsh(_symmetrised(x)))
+
+
+def _whole_svd(x: Native, full_matrices: bool = True, compute_uv: bool = True) -> Any:
+    if x.dtype != tf.float64:
+        return tf.linalg.svd(x, full_matrices, compute_uv)
+    values, u, v = xla_svd(x, max_iter=100, epsilon=1e-15)
+    stack, (rows, columns) = x.shape[:-2], x.shape[-2:]
+    values = tf.ensure_shape(
+        values, [*stack, None if None in (rows, columns) else min(rows, columns)]
+    )
+    u, v = tf.ensure_shape(u, [*stack, rows, rows]), tf.ensure_shape(v, [*stack, columns, columns])
+    if not full_matrices:
+        u, v = [portable.part(one, x.ndim - 1, slice(sizes_of(values)[-1])) for one in (u, v)]
+    return (values, u, v) if compute_uv else values
 
 
 def _compiled_svd(x: Native, full_matrices: bool = False, compute_uv: bool = True) -> Any:
     """XLA's makes a square matrix of the longer side, which a QR decomposition first removes."""
     rows, columns = shape_of(x)[-2:]
     if full_matrices or rows is None or columns is None or rows == columns:
-        return tf.linalg.svd(x, full_matrices, compute_uv)
+        return _whole_svd(x, full_matrices, compute_uv)
     q, r = tf.linalg.qr(x if rows > columns else portable.adjoint(x))
     if not compute_uv:
-        return tf.linalg.svd(r, compute_uv=False)
-    values, u, v = tf.linalg.svd(r)
+        return _whole_svd(r, compute_uv=False)
+    values, u, v = _whole_svd(r)
     return (values, q @ u, v) if rows > columns else (values, v, q @ u)
 
 
 def _own_svd(x: Native, **options: bool) -> Any:
     if not is_compiling():
         return _steadily(tf.linalg.svd, x, **options)
-    scale = _scale(x, (-2, -1))
-    found = _compiled_svd(xp.divide(x, scale), **options)
+    x, scale = _near_one(x, (-2, -1))
+    found = _compiled_svd(x, **options)
     scale = tf.squeeze(scale, -1)
     return (found[0] * scale, *found[1:]) if isinstance(found, tuple) else found * scale
 

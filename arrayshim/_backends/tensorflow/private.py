@@ -11,6 +11,7 @@ _QUICKLY = "take its quickest paths"
 EagerTensor = private("tensorflow:__internal__.EagerTensor", _QUICKLY, type("Absent", (), {}))
 xla_context = private("tensorflow:__internal__.get_enclosing_xla_context", "run in `tf.function`")
 barrier = private("tensorflow.compiler.tf2xla.python.xla:optimization_barrier", "run under XLA")
+xla_svd = private("tensorflow.compiler.tf2xla.python.xla:svd", "decompose float64 under XLA")
 # There is no public way to ask the tapes and forward accumulators what they watch.
 nothing_records = private(f"{_TAPES}IsEmpty", _QUICKLY, lambda: False)
 order_recorded = private(f"{_TAPES}PossibleGradientTypes", _QUICKLY, lambda tensors: 2)

@@ -1,7 +1,4 @@
-"""Long single-precision sums and matrix products, which Eigen adds up one element at a time.
-
-Unlike `_formulas.blocks`, this also splits an axis whose size only the running graph knows.
-"""
+"""Long single-precision sums and matrix products, which Eigen adds up one element at a time."""
 
 from __future__ import annotations
 
@@ -9,27 +6,18 @@ import math
 
 import tensorflow as tf
 
-from ..._core.types import Native, Size
-from ..._formulas.blocks import BLOCK
-from .backend import dtypes, portable, xp
+from ..._core.types import Native
+from ..._formulas.blocks import BLOCK, Blocks
+from .backend import backend, dtypes, xp
 from .private import RELEASE
-from .shape import reshaped, shape_of, sizes_of
-from .tensors import is_compiling, ops
+from .shape import shape_of, sizes_of
+from .tensors import has_gpu, is_compiling, ops
 
 AxisTuple = tuple[int, ...]
 
+_blocks = Blocks(backend)
 SINGLE = dtypes.among("float32", "complex64")
 SHORT_SUM, SHORT_PRODUCT = 2 * BLOCK, 4 * BLOCK
-
-
-def _split(x: Native, axis: int, block: Size) -> tuple[Native, Native]:
-    """Whole blocks, which count along `axis` and lie along the next, and what is left over."""
-    sizes = sizes_of(x)
-    count = sizes[axis] // block
-    end = count * block
-    head = x if type(end) is int and end == sizes[axis] else portable.part(x, axis, slice(end))
-    blocks = reshaped(head, (*sizes[:axis], count, block, *sizes[axis + 1 :]))
-    return blocks, portable.part(x, axis, slice(end, None))
 
 
 def in_double(x: Native) -> Native:
@@ -60,11 +48,16 @@ def steady_sum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
         if (size := shape[axis]) is not None and size <= SHORT_SUM:
             x = ops.Sum(input=x, axis=axis, keep_dims=True)
             continue
-        # Fewer than `BLOCK` long rows, which Eigen adds to each other a vector at a time.
-        rows, rest = _split(x, axis, sizes_of(x)[axis] // BLOCK + 1)
-        sums = in_double(tf.concat([ops.Sum(input=rows, axis=axis), rest], axis))
+        sums = in_double(_blocks.folded(tf.reduce_sum, x, axis, BLOCK))
         x = xp.astype(ops.Sum(input=sums, axis=axis, keep_dims=True), x.dtype)
     return x if keepdims else ops.Squeeze(input=x, axis=list(axes))
+
+
+def rounds_factors(x: Native) -> bool:
+    """Whether a product would keep only three digits of each factor, as GPUs do by default."""
+    if x.dtype not in SINGLE or not tf.config.experimental.tensor_float_32_execution_enabled():
+        return False
+    return has_gpu() and not backend.is_eager_on_cpu(x)
 
 
 def cumulative_sum(x: Native, axis: int) -> Native:
@@ -88,8 +81,8 @@ def steady_matmul(a: Native, b: Native) -> Native:
         return ops.Sum(input=xp.multiply(a, xp.matrix_transpose(b)), axis=-1, keep_dims=True)
 
     def by_blocks() -> Native:
-        a_blocks, a_rest = _split(a, a.ndim - 1, block)
-        b_blocks, b_rest = _split(b, b.ndim - 2, block)
+        a_blocks, a_rest = _blocks.split(a, a.ndim - 1, block)
+        b_blocks, b_rest = _blocks.split(b, b.ndim - 2, block)
         products = tf.linalg.matmul(xp.moveaxis(a_blocks, -2, -3), b_blocks)
         return xp.add(xp.sum(products, axis=-3), tf.linalg.matmul(a_rest, b_rest))
 

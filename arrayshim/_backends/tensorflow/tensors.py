@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-import os
 import re
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -13,6 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 import tensorflow as tf
 
+from ..._core import host
 from ..._core.backend import NO_CONTEXT
 from ..._core.types import Device, DType, Native
 from .private import barrier, xla_context
@@ -62,12 +62,14 @@ def devices() -> tuple[Device, ...]:
     return tuple([full_name(device.name) for device in tf.config.list_logical_devices()])
 
 
+def has_gpu() -> bool:
+    return any(":GPU:" in device for device in devices())
+
+
 @functools.cache
 def memory() -> float:
     """The most bytes that a tensor could take, if that can be told."""
-    if not hasattr(os, "sysconf") or devices() != (full_name("CPU:0"),):
-        return math.inf
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return host.memory() if devices() == (full_name("CPU:0"),) else math.inf
 
 
 def placed(device: Device | None) -> contextlib.AbstractContextManager[Any]:

@@ -19,7 +19,7 @@ from ..._core.dtypes import DTypes
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
-from ..._formulas.portable import Portable
+from ..._formulas.scaling import Scaling
 from . import LIBRARY, private
 from . import indexing as _indexing
 from . import unsigned as _unsigned
@@ -135,6 +135,12 @@ class TorchBackend(Backend):
 
     kinds_without_float64 = ("mps",)
 
+    # Before this release, vmap has no rule for a view of the bits.
+    reinterpret = staticmethod(torch.Tensor.view) if private.RELEASE >= (2, 13) else None
+
+    def assigns_in_order(self, x: Native) -> bool:
+        return x.is_cpu and not is_compiling()
+
     def has_float64(self, device: Device) -> bool:
         return torch.device(device).type not in self.kinds_without_float64
 
@@ -193,8 +199,10 @@ class TorchBackend(Backend):
         return x.is_cpu  # CUDA asserts on the device, after which the process cannot use it
 
     def extremes(self, x: Native) -> list[Any]:
-        if x.dtype is torch.int64 or x.dtype is torch.int32:  # in one pass
-            return [extreme.item() for extreme in torch.aminmax(x)]
+        if x.dtype is torch.int64 or x.dtype is torch.int32 or x.dtype in FULL:  # in one pass
+            return [
+                extreme.item() for extreme in torch.aminmax(x.detach() if x.requires_grad else x)
+            ]
         return super().extremes(x)
 
     def item(self, x: Native) -> Scalar:
@@ -277,7 +285,7 @@ def on_parts(function: Callable[..., Native], *zs: Native, **kwargs: Any) -> Nat
 
 backend = TorchBackend(LIBRARY.our_namespace)
 declare = Declarations(backend)
-checked, dtypes, portable = declare.checked, backend.dtypes, Portable(backend)
+checked, dtypes, portable = declare.checked, backend.dtypes, Scaling(backend)
 
 # With those beyond the lattice, such as float8, which are left to PyTorch.
 EVERY = frozenset([value for value in vars(torch).values() if isinstance(value, torch.dtype)])

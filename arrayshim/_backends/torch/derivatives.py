@@ -12,7 +12,6 @@ import torch
 
 from ..._core.types import Native
 from .backend import dtypes, on_parts, portable
-from .scaling import power_of_two
 
 Function = Callable[..., Native]
 
@@ -43,7 +42,7 @@ def complex_inverse(own: Function, *, is_bounded: bool = False) -> Function:
 
     def function(z: Native) -> Native:
         size = torch.maximum(z.real.abs(), z.imag.abs()).detach().nan_to_num(0, 0)
-        unit = power_of_two(size / _FAR).clamp_min(1)
+        unit = portable.power_of_two(size / _FAR).clamp_min(1)
 
         def shrunk(z: Native) -> Native:
             return on_parts(lambda parts: parts / unit[..., None], z)
@@ -58,7 +57,7 @@ def complex_inverse(own: Function, *, is_bounded: bool = False) -> Function:
 
 @in_single_at_least
 def atan2(y: Native, x: Native) -> Native:
-    unit = power_of_two(torch.maximum(y.detach().abs(), x.detach().abs()))
+    unit = portable.power_of_two(torch.maximum(y.detach().abs(), x.detach().abs()))
     return torch.atan2(y / unit, x / unit)
 
 

@@ -11,15 +11,15 @@ import math
 import torch
 
 from ..._core.types import Native, SlogdetResult
-from ..._formulas.scaling import Scaling
+from ..._formulas.determinants import Determinants
+from ..._formulas.elimination import Elimination
 from .backend import FULL, backend, declare, dtypes
 from .keywords import quick
 from .private import is_compiling, is_forward
-from .scaling import power_of_two
 from .sizes import exceeds
 from .transforms import is_recording, may_be_transformed
 
-_own, _scaling = torch.linalg.det, Scaling(backend)
+_own, _shared = torch.linalg.det, Determinants(backend)
 _DOUBLE = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 _FEW = 12  # no product of so many float32 pivots leaves the range of float64 and comes back
 _MANTISSAS = 100  # a product of so many is a normal number
@@ -33,8 +33,18 @@ def _signed(pivots: Native, exchanges: Native) -> Native:
 
 
 def _in_double(x: Native) -> Native:
-    """With rows of very different sizes, elimination itself would underflow."""
+    """On the CPU this is quicker than balancing the matrix."""
     return x.to(_DOUBLE[x.dtype]) if x.dtype in _DOUBLE and x.is_cpu else x
+
+
+def _pivots(x: Native) -> Native:
+    factors, exchanges, _ = torch.linalg.lu_factor_ex(x.mT)  # which is LAPACK's layout
+    return _signed(factors.diagonal(0, -2, -1), exchanges)
+
+
+def _lacks_lu(x: Native) -> bool:
+    """On an Apple GPU, it takes no complex numbers."""
+    return x.is_complex() and not backend.has_float64(x.device)
 
 
 def _value(x: Native) -> Native:
@@ -43,10 +53,9 @@ def _value(x: Native) -> Native:
         return (_own(wide) if exceeds(_FEW + 1, order) else _value(wide)).to(x.dtype)
     if exceeds(2 if x.is_complex() else 3, order):
         return _own(x)
-    factors, exchanges, _ = torch.linalg.lu_factor_ex(x.mT)  # which is LAPACK's layout
-    pivots = _signed(factors.diagonal(0, -2, -1), exchanges)
+    pivots = _pivots(x)
     if is_compiling() or x.is_complex() or may_be_transformed(x) or not exceeds(_MANTISSAS, order):
-        return _scaling.product(pivots)
+        return _shared.product(pivots)
     mantissas, exponents = pivots.frexp()
     return mantissas.prod(-1).ldexp(exponents.sum(-1))
 
@@ -97,7 +106,7 @@ def _change(x: Native) -> Native:
     logarithm: Native = 0
     for axis in (-1, -2):  # balance the rows, and then the columns
         sizes = x.detach().abs().amax(axis, True)
-        unit = power_of_two(torch.where(sizes == 0, 1, sizes))
+        unit = _shared.power_of_two(torch.where(sizes == 0, 1, sizes))
         x, logarithm = x * unit.reciprocal(), logarithm + unit.log2().sum((-2, -1))
     if exceeds(_CORNER + 1, x.shape[-1]):
         factor = _expanded(x)
@@ -111,6 +120,8 @@ def _change(x: Native) -> Native:
 
 @declare.kernel
 def _det(x: Native) -> Native:
+    if _lacks_lu(x):
+        return _shared.product(Elimination(backend).signed_pivots(x))
     if not (is_recording(x) and x.shape[-1]):
         return _value(x)
     return _value(x.detach()) + _change(x)
@@ -118,22 +129,32 @@ def _det(x: Native) -> Native:
 
 @declare.kernel
 def _slogdet(x: Native) -> tuple[Native, Native]:
+    if _lacks_lu(x):
+        return _shared.from_pivots(Elimination(backend).signed_pivots(x))
     wide = _in_double(x)
     if is_forward():  # PyTorch's forward rule takes the factors for constants
-        factors, exchanges, _ = torch.linalg.lu_factor_ex(wide.mT)
-        pivots = _signed(factors.diagonal(0, -2, -1), exchanges)
-        sign, logarithm = pivots.sgn().prod(-1), pivots.abs().log().sum(-1)
+        sign, logarithm = _shared.from_pivots(_pivots(wide))
     else:
         sign, logarithm = torch.linalg.slogdet(wide)
     return (sign, logarithm) if wide is x else (sign.to(x.dtype), logarithm.float())
 
 
+@declare.kernel
+def _balanced_det(x: Native) -> Native:
+    return _det(x) if x.dtype in _DOUBLE and x.is_cpu else _shared.det(_det, x)
+
+
+@declare.kernel
+def _balanced_slogdet(x: Native) -> tuple[Native, Native]:
+    return _slogdet(x) if x.dtype in _DOUBLE and x.is_cpu else _shared.slogdet(_slogdet, x)
+
+
 @quick
 def slogdet(x: Native, /) -> SlogdetResult | None:
     is_plain = x.dtype in FULL and x.shape[-2] == x.shape[-1]
-    return SlogdetResult(*_slogdet(x)) if is_plain else None
+    return SlogdetResult(*_balanced_slogdet(x)) if is_plain else None
 
 
 @quick
 def det(x: Native, /) -> Native | None:
-    return _det(x) if x.dtype in FULL and x.shape[-2] == x.shape[-1] else None
+    return _balanced_det(x) if x.dtype in FULL and x.shape[-2] == x.shape[-1] else None

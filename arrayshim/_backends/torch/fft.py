@@ -12,11 +12,11 @@ import torch
 
 from ..._core.shapes import sizes_and_axes
 from ..._core.types import Native, Norm, Size
-from .backend import EVERY, as_default_floating, declare, dtypes
+from .backend import EVERY, as_default_floating, backend, declare, dtypes
 from .keywords import Function, quick, widened
 
 _DIRECT = EVERY - dtypes.half
-_MAX_AXES = 7  # MKL's limit for one transform
+_MAX_AXES, _MAX_AXES_ON_MPS = 7, 4  # for one transform, in MKL and on an Apple GPU
 
 declare.native(torch.fft, "fftfreq rfftfreq")
 
@@ -91,7 +91,11 @@ def _several_axes(name: str) -> Function:
         try:
             if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
                 sizes, dims = sizes_and_axes(name, x.shape, s, axes)
-                if 0 < len(dims) <= _MAX_AXES:
+                if (
+                    0
+                    < len(dims)
+                    <= (_MAX_AXES if backend.has_float64(x.device) else _MAX_AXES_ON_MPS)
+                ):
                     if s is not None and type(x.numel()) is not int:
                         for n, axis in zip(sizes, dims, strict=True):
                             x = _fitted(x, n, axis, name == "irfftn" and axis == dims[-1])

@@ -30,14 +30,23 @@ declare.kernels(
     # torch.linalg.diagonal has no rule for vmap.
     _diagonal=lambda x, offset: torch.diagonal(x, offset, -2, -1),
     # A NaN is a segmentation fault in MKL.
-    _eig=lambda x: _matrices.on_finite(lambda x: tuple(torch.linalg.eig(x)), x),
-    _eigvals=lambda x: _matrices.on_finite(torch.linalg.eigvals, x),
+    _eig=lambda x: _matrices.on_finite(
+        lambda x: tuple([part.to(x.device) for part in torch.linalg.eig(_for_eig(x))]), x
+    ),
+    _eigvals=lambda x: _matrices.on_finite(
+        lambda x: torch.linalg.eigvals(_for_eig(x)).to(x.device), x
+    ),
 )
 widen(
     eig=None,
     eigvals=None,
     outer=None,
 )
+
+
+def _for_eig(x: Native) -> Native:
+    """An Apple GPU has no such kernel. On CUDA, PyTorch goes through the CPU by itself."""
+    return x.cpu() if x.is_mps else x
 
 
 @declare.kernel
@@ -94,8 +103,10 @@ def _long_matmul(x1: Native, x2: Native) -> Native:
 def _matmul(x1: Native, x2: Native) -> Native:
     if x1.dtype in SINGLE and x1.is_cpu and exceeds(x1.shape[-1], LONG):
         return _long_matmul(x1, x2)
-    if x1.dtype in SINGLE and x1.ndim == x2.ndim == 1 and not exceeds(LONG + 1, x1.shape[0]):
-        return (x1 * x2).sum()
+    if x1.dtype in SINGLE and x1.is_cpu and not exceeds(LONG + 1, x1.shape[-1]):  # it is symbolic
+        is_broad = min(x1.ndim, x2.ndim) > 1 and exceeds(x1.shape[-2], _THIN - 1)
+        if not (is_broad and exceeds(x2.shape[-1], _THIN - 1)):
+            return _in_double(lambda wide: wide.matmul(x2.to(wide.dtype)), x1)
     if x1.dtype in dtypes.integral and not (x1.is_cpu or x1.is_meta):  # CUDA has no such kernel
         return _default_matmul(x1, x2)
     return on_bits(torch.matmul, x1, bits(x2))

@@ -10,8 +10,7 @@ from torch.linalg import vector_norm as _own
 
 from ..._core.types import Axes, Native
 from ..._formulas.blocks import BLOCK
-from .backend import FULL, backend, checked, declare, dtypes
-from .scaling import power_of_two
+from .backend import FULL, backend, checked, declare, dtypes, portable
 from .sizes import PIECE, is_small, rows_per_piece
 from .statistics import AxisTuple, over_axes, with_any_keywords
 
@@ -31,7 +30,7 @@ def _in_double(x: Native, axes: AxisTuple | int | None, keepdims: bool, ord: flo
     if 0 <= ord <= 1 or not x.numel():  # such a power only brings a number nearer to 1
         return _own(x, ord, axes, keepdims)
     if ord == 2:  # a first try is near enough, even if it ends as infinity or 0
-        unit = power_of_two(_own(x.detach(), 2, axes, True), 2.0**600)
+        unit = portable.power_of_two(_own(x.detach(), 2, axes, True), 2.0**600)
     else:  # the term that counts for most becomes 1
         size = _own(x.detach(), math.copysign(math.inf, ord), axes, True)
         unit = size.clamp(2.0**-1022, 2.0**1022)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 import torch
 from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
@@ -46,3 +48,13 @@ def is_compiling() -> bool:
     if is_dynamo_compiling():
         return True
     return _count_modes() > 0 and (_mode(_modes.FAKE) or _mode(_modes.PROXY)) is not None
+
+
+@functools.cache
+def can_compile() -> bool:
+    """`torch.compile` needs a Python that it knows, and a C++ compiler. These imports are slow."""
+    try:
+        private("torch._inductor.cpp_builder:get_cpp_compiler", "compile with `jit`")()
+    except RuntimeError:
+        return False
+    return private("torch._dynamo:is_dynamo_supported", "compile with `jit`")()

@@ -9,7 +9,18 @@ import torch
 from torch import Tensor
 
 from ..._core.types import Native, Scalar
-from .backend import BYTES, FLOAT32_MAX, FULL, PLAIN, WHOLE, checked, declare, dtypes, portable
+from .backend import (
+    BYTES,
+    FLOAT32_MAX,
+    FULL,
+    PLAIN,
+    WHOLE,
+    backend,
+    checked,
+    declare,
+    dtypes,
+    portable,
+)
 from .keywords import quick, widen, widened
 from .private import is_compiling
 from .sizes import exceeds
@@ -82,12 +93,19 @@ def _search_by_probes(table: Native, values: Native, side: str, fan: int) -> Nat
     return found.squeeze(-1).clamp_max(last + 1)
 
 
+def _is_without_nan(table: Native) -> bool:
+    """Whether a sorted table of floats is known to hold none. One would come last."""
+    is_cheap = table.dtype in FULL and table.is_cpu and backend.has_values(table) and len(table)
+    return bool(is_cheap) and (last := table[-1].item()) == last
+
+
 @declare.kernel
 def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
-    if x1.dtype in _SEARCHABLE and x1.is_contiguous():
+    if x1.is_contiguous() and (x1.dtype in _SEARCHABLE or _is_without_nan(x1)):
         return torch.searchsorted(x1, x2.contiguous(), side=side)
     # Any other table has to be rewritten first, which for a few values is not worth the pass.
-    if not is_compiling() and exceeds(x1.shape[0], _LONG_TABLE + _PROBES * (count := x2.numel())):
+    count = x2.numel()
+    if type(count) is type(x1.shape[0]) is int and exceeds(len(x1), _LONG_TABLE + _PROBES * count):
         return _search_by_probes(x1, x2, side, max(_PROBES // (count or 1), 4))
     if not x1.is_floating_point():
         return torch.searchsorted(ordered(x1).contiguous(), ordered(x2).contiguous(), side=side)

@@ -157,6 +157,8 @@ class TorchShortcuts(Shortcuts):
         is_basic = type(key) is int or (type(key) is slice and key.step is None) or _is_basic(key)
         if not is_basic and not (dtype in self._with_kernels and _is_gather(key, x)):
             return False
+        if not is_basic and type(value) is Tensor and (not x.is_cpu or is_compiling()):
+            return False  # of the values for a repeated index, any one would stay
         try:
             x[key] = value
         except _REFUSALS:

@@ -11,10 +11,9 @@ from torch.nn.functional import pad
 
 from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
-from .backend import BYTES, EVERY, FULL, as_default_floating, declare, dtypes, on_parts
+from .backend import BYTES, EVERY, FULL, as_default_floating, declare, dtypes, on_parts, portable
 from .keywords import Function, quick, widened
 from .private import is_compiling, is_forward
-from .scaling import power_of_two
 from .unsigned import SIGNED, in_order, on_bits
 
 AxisTuple = tuple[int, ...]
@@ -228,7 +227,7 @@ def _spread(name: str) -> None:
         if name == "var" or (x.dtype is torch.float32 and x.is_cpu and not is_compiling()):
             return over_axes(own, x, axes, keepdims, correction=correction)
         # The squares can leave the range. Only that one kernel takes them in a wider dtype.
-        unit = power_of_two(over_axes(torch.sum, x.detach().abs(), axes, True))
+        unit = portable.power_of_two(over_axes(torch.sum, x.detach().abs(), axes, True))
         scaled = on_parts(lambda parts: parts / unit[..., None], x) if x.is_complex() else x / unit
         spread = over_axes(own, scaled, axes, keepdims, correction=correction)
         return spread * unit.view_as(spread)

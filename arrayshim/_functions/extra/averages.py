@@ -44,7 +44,10 @@ class Averages(Beyond, name="extra"):
         self, x: Native, weights: Native, axes: AxisTuple, keepdims: bool
     ) -> tuple[Native, Native]:
         xp = self.xp
-        total = xp.sum(weights, axis=axes, keepdims=keepdims)
+        total, scaling = xp.sum(weights, axis=axes, keepdims=keepdims), Scaling(self.backend)
+        if not scaling.is_within(total, 2.0**-32, 2.0**32):
+            weights = scaling.times(weights, self.backend.fenced(1 / scaling.unit(weights, axes)))
+            total = xp.sum(weights, axis=axes, keepdims=keepdims)
         mean = xp.divide(xp.sum(xp.multiply(x, weights), axis=axes, keepdims=keepdims), total)
         return mean, xp.not_equal(total, 0)
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..._core.types import Native
-from ..beyond import Beyond
+from ..._formulas.mixed import Mixed
 from ..definition import X, define, kernel
-
-Range = tuple[float, float] | None
+from .edges import Edges, Range
 
 
 class HistogramResult(NamedTuple):
@@ -20,7 +18,7 @@ class HistogramResult(NamedTuple):
     edges: Native
 
 
-class Counting(Beyond, name="extra"):
+class Counting(Edges, name="extra"):
     def gathered(
         self, x: Native, ids: Native, count: Any, operation: str, bounds: list[int]
     ) -> Native:
@@ -165,85 +163,34 @@ class Counting(Beyond, name="extra"):
         weights = self.weights_for(x, weights)
         x = xp.reshape(self.backend.stop_gradient(x), (-1,))
         weights = None if weights is None else xp.reshape(weights, (-1,))
-        if x.dtype not in self.dtypes.inexact:
-            x = self.widest(x)
-        elif x.dtype in self.dtypes.half:
-            x = self.cast(x, xp.float32)
+        x = self.cast(x, xp.float32) if x.dtype in self.dtypes.half else self.as_numbers(x)
+        mixed, real = Mixed(self.backend), self.widest_real(self.backend.device(x))
         given: Any = bins
-        is_count = not isinstance(given, Sequence) and not (self.is_array(given) and given.ndim)
-        edges = (
-            self.even_edges(x, operator.index(given), range)
-            if is_count
-            else self.given_edges(x, given)
-        )
-        x, fixed = self.promote(x, self.backend.stop_gradient(edges))
-        are_even = is_count and self.are_well_apart(edges, operator.index(given), range)
-        return HistogramResult(self._histogram(x, fixed, weights, are_even), edges)
+        if isinstance(given, Sequence) or (self.is_array(given) and given.ndim):
+            edges = self.given_edges(x, given)
+            shown = self.copied(edges) if edges.dtype in self.dtypes.inexact else self.widest(edges)
+            edges = self.backend.stop_gradient(edges)
+            if mixed.fits(x, real) and mixed.fits(edges, real):
+                x = x if x.dtype in self.dtypes.inexact else self.widest(x)
+                x, edges = self.promote(x, self.backend.stop_gradient(shown))
+            else:
+                x, edges = self.with_exact_order(x, edges, real)
+            return HistogramResult(self._histogram(x, edges, weights, False), shown)
 
-    def are_well_apart(self, edges: Native, count: int, span: Range) -> bool:
-        """Whether arithmetic is known to find an element's place to well within half a bin."""
-        is_given = span is not None and not self.is_array(span[0]) and not self.is_array(span[1])
-        ends, limits = span if is_given else self.bounds(edges), self.dtypes.finfo(edges.dtype)
-        if not ends or not ends[1] - ends[0] < limits.max:
-            return False
-        unit = limits.eps * max(abs(ends[0]), abs(ends[1])) + limits.smallest_normal
-        return bool(ends[1] - ends[0] > 16 * count * unit)
-
-    def given_edges(self, x: Native, bins: Any) -> Native:
-        xp, device = self.xp, self.backend.device(x)
-        if isinstance(bins, str):
-            raise TypeError(
-                "`bins` must be a number or the edges: a rule would give a shape unknown so far."
-            )
-        edges = (
-            self.real(bins)
-            if self.is_array(bins)
-            else xp.asarray(bins, dtype=self.widest_real(device), device=device)
-        )
-        if edges.ndim != 1 or self.shape(edges) in ((0,), (1,)):
-            raise ValueError(
-                f"The edges must be 1-d, and at least two, not of shape {self.shape(edges)}."
-            )
-        if self.is_array(bins):
-            edges = self.ascending(edges, "The edges must ascend.")
-        elif [1 for a, b in itertools.pairwise(bins) if not a <= b]:
-            raise ValueError("The edges must ascend.")
-        return self.copied(edges) if edges.dtype in self.dtypes.inexact else self.widest(edges)
-
-    def even_edges(self, x: Native, count: int, span: Range) -> Native:
-        """NumPy's, to the last bit, since data often lie on an edge."""
-        xp, device = self.xp, self.backend.device(x)
-        if count < 1:
-            raise ValueError(f"It needs at least one bin, not {count}.")
-        self.new_sizes(count + 1, x.dtype)
-        if span is not None and len(span) != 2:
-            raise ValueError("`range` must be a pair of numbers.")
-        if span is None and self.shape(x) == (0,):
-            span = (0, 1)
-        if span is None or self.is_array(span[0]) or self.is_array(span[1]):
-            ends = [xp.min(x), xp.max(x)] if span is None else self.promote(x, *span)[1:]
-            low, high = [self.cast(end, x.dtype) for end in ends]
-            is_sound = xp.logical_and(xp.isfinite(high - low), xp.less_equal(low, high))
-            message = "The range must be finite and ascend. With NaN or infinities, give `range`."
-            low = self.backend.require(is_sound, ValueError(message), low)
-            margin = self.cast(xp.equal(low, high), x.dtype) * 0.5
-            low, high = low - margin, high + margin
-            steps = xp.arange(count, dtype=x.dtype, device=device) * xp.divide(high - low, count)
-            return xp.concat([steps + low, xp.expand_dims(high, axis=0)])
-        low, high = float(span[0]), float(span[1])
-        if not (math.isfinite(high - low) and low <= high):
-            raise ValueError(f"The range must be finite and ascend, unlike {span}.")
-        low, high = (low - 0.5, high + 0.5) if low == high else (low, high)
-        step = (high - low) / count
-        return xp.asarray(
-            [*[i * step + low for i in range(count)], high], dtype=x.dtype, device=device
-        )
+        count, origin = operator.index(given), None
+        if not mixed.fits(x, real):
+            x, range, origin = self.from_origin(x, range, real)
+        x = x if x.dtype in self.dtypes.inexact else self.widest(x)
+        edges = self.even_edges(x, count, range)
+        are_even = self.are_well_apart(edges, count, range)
+        counts = self._histogram(x, self.backend.stop_gradient(edges), weights, are_even)
+        return HistogramResult(counts, edges if origin is None else xp.add(edges, origin))
 
     @kernel
     def _histogram(
         self, x: Native, edges: Native, weights: Native | None, are_even: bool
     ) -> Native:
-        """`x` is 1-d, and has the floating dtype of the edges."""
+        """`x` is 1-d, and has the dtype of the edges, which is floating if they `are_even`."""
         xp, count = self.xp, self.sizes(edges)[0] - 1
         low, high = self.part(edges, 0, 0), self.part(edges, 0, -1)
         numbers = self._bin_numbers(x, edges, are_even)

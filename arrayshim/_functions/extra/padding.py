@@ -97,6 +97,14 @@ class Padding(Beyond, name="extra"):
             RANK[dtypes.names[value.dtype]] if self.is_array(value) else SCALAR_RANK[type(value)]
         )
         if self.is_array(value) and given <= rank:
+            if value.dtype != x.dtype and x.dtype in dtypes.integral:
+                limits, message = (
+                    dtypes.iinfo(x.dtype),
+                    f"The number {{}} does not fit into {dtypes.name_of(x)}.",
+                )
+                value = self.backend.require_within(
+                    self.as_numbers(value), limits.min, limits.max, OverflowError, message
+                )[0]
             return self.cast(value, x.dtype)
         if given > rank and (
             self.is_array(value)

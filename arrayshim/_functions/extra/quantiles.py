@@ -8,7 +8,8 @@ from typing import Any
 
 from ..._core.shapes import normalize_axes, require_elements
 from ..._core.types import Axes, Native
-from ..._formulas.scans import longest
+from ..._formulas.scaling import Scaling
+from ..._formulas.scans import bisected, longest
 from ..beyond import Beyond
 from ..definition import X, define, kernel, require_choice
 
@@ -33,10 +34,10 @@ def _place(method: str, n: Any, q: Any, floor: Any, ceil: Any, round: Any) -> An
     if method in _CONTINUOUS:
         alpha, beta = _CONTINUOUS[method]
         return n * q + (alpha + q * (1 - alpha - beta)) - 1
-    if method == "inverted_cdf":
-        return ceil(n * q - 1)
+    if method == "inverted_cdf":  # a compiler would fuse `n * q - 1`, and not round the product
+        return ceil(n * q) - 1
     if method == "averaged_inverted_cdf":
-        return (ceil(n * q - 1) + floor(n * q - 1) + 1) * 0.5
+        return (ceil(n * q) + floor(n * q) - 1) * 0.5
     if method == "closest_observation":
         return round(n * q) - 1
     place = (n - 1) * q
@@ -84,7 +85,7 @@ class Quantiles(Beyond, name="extra"):
             weights = self.backend.require(has_weight, error, weights)
             weights = self.as_rows(xp.broadcast_arrays(weights, x)[0], axes)
         levels, shape = self.levels(q, x)
-        dtype = x.dtype if method in DISCRETE else self.floating_dtype(x.dtype)
+        dtype = x.dtype if method in DISCRETE else self.floating_dtype(x.dtype, x)
         result = self._quantile(
             self.as_rows(self.as_numbers(x), axes), levels, method, weights, dtype
         )
@@ -156,7 +157,10 @@ class Quantiles(Beyond, name="extra"):
                 both = self._order_statistics(
                     x, low + high if isinstance(low, tuple) else xp.concat([low, high])
                 )
-                both = self.cast(both, xp.float32 if dtype in self.dtypes.half else dtype)
+                if both.dtype not in self.dtypes.inexact:  # so that only the result is rounded
+                    both = self.widest(both)
+                elif both.dtype in self.dtypes.half:
+                    both = self.cast(both, xp.float32)
                 low, high = [
                     self.part(both, x.ndim - 1, part) for part in (slice(count), slice(count, None))
                 ]
@@ -202,18 +206,19 @@ class Quantiles(Beyond, name="extra"):
         """The first element at which the share of the weight reaches `q`, and is not 0."""
         xp, last, stop_gradient = self.xp, x.ndim - 1, self.backend.stop_gradient
         order = xp.argsort(stop_gradient(x), stable=True)
-        running = xp.cumulative_sum(
-            self.widest(xp.take_along_axis(stop_gradient(weights), order)), axis=-1
-        )
+        weights = self.widest(xp.take_along_axis(stop_gradient(weights), order))
+        running = xp.cumulative_sum(Scaling(self.backend).near_one(weights, (last,))[0], axis=-1)
         total = self.part(running, last, slice(-1, None))
         has_weight = xp.greater(total, 0)
         shares = xp.where(xp.equal(running, 0), -1.0, xp.divide(running, total))
         end = xp.subtract(
             self.backend.scalar(0, order.dtype, x), 1 - self.backend.size_as_operand(x, last)
         )
-        count = xp.zeros_like(xp.add(total, q), dtype=order.dtype)
-        for digit in reversed(range(longest(self, x, last).bit_length())):
-            more = xp.add(count, xp.minimum(xp.subtract(end, count), 2**digit))
-            before = xp.take_along_axis(shares, xp.maximum(xp.subtract(more, 1), 0))
-            count = xp.where(xp.less(before, q), more, count)
+        count = bisected(
+            self,
+            lambda places: xp.less(xp.take_along_axis(shares, places), q),
+            xp.zeros_like(xp.add(total, q), dtype=order.dtype),
+            end,
+            longest(self, x, last),
+        )
         return xp.take_along_axis(x, xp.take_along_axis(order, count)), has_weight

@@ -1,4 +1,4 @@
-"""Random picks among given things, by the same steps as in `jax.random`."""
+"""Random picks among given things."""
 
 from __future__ import annotations
 
@@ -8,20 +8,57 @@ from typing import Any
 
 from ..._core.shapes import normalize_axis, require_elements
 from ..._core.types import DType, Native, Size
+from ..._formulas.scaling import Scaling
+from ..._formulas.scans import bisected, longest
+from ..._formulas.words import Pair, Words
 from ..definition import define, kernel
 from .keys import KEY, WORD, Shape
 from .numbers import Drawing
 
+_FEW_SCORES = 2**20
+_SCORES_PER_ELEMENT = 16
+
 
 class Choices(Drawing, name="random"):
-    def gumbel(self, key: Native, shape: tuple[Size, ...], dtype: DType) -> Native:
-        xp, uniform = self.xp, self.beyond.uniform(key, shape, dtype=dtype)
-        return -xp.log(-xp.log(xp.maximum(uniform, self.dtypes.finfo(dtype).smallest_normal)))
+    def falling_words(self, key: Native, shape: tuple[Size, ...], dtype: DType) -> Pair:
+        """`word_pairs` for 1 less the uniform numbers."""
+        a, b = map(self.xp.bitwise_invert, self.beyond.word_pairs(key, shape, dtype))
+        return a, b
 
-    def precise(self, x: Native) -> Native:
-        """Half precision would make the rarer outcomes impossible."""
-        x = self.backend.stop_gradient(self.real(x))
-        return x if x.dtype == self.xp.float64 else self.cast(x, self.xp.float32)
+    def with_gumbel_noise(self, key: Native, shape: tuple[Size, ...], logits: Native) -> Native:
+        """The greatest of these scores is a draw. The largest logit must be near 0."""
+        xp, dtype = self.xp, logits.dtype
+        tail = self.fraction(self.falling_words(key, shape, dtype), dtype)
+        tail = xp.minimum(tail, 1 - self.dtypes.finfo(dtype).eps / 2)
+        return xp.subtract(logits, xp.log(-xp.log1p(-tail)))
+
+    def searched(self, key: Native, weights: Native, shape: tuple[Size, ...]) -> Native:
+        """Indices along the last axis of `weights`, whose other axes broadcast to the shape."""
+        xp, last, device = self.xp, weights.ndim - 1, self.backend.device(weights)
+        weights = Scaling(self.backend).near_one(weights, (last,))[0]
+        words = self.falling_words(key, shape, weights.dtype)
+        if not last and self.widest_real(device) == xp.float64:
+            # A parallel sum may rise over a weight of 0, or fall, by rounding.
+            running = xp.where(weights > 0, xp.cumulative_sum(self.widest(weights)), 0.0)
+            running = self.beyond.cumulative_max(running)
+            targets = xp.multiply(self.part(running, 0, -1), self.fraction(words, xp.float64))
+            return xp.searchsorted(running, targets)
+
+        # Running sums in float32 would swallow the small weights.
+        exact, (*rows, count) = Words(self.backend), self.sizes(weights)
+        sums = exact.running_sums(weights * (2.0**31 / xp.sum(weights, axis=-1, keepdims=True)))
+        whole, rest = [self.part(x, last, -1) for x in sums]
+        targets = exact.plus(exact.share_of(whole, words), exact.upper_of_product(words[0], rest))
+        starts = xp.reshape(xp.multiply(xp.arange(math.prod(rows), device=device), count), (*rows,))
+        tables = [xp.reshape(x, (-1,)) for x in sums]
+
+        def is_passed(places: Native) -> Native:
+            flat = xp.reshape(xp.add(starts, places), (-1,))
+            a, b = [xp.reshape(xp.take(table, flat), shape) for table in tables]
+            return exact.less_equal((a, b), targets)
+
+        zeros = xp.zeros(shape, dtype=starts.dtype, device=device)
+        return bisected(self, is_passed, zeros, count - 1, longest(self, weights, last))
 
     @define(KEY, accepts="integral", result="index")
     def categorical(
@@ -36,14 +73,25 @@ class Choices(Drawing, name="random"):
         require_elements(self.shape(logits), (axis,))
         own = self.sizes(logits)
         sizes = self.fitting(shape, logits.dtype, (*own[:axis], *own[axis + 1 :]))
-        place = len(sizes) + 1 - logits.ndim + axis
-        return self._categorical(key, logits, (*sizes[:place], own[axis], *sizes[place:]), place)
+        peak = self.xp.max(logits, axis=axis, keepdims=True)
+        error = ValueError("The logits cannot be NaN, or all be -inf along the axis.")
+        peak = self.backend.require(self.xp.greater(peak, -math.inf), error, peak)
+        return self._categorical(key, logits, peak, sizes, axis)
 
     @kernel
     def _categorical(
-        self, key: Native, logits: Native, shape: tuple[Size, ...], axis: int
+        self, key: Native, logits: Native, peak: Native, shape: tuple[Size, ...], axis: int
     ) -> Native:
-        return self.xp.argmax(self.xp.add(self.gumbel(key, shape, logits.dtype), logits), axis=axis)
+        xp, own = self.xp, self.sizes(logits)
+        logits = xp.where(xp.equal(logits, peak), 0.0, xp.subtract(logits, peak))
+        if not [size for size in (*shape, *own) if type(size) is not int]:
+            # A score for each class in each draw gives the numbers of `jax.random`.
+            room = _SCORES_PER_ELEMENT * (math.prod(shape) + math.prod(own))
+            if math.prod(shape) * own[axis] > max(room, _FEW_SCORES):
+                return self.searched(key, xp.exp(xp.moveaxis(logits, axis, -1)), shape)
+        place = len(shape) + 1 - logits.ndim + axis
+        scores = self.with_gumbel_noise(key, (*shape[:place], own[axis], *shape[place:]), logits)
+        return xp.argmax(scores, axis=place)
 
     def population(self, x: Any, axis: int) -> tuple[Native | None, int, int]:
         """The array, unless `x` is a count; the axis; and how many there are to pick from."""
@@ -126,11 +174,8 @@ class Choices(Drawing, name="random"):
 
     @kernel
     def _weighted_picks(self, key: Native, p: Native, draws: int, replace: bool) -> Native:
-        xp = self.xp
-        if not replace:
-            scores = xp.add(self.gumbel(key, self.sizes(p), p.dtype), xp.log(p))
-            return self.beyond.top_k(scores, draws).indices
-        # A parallel sum may rise over a weight of 0, or fall, by rounding.
-        running = self.beyond.cumulative_max(xp.where(p > 0, xp.cumulative_sum(p), 0.0))
-        shares = 1 - self.beyond.uniform(key, (draws,), dtype=p.dtype)
-        return xp.searchsorted(running, xp.multiply(self.part(running, 0, -1), shares))
+        if replace:
+            return self.searched(key, p, (draws,))
+        logits = self.xp.log(p)
+        scores = self.with_gumbel_noise(key, self.sizes(p), logits - self.xp.max(logits))
+        return self.beyond.top_k(scores, draws).indices

@@ -9,12 +9,14 @@ from typing import Any
 from ..._core.lattice import BITS
 from ..._core.types import Device, DType, Native, Size
 from ..._formulas.threefry import PARITY, threefry
+from ..._formulas.words import Pair
 from ..beyond import Beyond
 from ..definition import define, kernel
 
 Shape = int | tuple[int, ...]
 KEY = ("key",)
 WORD = 2**32
+_TOO_WIDE = "The number {} does not fit into 32 bits."
 
 
 class Keyed(Beyond, name="random"):
@@ -73,19 +75,22 @@ class Keys(Keyed, name="random"):
 
     @kernel
     def _split(self, key: Native, count: Size) -> Native:
-        return self.xp.stack(self.stream(key, 0, count), axis=1)
+        return self.xp.stack(self.beyond.stream(key, 0, count), axis=1)
 
     @define(KEY, accepts="integral", result="same")
     def fold_in(self, key: Native, data: int | Native, /) -> Native:
         """A new key for an integer of 32 bits, such as a step's number: that row of `split`."""
         xp, key = self.xp, self.checked(key)
         if self.is_array(data):
-            word = self.cast(self.single_integer(data, "data"), xp.uint32)
+            data = self.single_integer(data, "data")
+            if self.width(data.dtype) > 32:
+                data = self.within(data, -WORD // 2, WORD - 1, _TOO_WIDE)
+            word = self.cast(data, xp.uint32)
         elif -WORD // 2 <= (number := operator.index(data)) < WORD:
             word = self.backend.scalar(number % WORD, xp.uint32, key)
         else:
-            raise ValueError(f"{data} does not fit into 32 bits.")
-        return xp.concat(self._hash(key, 0, xp.reshape(word, (1,))))
+            raise ValueError(_TOO_WIDE.format(data))
+        return xp.concat(self.beyond.hashed(key, xp.reshape(word, (1,))))
 
     @define(KEY, accepts="integral", result="requested")
     def bits(self, key: Native, /, shape: Shape = (), *, dtype: DType | None = None) -> Native:
@@ -100,12 +105,34 @@ class Keys(Keyed, name="random"):
     @kernel
     def _words(self, key: Native, start: int, count: Size, width: int) -> Native:
         """A stretch of the key's numbers of this many bits."""
-        xp, (a, b) = self.xp, self.stream(key, start, count)
+        xp, (a, b) = self.xp, self.beyond.stream(key, start, count)
         if width < 64:
             return self.cast(xp.bitwise_xor(a, b), self.unsigned(width))
         high = xp.bitwise_left_shift(self.cast(a, xp.uint64), 32)
         return xp.bitwise_or(high, self.cast(b, xp.uint64))
 
+
+class Streams(Keyed, name="internal"):
+    @define(KEY, accepts="integral", result="same")
+    def word_pairs(self, key: Native, shape: tuple[Size, ...], dtype: DType) -> Pair:
+        """The 64 bits after the point, in two uint32, of the `uniform` numbers of a dtype.
+
+        Those use only the first few, which do not resolve a small probability.
+        """
+        a, b = self._word_pairs(key, shape)
+        return (a, b) if self.width(dtype) == 64 else (self.xp.bitwise_xor(a, b), a)
+
+    @kernel
+    def _word_pairs(self, key: Native, shape: tuple[Size, ...]) -> Pair:
+        a, b = self.stream(key, 0, math.prod(shape))
+        return self.xp.reshape(a, shape), self.xp.reshape(b, shape)
+
+    @define(KEY, accepts="integral", result="same")
+    def hashed(self, key: Native, counters: Native) -> Pair:
+        """The two words for each of these 1-d uint32."""
+        return self._hash(key, 0, counters)
+
+    @define(KEY, accepts="integral", result="same")
     def stream(self, key: Native, start: int, count: Size) -> tuple[Native, ...]:
         """The two words for each of the 64-bit counters from `start` on."""
         xp, (high, low) = self.xp, divmod(start, WORD)

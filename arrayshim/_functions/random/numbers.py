@@ -1,4 +1,4 @@
-"""Random numbers from random bits, by the same steps as in `jax.random`."""
+"""Random numbers from random bits. They are those of `jax.random` wherever that is unbiased."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from typing import Any
 
 from ..._core.shapes import broadcast_shapes, differ
 from ..._core.types import DType, Native, Size
+from ..._formulas.words import Pair, Words
 from ..definition import define, kernel
-from .keys import KEY, Keyed, Shape
+from .keys import KEY, WORD, Keyed, Shape
 
 
 class Drawing(Keyed, name="random"):
@@ -33,6 +34,16 @@ class Drawing(Keyed, name="random"):
             raise ValueError(message.format(given))
         return given
 
+    def precise(self, x: Native) -> Native:
+        """Half precision would make the rarer outcomes impossible."""
+        x = self.backend.stop_gradient(self.real(x))
+        return x if x.dtype == self.xp.float64 else self.cast(x, self.xp.float32)
+
+    def fraction(self, words: Pair, dtype: DType) -> Native:
+        """What `word_pairs` stand for: above 0, up to 1, and with all its digits however small."""
+        upper, lower = [self.cast(word, dtype) for word in words]
+        return (upper + (lower + 0.5) * 2.0**-32) * 2.0**-32
+
     def two_keys(self, key: Native) -> list[Native]:
         keys = self.beyond.split(key)
         return [self.part(keys, 0, 0), self.part(keys, 0, 1)]
@@ -49,8 +60,10 @@ class Numbers(Drawing, name="random"):
     def _uniform(self, key: Native, shape: tuple[Size, ...], dtype: DType) -> Native:
         """As many bits as the fraction of a float between 1 and 2 has. Each step is exact."""
         xp, step = self.xp, self.dtypes.finfo(dtype).eps
-        digits = round(-math.log2(step))
-        width = 8 if digits < 8 else self.width(dtype)
+        if dtype in self.dtypes.half:
+            rounded = self.cast(self._uniform(key, shape, xp.float32), dtype)
+            return xp.minimum(rounded, 1 - step / 2)
+        digits, width = round(-math.log2(step)), self.width(dtype)
         bits = self.beyond.bits(key, shape, dtype=self.unsigned(width))
         return xp.multiply(self.cast(xp.bitwise_right_shift(bits, width - digits), dtype), step)
 
@@ -71,6 +84,8 @@ class Numbers(Drawing, name="random"):
 
     @kernel
     def _normal(self, key: Native, shape: tuple[Size, ...], dtype: DType, scale: float) -> Native:
+        if dtype in self.dtypes.half:
+            return self.cast(self._normal(key, shape, self.xp.float32, scale), dtype)
         least = self.dtypes.finfo(dtype).eps / 2 - 1  # the float above -1
         return self.xp.multiply(
             self.beyond.erfinv(self._uniform(key, shape, dtype) * 2 + least), scale
@@ -85,11 +100,23 @@ class Numbers(Drawing, name="random"):
         p = self.checked_number(
             p, 0, 1, "`p` must lie between 0 and 1, unlike the value {} it has."
         )
-        if not self.is_array(p):
-            p = self.backend.scalar(float(p), xp.float32, key)
-        elif p.dtype not in self.dtypes.inexact:
-            p = self.cast(p, xp.float32)
-        return xp.less(self._uniform(key, self.fitting(shape, p.dtype, self.sizes(p)), p.dtype), p)
+        if self.is_array(p):
+            p = self.precise(p)
+            is_likely, rare = xp.greater(p, 0.5), xp.minimum(p, 1 - p)
+        else:
+            is_likely = self.backend.scalar(bool(p > 0.5), xp.bool, key)
+            rare = self.backend.scalar(float(min(p, 1 - p)), xp.float32, key)
+        sizes = self.fitting(shape, rare.dtype, self.sizes(rare))
+        return self._bernoulli(key, sizes, rare, is_likely)
+
+    @kernel
+    def _bernoulli(
+        self, key: Native, shape: tuple[Size, ...], rare: Native, is_likely: Native
+    ) -> Native:
+        """`rare` is the probability of the less likely outcome, which floats hold more finely."""
+        xp, flip = self.xp, self.xp.multiply(self.cast(is_likely, self.xp.uint32), WORD - 1)
+        a, b = [xp.bitwise_xor(x, flip) for x in self.beyond.word_pairs(key, shape, rare.dtype)]
+        return xp.logical_xor(xp.less(self.fraction((a, b), rare.dtype), rare), is_likely)
 
     @define(KEY, accepts="integral", result="requested")
     def integers(
@@ -105,8 +132,7 @@ class Numbers(Drawing, name="random"):
         """Integers from `low` up to but not including `high`, by default int32.
 
         A single bound is `high`, with 0 for `low`. Bounds that are arrays broadcast to the shape,
-        and must fit the dtype. For a range of more than a few million numbers, ask for 64 bits:
-        with 32, some numbers are likelier than others by up to the range's share of 2**32.
+        and must fit the dtype.
         """
         xp, key, dtype = self.xp, self.checked(key), self.of_kind(dtype, "int32", "integral")
         low, high = map(self.bound, (0, low) if high is None else (low, high))
@@ -124,6 +150,7 @@ class Numbers(Drawing, name="random"):
             raise error
 
         modulus = 2 ** self.width(unsigned)
+        is_wide = None if arrays else (high - low) ** 2 > modulus and (high - low).bit_count() > 1
         low, high = [
             self.cast(one, unsigned)
             if self.is_array(one)
@@ -131,7 +158,7 @@ class Numbers(Drawing, name="random"):
             for one in (low, high)
         ]
         span = xp.where(is_open, xp.subtract(high, low), 1) if arrays else xp.subtract(high, low)
-        return self.cast(self._integers(key, sizes, low, span), dtype)
+        return self.cast(self._integers(key, sizes, low, span, is_wide), dtype)
 
     def bound(self, given: Any) -> Any:
         if self.is_array(given) and given.dtype not in self.dtypes.integral:
@@ -139,14 +166,26 @@ class Numbers(Drawing, name="random"):
         return given if self.is_array(given) else operator.index(given)
 
     @kernel
-    def _integers(self, key: Native, shape: tuple[Size, ...], low: Native, span: Native) -> Native:
-        """All unsigned. A span of 0 stands for every number of the dtype."""
-        xp, dtype, is_whole = self.xp, span.dtype, self.xp.equal(span, 0)
+    def _integers(
+        self, key: Native, shape: tuple[Size, ...], low: Native, span: Native, is_wide: bool | None
+    ) -> Native:
+        """All unsigned. A span of 0 stands for every number of the dtype.
+
+        A wide span exceeds half a word, and is no power of two. None means that it is not known.
+        """
+        xp, dtype, root = self.xp, span.dtype, 2 ** (self.width(span.dtype) // 2)
         upper, lower = [self.beyond.bits(one, shape, dtype=dtype) for one in self.two_keys(key)]
-        span = xp.where(is_whole, 1, span)
-        root = xp.remainder(2 ** (self.width(dtype) // 2), span)
-        carried = xp.multiply(
-            xp.remainder(upper, span), xp.remainder(xp.multiply(root, root), span)
-        )
-        offset = xp.remainder(xp.add(carried, xp.remainder(lower, span)), span)
-        return xp.add(low, xp.where(is_whole, lower, offset))
+        if is_wide:
+            return xp.add(low, Words(self.backend).share_of(span, (upper, lower))[0])
+        # The remainder of the two words, whose steps would wrap round for a wide span.
+        is_whole = xp.equal(span, 0)
+        divisor = xp.where(is_whole, 1, span)
+        factor = xp.remainder(xp.square(xp.remainder(root, divisor)), divisor)
+        carried = xp.multiply(xp.remainder(upper, divisor), factor)
+        offset = xp.remainder(xp.add(carried, xp.remainder(lower, divisor)), divisor)
+        offset = xp.where(is_whole, lower, offset)
+        if is_wide is None:
+            is_uneven = xp.not_equal(xp.bitwise_and(span, xp.subtract(span, 1)), 0)
+            share = Words(self.backend).share_of(span, (upper, lower))[0]
+            offset = xp.where(xp.logical_and(xp.greater(span, root), is_uneven), share, offset)
+        return xp.add(low, offset)

@@ -7,9 +7,12 @@ from typing import Any
 
 from ..._core.shapes import broadcast_shapes, normalize_axes
 from ..._core.types import Axes, Native
+from ..._formulas.scaling import Scaling
 from ..beyond import AxisTuple, Function
 from ..definition import X, define, kernel
 from .chapter import Special
+
+_FAR = 2.0**32
 
 
 class Logistic(Special, name="special"):
@@ -63,16 +66,25 @@ class Logistic(Special, name="special"):
         self, x: Native, weights: Native | None, axes: AxisTuple
     ) -> tuple[Native, Native]:
         xp = self.xp
-        peak = self.peak(
-            x if weights is None else xp.where(xp.equal(weights, 0), -math.inf, x), axes
-        )
-        terms = xp.subtract(x, peak)
-        if weights is not None:  # an element without weight may be too large, or NaN
-            is_wild = xp.logical_and(xp.equal(weights, 0), xp.logical_not(terms < 80))
-            terms = xp.where(is_wild, -math.inf, terms)
-        terms = xp.exp(terms) if weights is None else xp.exp(terms) * weights
+        if weights is None:
+            peak, weighty_peak = self.peak(x, axes), 0.0
+            terms = xp.exp(xp.subtract(x, peak))
+        else:
+            is_void = xp.equal(weights, 0)
+            peak = self.peak(xp.where(is_void, -math.inf, x), axes)
+            # The size of a weight that is far from 1 moves into the exponent.
+            scaling, sizes = Scaling(self.backend), xp.abs(self.backend.stop_gradient(weights))
+            is_far = xp.logical_or(sizes > _FAR, xp.logical_and(sizes > 0, sizes < 1 / _FAR))
+            units = xp.where(is_far, scaling.divisor(sizes), 1.0)
+            logarithms = xp.add(xp.subtract(x, peak), xp.log(units))
+            weighty_peak = self.peak(xp.where(is_void, -math.inf, logarithms), axes)
+            terms = xp.subtract(logarithms, weighty_peak)
+            # An element without weight may be too large, or NaN.
+            is_wild = xp.logical_and(is_void, xp.logical_not(terms < 80))
+            terms = xp.exp(xp.where(is_wild, -math.inf, terms)) * xp.divide(weights, units)
         total = xp.sum(terms, axis=axes, keepdims=True)
-        return self.logarithm(xp.abs(total)) + peak, xp.sign(self.backend.stop_gradient(total))
+        sign = xp.sign(self.backend.stop_gradient(total))
+        return self.logarithm(xp.abs(total)) + weighty_peak + peak, sign
 
     def normalized(self, kernel: Function, x: Native, axis: Axes) -> Native:
         x = self.floating(self.real(x))

@@ -27,6 +27,14 @@ def require_64_bits(backend: Backend) -> None:
         )
 
 
+def require_64_bits_on_device(backend: Backend) -> None:
+    if "float64" not in backend.dtype_names(None):
+        raise ValueError(
+            f"like_numpy=True needs float64, which {backend.default_device()} lacks. Leave it out: "
+            "views and writes do not need it."
+        )
+
+
 def _default(backend: Backend, rank: int) -> DType:
     require_64_bits(backend)
     dtypes = backend.dtypes

@@ -9,7 +9,7 @@ from ..._core.structures import map_structure
 from ..._functions.definition import Definition
 from ..closed import Implementation, new_layer, with_info
 from ..wrapped.space import Space, space_of
-from .defaults import WideInfo, require_64_bits, widened
+from .defaults import WideInfo, require_64_bits, require_64_bits_on_device, widened
 
 
 class LikeNumPySpace(Space):
@@ -35,6 +35,7 @@ def like_numpy_space(backend: Backend) -> Space:
     if backend.is_narrow:
         raise ValueError("like_numpy=True asks for 64-bit dtypes, and narrow() for none.")
     require_64_bits(backend)
+    require_64_bits_on_device(backend)
     if "like_numpy" not in backend.layers:
         space_of(backend)  # which registers the class with the backend's transforms
         # If two threads get here together, both go on with the space that was stored first.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any
 
+from ..._assembly.beyond import beyond_of
 from ..._core.dispatch import is_wrapped
 from ..._core.errors import AxisError, error_of
 from ..._core.host import host_backend, is_numpy_array
@@ -76,18 +77,27 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
         key = tuple([_apart_from(space, x, part) for part in key])
     mask = key[0] if key and _is_mask(space, key[0]) else None
     is_only_mask = mask is not None and all(part is _WHOLE for part in key[1:])
-    has_own_way = backend.writes_in_place and backend.has_values(x)
+    has_own_way = backend.writes_in_place and backend.has_values(x) and backend.assigns_in_order(x)
     if is_only_mask and len(value.shape) <= len(key) - 1 and not has_own_way:
         # No shape here depends on the data, so this also works under a compiler.
         for _ in key[1:]:
             mask = backend.xp.expand_dims(mask, axis=-1)
         _require_broadcast(backend.shape(value), backend.shape(x))
         return backend.overwrite(x, backend.xp.where(mask, value, x))
+    if _may_repeat(space, key, value) and not backend.assigns_in_order(x):
+        return backend.overwrite(x, beyond_of(backend.plain).update(x, key, value, "set"))
     try:
         return backend.set_item(x, key, value)
     except Exception as error:
         _explain(space, error)
         raise
+
+
+def _may_repeat(space: Space, key: Key, value: Native) -> bool:
+    """Whether an element may be given two different values."""
+    backend = space.backend
+    indices = [p for p in key if isinstance(p, backend.array_types) and not _is_mask(space, p)]
+    return all([1 for x in xs if set(backend.shape(x)) - {1}] for xs in (indices, [value]))
 
 
 def _apart_from(space: Space, x: Native, part: Any) -> Any:

@@ -154,12 +154,13 @@ class Search:
         # Multiples keep a size divisible, as for a reshape.
         largest = max([base[place] for place in group], default=1)
         for factor in (2, 3, max(_LARGE // largest, 4)):
-            yield _moved(base, group, times=factor)
+            yield (trial := _moved(base, group, times=factor))
         # Sums keep an offset, as between `x[1:]` and `y`.
         for step in [1, *list(self.mentioned)[:_MOST_MENTIONS]]:
             if set(group) & set(self._stuck()):
                 yield _moved(base, group, plus=step)
-        if (reach := self._reach()) > _LARGE // 2:
+        # Several large sizes at once may be refused only because their product overflows.
+        if (reach := self._reach()) > _LARGE // 2 or (reach and trial in self.errors):
             smallest = min([base[place] for place in group], default=1)
             yield _moved(base, group, times=reach // smallest + 2)
             yield _moved(base, group, plus=reach)

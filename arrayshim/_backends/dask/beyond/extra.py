@@ -143,13 +143,15 @@ def _pad(x: Native, widths: Pairs, mode: str, values: Pairs | None) -> Native:
     return from_tasks(name, graph, chunks, x.dtype, x)
 
 
-@declare.kernel
 def _interp(x: Native, knots: Native, values: Native, left: Native, right: Native) -> Native:
     labels, tables = (
         trailing(x.ndim),
         [(one, [WHOLE] * one.ndim) for one in (knots, values, left, right)],
     )
-    return blockwise(on_numpy("_interp"), labels, (x, labels), *tables, dtype=values.dtype)
+    return blockwise(tasks.interpolated, labels, (x, labels), *tables, dtype=values.dtype)
+
+
+declare.kernels(_interp=_interp, _interp_of_integers=_interp)
 
 
 @declare.kernel

@@ -37,6 +37,12 @@ def _bits(key: Native, shape: tuple[int, ...], width: int) -> Native:
 
 
 @declare.kernel
+def _word_pairs(key: Native, shape: tuple[int, ...]) -> tuple[Native, Native]:
+    both = _bits(key, shape, 64)
+    return (both >> 32).astype(np.uint32), both.astype(np.uint32)
+
+
+@declare.kernel
 def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
     kind = [len(low)], np.dtype(np.uint32)
     a, b = on_cores(functools.partial(tasks.hashed, high), [(key, 1), (low, 1)], kind, kind)

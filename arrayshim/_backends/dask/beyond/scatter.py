@@ -33,12 +33,24 @@ def _by_tables(x: Native, positions: Native, values: Native, operation: str) -> 
 
 
 def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
-    """Each update travels to the block that it is for. They arrive in their order."""
     x, rows = tidy(x), known(x.shape[0])
     is_short = rows is not None and x.numblocks[0] == 1 and rows <= max(max(positions.chunks[0]), 1)
     if operation != "set" and is_short:
         return _by_tables(x, positions, values, operation)
-    labels = list(range(1, x.ndim))
+    return _by_delivery(x, positions, values, operation)
+
+
+def _sums(x: Native, positions: Native, values: Native) -> Native:
+    """The tables of several blocks could overflow in single precision, or drift."""
+    wide = np.promote_types(x.dtype, np.float64)
+    if wide == x.dtype or positions.numblocks[0] == 1:
+        return _scatter(x, positions, values, "add")
+    return _scatter(x.astype(wide), positions, values.astype(wide), "add").astype(x.dtype)
+
+
+def _by_delivery(x: Native, positions: Native, values: Native, operation: str) -> Native:
+    """Each update travels to the block that it is for. They arrive in their order."""
+    x, labels = tidy(x), list(range(1, x.ndim))
     operands: Any = [(x, [0, *labels]), (positions, ["update"]), (values, ["update", *labels])]
     (x, positions, values), _ = align(operands, exact=[0, "update", *labels])
     ends = block_ends(x, 0)
@@ -62,6 +74,13 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
 
 
 declare.kernels(_scatter_inside=_scatter, _scatter_dropping=_scatter)
+# NumPy's kernel keeps a product in range, once it has all of a row's factors.
+declare.kernels(
+    _sums_in_range=lambda x, positions, values, are_inside: _sums(x, positions, values),
+    _products_in_range=lambda x, positions, values, operation, are_inside: _by_delivery(
+        x, positions, values, operation
+    ),
+)
 
 
 @declare.kernel

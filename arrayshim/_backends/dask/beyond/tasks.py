@@ -106,3 +106,10 @@ def words(start: int, shape: tuple[int, ...], width: int, key: Any) -> Any:
 def hashed(high: int, key: Any, low: Any) -> Any:
     with np.errstate(all="ignore"):
         return _numpy.declared("_hash")(key, high, low)
+
+
+def interpolated(x: Any, knots: Any, values: Any, left: Any, right: Any) -> Any:
+    """NumPy can see whether its own kernel would round an integer."""
+    x, knots, values, left, right = map(_plain, (x, knots, values, left, right))
+    with np.errstate(all="ignore"):
+        return eager.interp(x, knots, values, left=left, right=right).astype(values.dtype)

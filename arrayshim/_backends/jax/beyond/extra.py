@@ -15,6 +15,7 @@ _scatters = Scatters(backend)
 _inside = fused(declare.default("_scatter_inside"))
 
 fuse("_average _bin_numbers _cho_solve _convolve _einsum _histogram _interp _isclose _nanextreme")
+fuse("_interp_of_integers")
 fuse("_nanmean _nanspread _nansum _only_chosen _pad _quantile _solve_or_nan _top_k")
 declare.kernels(_scatter_inside=_inside, _assigned=backend.set_item)
 

@@ -12,7 +12,7 @@ from .fusing import fuse, fused
 _threefry = private("jax.extend.random:threefry2x32_p.bind", "compile small draws quickly", False)
 _MANY = 2**16
 
-fuse("_bits _categorical _integers _normal _shuffled _split _uniform _weighted_picks")
+fuse("_bernoulli _bits _categorical _integers _normal _shuffled _split _uniform _weighted_picks")
 
 
 @declare.kernel

@@ -28,7 +28,7 @@ def _own_scatter(x: Native, positions: Native, values: Native, operation: str) -
 def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
     x, positions = pinned_if_shapeless(x), mx.stop_gradient(pinned_if_shapeless(positions))
     if operation == "set":
-        if mx.default_device().type != mx.cpu:  # a GPU writes in any order
+        if not backend.assigns_in_order(x):
             return _scatters.last_values(_own_scatter, x, positions, values)
         return mx.put_along_axis(x, _scatters.before(positions, x.ndim), values, 0)
     if operation in ("min", "max") and x.dtype in dtypes.inexact:  # a later number replaces a NaN

@@ -11,6 +11,7 @@ from ...._formulas.scatter import COMBINATIONS
 from ...._formulas.selection import Selection
 from ...._functions.beyond import AxisTuple, Function
 from ..backend import backend, dtypes
+from ..ranges import WATCHED
 from .declared import declare, xp
 from .optional import HAS_SCIPY, scipy
 
@@ -123,6 +124,11 @@ def _pad(x: Native, widths: Any, mode: str, values: Any) -> Native:
 
 @declare.kernel
 def _interp(x: Native, knots: Native, values: Native, left: Native, right: Native) -> Native:
+    try:  # NumPy works from the slopes, in double precision
+        WATCHED.copy().run(lambda: (values[1:] - values[:-1]) / (knots[1:] - knots[:-1]))
+    except FloatingPointError:
+        with np.errstate(all="ignore"):
+            return declare.default("_interp")(x, knots, values, left, right)
     result = np.interp(x, knots, values, left, right).astype(values.dtype, copy=False)
     return result if len(knots) > 1 else np.where(np.isnan(x), np.nan, result)
 

@@ -13,6 +13,7 @@ from ...._functions.extra.padding import repeats_once, single_number
 from ..backend import backend, dtypes
 from ..shape import MAX_BROADCAST_RANK, shape_of, sizes_of
 from ..sorting import in_order
+from ..sums import rounds_factors
 from ..tensors import ops
 from .declared import declare, xp
 
@@ -44,7 +45,7 @@ def _float_extreme(x: Native, positions: Native, values: Native, operation: str)
 @declare.kernel
 def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
     if operation == "set":
-        if not backend.is_eager_on_cpu(x):  # a GPU, or XLA, writes in any order
+        if not backend.assigns_in_order(x):
             return _scatters.last_values(_scatter, x, positions, values)
         return ops.TensorScatterUpdate(tensor=x, indices=positions[:, None], updates=values)
     if operation in ("min", "max") and x.dtype in dtypes.inexact:
@@ -101,7 +102,7 @@ def _pad(x: Native, widths: Any, mode: str, values: Any) -> Native:
 
 @declare.kernel
 def _correlate(x: Native, taps: Native) -> Native:
-    if x.dtype not in _FULL:
+    if x.dtype not in _FULL or rounds_factors(x):
         return declare.default("_correlate")(x, taps)
     return tf.nn.conv1d(x[None, :, None], taps[:, None, None], 1, "VALID")[0, :, 0]
 

@@ -15,7 +15,6 @@ from ...._functions.beyond import AxisTuple
 from ...._functions.extra.padding import repeats_once, single_number
 from .. import unsigned
 from ..backend import FULL, backend, portable
-from ..private import is_compiling
 from ..sizes import LONG, exceeds
 from ..transforms import may_be_transformed
 from .declared import declare
@@ -35,7 +34,7 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
         if operation in ("min", "max"):
             return unsigned.in_order(_scatter, x, positions, unsigned.ordered(values), operation)
         return unsigned.on_bits(_scatter, x, positions, unsigned.bits(values), operation)
-    if operation == "set" and (not x.is_cpu or is_compiling()):  # in any order
+    if operation == "set" and not backend.assigns_in_order(x):
         return _scatters.last_values(_scatter, x, positions, values)
     if operation == "multiply" and x.is_complex() and not x.is_cpu:
         return _scatters.by_sorting(x, positions, values, operation)

@@ -14,7 +14,7 @@ from torch.fx.experimental.proxy_tensor import make_fx
 
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
-from ..private import are_transforms_active, is_compiling, is_forward
+from ..private import are_transforms_active, can_compile, is_compiling, is_forward
 
 _tracing = threading.RLock()  # `make_fx` keeps its state in globals
 
@@ -34,6 +34,8 @@ def _built(function: Step, arrays: Arrays) -> Step:
         graph = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*examples)
     if is_recorded:  # the graph has lost the derivatives that we define ourselves
         return function
+    if not can_compile():
+        return lambda arrays: graph.forward(*arrays)
     compiled = torch.compile(graph.forward, fullgraph=True, dynamic=False)
     return lambda arrays: compiled(*arrays)
 

@@ -10,19 +10,20 @@ from torch.nn import functional
 
 from ...._core.types import Native
 from ...._functions.beyond import AxisTuple
+from ..backend import backend
 from ..private import is_compiling
 from ..transforms import may_be_transformed
 from .declared import declare
 
 _logsumexp_by_parts, _reflected_digamma = map(declare.default, ("_logsumexp", "_digamma"))
 _erf_by_formula, _erfinv_by_formula = map(declare.default, ("_erf", "_erfinv"))
+_ndtri_by_formula = declare.default("_ndtri")
 
 declare.kernels(
     _erfc=special.erfc,
     _expit=special.expit,
     _log_expit=functional.logsigmoid,
     _logit=special.logit,
-    _ndtri=special.ndtri,
     _positive_digamma=special.digamma,
     _positive_gammaln=special.gammaln,
 )
@@ -42,6 +43,12 @@ def _erf(x: Native) -> Native:
 def _erfinv(x: Native) -> Native:
     # Inductor's kernel loses up to 12 digits near -1 and 1.
     return _erfinv_by_formula(x) if is_compiling() else special.erfinv(x)
+
+
+@declare.kernel
+def _ndtri(x: Native) -> Native:
+    # An Apple GPU has no kernel.
+    return special.ndtri(x) if backend.has_float64(x.device) else _ndtri_by_formula(x)
 
 
 @declare.kernel
