@@ -339,7 +339,13 @@ class Backend:
 
     def extremes(self, x: Native) -> list[Any]:
         """The least and greatest of the values that `x` has at hand. It must not be empty."""
+        if (host := self.host_view(x)) is not None:
+            return [host.min().item(), host.max().item()]
         return [self.item(pick(self.stop_gradient(x))) for pick in (self.xp.min, self.xp.max)]
+
+    def host_view(self, x: Native) -> Any:
+        """`x` as a NumPy array, if that costs no copy and NumPy would check its values sooner."""
+        return None
 
     def get_item(self, x: Native, key: Key) -> Native:
         """Index as NumPy does, with a key that has been checked and covers every axis."""

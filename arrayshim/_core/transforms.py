@@ -47,6 +47,12 @@ class Transforms:
     def require_fresh_scope(self, read: ScopedRead) -> None:
         """For a read of an autocast variable while `Library.is_replaying`, in an outer scope."""
 
+    def repeated(self, times: int, step: Function, state: Any) -> Any:
+        """`step` applied so often to a tuple of arrays, whose shapes and dtypes it keeps."""
+        for _ in range(times):
+            state = step(*state)
+        return state
+
     can_differentiate = False
 
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from .._core.shapes import along
 from .._core.types import Native, Size
 from .portable import Portable
 
@@ -19,23 +20,22 @@ class Blocks(Portable):
         size = self.backend.shape(x)[axis]
         return type(size) is int and size > 2 * BLOCK
 
-    def split(
-        self, x: Native, axis: int, block: Size = BLOCK, count: Size | None = None
-    ) -> tuple[Native, Native]:
+    def split(self, x: Native, axis: int, block: Size = BLOCK) -> tuple[Native, Native]:
         """Whole blocks, which count along `axis` and lie along the next, and what is left over."""
         sizes = self.backend.sizes(x)
-        count = sizes[axis] // block if count is None else count
+        count = sizes[axis] // block
         end = count * block
-        is_all = type(end) is int and type(sizes[axis]) is int and end == sizes[axis]
-        head = x if is_all else self.part(x, axis, slice(end))
-        blocks = self.xp.reshape(head, (*sizes[:axis], count, block, *sizes[axis + 1 :]))
-        return blocks, self.part(x, axis, slice(end, None))
+        if type(end) is int:  # `part` takes longer than the sum of a short axis
+            head, rest = x[along(axis, slice(end))], x[along(axis, slice(end, None))]
+        else:
+            head, rest = self.part(x, axis, slice(end)), self.part(x, axis, slice(end, None))
+        return self.xp.reshape(head, (*sizes[:axis], count, block, *sizes[axis + 1 :])), rest
 
     def folded(
-        self, own: Callable[[Native, int], Native], x: Native, axis: int, rows: int
+        self, own: Callable[[Native, int], Native], x: Native, axis: int, length: Size
     ) -> Native:
-        """Fewer terms with the same sum: `own` adds so many long rows, a vector at a time."""
-        blocks, rest = self.split(x, axis, self.backend.sizes(x)[axis] // rows, rows)
+        """Fewer terms with the same sum: `own` adds up stretches this long, a vector at a time."""
+        blocks, rest = self.split(x, axis, length)
         sums = own(blocks, axis)
         if self.backend.shape(rest)[axis] == 0:
             return sums

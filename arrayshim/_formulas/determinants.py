@@ -43,15 +43,6 @@ class Determinants(Scaling):
         sign = xp.prod(xp.sign(pivots), axis=-1)
         return xp.where(xp.equal(sign, 0), 0.0, sign), xp.sum(xp.log(xp.abs(pivots)), axis=-1)
 
-    def is_ordinary(self, x: Native) -> bool:
-        """Whether every matrix is known to need no balancing."""
-        xp, far = self.xp, 2.0 ** (self.reach(x) // 4)
-        if not self.backend.has_values(x):
-            return 0 in self.backend.shape(x)
-        return self.is_within(x, 1 / far, far) or self.is_within(
-            xp.where(xp.equal(x, 0), 1.0, x), 1 / far, far
-        )
-
     def exponents(self, x: Native) -> Pair:
         """Those to take out of each row and then each column, so that its largest is near 1."""
         xp, sizes, reach = self.xp, self.size(x), self.reach(x)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 
+from .._core.host import host_backend
 from .._core.types import Native
 from .portable import Portable
 
@@ -27,11 +28,24 @@ class Scaling(Portable):
         """Whether every `size` is known to lie there, so that a slower way is not needed."""
         if 0 in self.backend.shape(x):
             return True
-        if not self.backend.has_values(x):
+        if not self.backend.can_read(x):
             return False
+        if (host := self.backend.host_view(x)) is not None:
+            return Scaling(host_backend()).is_within(host, low, high)
         is_signed = not low and x.dtype not in self.dtypes.complex  # which saves a pass
         least, greatest = self.backend.extremes(x if is_signed else self.size(x))
         return bool((-high if is_signed else low) <= least and greatest <= high)
+
+    def is_ordinary(self, x: Native) -> bool:
+        """Whether every element is known to be 0, or so near 1 that four multiply in range."""
+        xp, far = self.xp, 2.0 ** (self.reach(x) // 4)
+        if not self.backend.has_values(x):
+            return 0 in self.backend.shape(x)
+        if (host := self.backend.host_view(x)) is not None:
+            return Scaling(host_backend()).is_ordinary(host)
+        return self.is_within(x, 1 / far, far) or self.is_within(
+            xp.where(xp.equal(x, 0), 1.0, x), 1 / far, far
+        )
 
     def divisor(self, size: Native, far: float | None = None) -> Native:
         """A magnitude as a constant within `far` of 1. Compilers divide by its reciprocal."""
@@ -51,7 +65,7 @@ class Scaling(Portable):
         integer, mask = (
             (xp.int32, 255 << 23) if size.dtype == xp.float32 else (xp.int64, 2047 << 52)
         )
-        return reinterpret(xp.bitwise_and(reinterpret(size, integer), mask), size.dtype)
+        return reinterpret(reinterpret(size, integer) & mask, size.dtype)
 
     def times(self, x: Native, factor: Native) -> Native:
         """By a real factor, which as a complex one would turn an infinite part into NaN."""

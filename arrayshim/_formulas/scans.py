@@ -69,8 +69,12 @@ def bisected(
 
     There is a search for each of the `zeros`. `most` is a number that `end` does not exceed.
     """
-    xp, count = on.xp, zeros
-    for digit in reversed(range(most.bit_length())):
-        more = xp.add(count, xp.minimum(xp.subtract(end, count), 2**digit))
-        count = xp.where(holds(xp.maximum(xp.subtract(more, 1), 0)), more, count)
-    return count
+    xp, digits = on.xp, most.bit_length()
+
+    def narrowed(count: Native, stride: Native) -> tuple[Native, Native]:
+        more = xp.add(count, xp.minimum(xp.subtract(end, count), stride))
+        is_passed = holds(xp.maximum(xp.subtract(more, 1), 0))
+        return xp.where(is_passed, more, count), xp.floor_divide(stride, 2)
+
+    stride = on.backend.scalar(2**digits // 2, zeros.dtype, zeros)
+    return on.backend.transforms.repeated(digits, narrowed, (zeros, stride))[0]

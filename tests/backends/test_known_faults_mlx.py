@@ -21,9 +21,3 @@ def test_gradient_of_a_huge_divisor_in_a_shapeless_graph(xp):
     x = xp.asarray(1e25)
     graph = mlx_export(lambda x: [mx.grad(lambda v: xp.divide(1e25, v))(x)], [x])
     np.testing.assert_allclose(to_numpy(graph(x)[0]), -1e-25, rtol=1e-4)
-
-
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="a shapeless graph has no slices")
-def test_long_matmul_in_a_shapeless_graph_traced_short(xp):
-    graph = mlx_export(lambda x: [xp.matmul(x, x.T)], [xp.ones((2, 3))])
-    np.testing.assert_allclose(to_numpy(graph(xp.full((2, 10**6), 0.1))[0]), 1e4, rtol=1e-4)

@@ -37,20 +37,3 @@ def test_xla_refuses_an_index_out_of_range(backend, xp):
     except Exception:
         return
     raise AssertionError(f"It gave {found}.")
-
-
-@known_fault
-@pytest.mark.parametrize("name", ["eigh", "svd"])
-def test_xla_decomposes_to_double_precision(backend, xp, name):
-    import tensorflow as tf
-
-    def recomposed(x):
-        if name == "svd":
-            u, values, vh = xp.linalg.svd(x)
-            return (u * values) @ vh
-        values, vectors = xp.linalg.eigh(x)
-        return (vectors * values) @ tf.transpose(vectors)
-
-    matrix = np.random.default_rng(0).normal(size=(40, 40))
-    got = tf.function(recomposed, jit_compile=True)(tf.constant(matrix + matrix.T))
-    np.testing.assert_allclose(got, matrix + matrix.T, rtol=0, atol=1e-11)

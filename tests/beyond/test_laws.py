@@ -35,11 +35,17 @@ def test_integers_over_a_wide_span(run, xp, low, high, dtype):
 
 
 @pytest.mark.library("numpy")
-def test_a_wide_span_is_the_exact_share_of_two_words(backend):
-    span = 3 * 10**9 + 1
-    upper, lower = [random.bits(key, 500).tolist() for key in random.split(KEY)]
-    right = [((a << 32) + b) * span >> 64 for a, b in zip(upper, lower, strict=True)]
-    assert random.integers(KEY, 500, span, dtype=np.uint32).tolist() == right
+def test_a_wide_span_keeps_each_fair_remainder(backend):
+    span, (first, second) = 2**62 + 2**61 + 1, random.split(KEY)
+    words = (
+        *random.bits(first, (2, 500), dtype=np.uint64),
+        random.bits(second, 500, dtype=np.uint64),
+    )
+    right = [
+        c % span if c < 2 * span else ((a << 64) + b) * span >> 128
+        for a, b, c in zip(*[x.tolist() for x in words], strict=True)
+    ]
+    assert random.integers(KEY, 500, span, dtype=np.uint64).tolist() == right
 
 
 def test_bernoulli_in_the_tails(run):

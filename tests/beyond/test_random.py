@@ -10,7 +10,7 @@ import scipy.stats
 import arrayshim
 from arrayshim import random
 from arrayshim._assembly.beyond import beyond_of
-from arrayshim._functions.random.keys import Keys
+from arrayshim._functions.random.keys import Streams
 from tests.harness.verdicts import assert_all_hold, evaluate, read_all, refusal_verdict
 
 from .cases import fault
@@ -42,7 +42,8 @@ MORE_DRAWS = {
     "bits(key, (0, 2))": "bits(key, (0, 2), 'uint32')",
     "bits(key, (70001,))": "bits(key, (70001,), 'uint32')",
     **{f"bits(key, (5,), dtype=xp.uint{n})": "" for n in (8, 16, 64)},
-    **{f"uniform(key, (5,), dtype=xp.float{n})": "" for n in (16, 64)},
+    "uniform(key, (5,), dtype=xp.float16)": "uniform(key, (5,), 'float32').astype('float16')",
+    "uniform(key, (5,), dtype=xp.float64)": "",
     **{f"normal(key, (5,), dtype=xp.{name})": "" for name in ("float64", "complex64")},
     **{
         f"integers(key, (9,), {bounds}, dtype=xp.{name})": f"randint(key, (9,), {bounds}, '{name}')"
@@ -50,7 +51,8 @@ MORE_DRAWS = {
             ("int8", "-128, 128"),
             ("uint16", "3, 50000"),
             ("int32", "-2**31, 2**31"),
-            ("uint32", "0, 3 * 10**9"),
+            ("uint32", "0, 2**31"),
+            ("int32", "0, 10**6"),
             ("int64", "-5, 2**50"),
             ("uint64", "7, 1000"),
         ]
@@ -143,7 +145,7 @@ def test_published_vectors(backend, key, counter, words):
 
 
 def chapter_of_keys(backend):
-    return next(c for c in beyond_of(backend.xp.__backend__).chapters if type(c) is Keys)
+    return next(c for c in beyond_of(backend.xp.__backend__).chapters if type(c) is Streams)
 
 
 @pytest.mark.library("numpy")

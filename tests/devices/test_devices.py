@@ -1,6 +1,7 @@
 """A result is on its inputs' device, `device=` moves it, and the default device is honoured."""
 
 import array
+import contextlib
 import functools
 import re
 import sys
@@ -84,8 +85,8 @@ def test_what_comes_from_the_host_goes_to_the_default_device(backend, source):
         assert xp.asarray(source, device="meta").device.type == "meta"
 
 
-@on_torch
-def test_pytorch_takes_no_float64_path_on_a_device_without_it(backend, monkeypatch):
+@contextlib.contextmanager
+def without_float64(monkeypatch):
     """The meta device stands in for an Apple GPU."""
     import torch
     from torch.utils._python_dispatch import TorchDispatchMode
@@ -96,14 +97,22 @@ def test_pytorch_takes_no_float64_path_on_a_device_without_it(backend, monkeypat
             assert getattr(result, "dtype", None) not in (torch.float64, torch.complex128), operator
             return result
 
-    monkeypatch.setattr(type(backend.xp.__backend__), "kinds_without_float64", ("meta",))
+    import arrayshim.torch as xp
+
+    monkeypatch.setattr(type(xp.__backend__), "kinds_without_float64", ("meta",))
+    with torch.device("meta"), WithoutFloat64():
+        yield
+
+
+@on_torch
+def test_pytorch_takes_no_float64_path_on_a_device_without_it(backend, monkeypatch):
     cases = [
         (c, [backend.array(x).to("meta") for x in c.values])
         for c in calls(DTYPES, thin=False)
         # These two choose a dtype for their tolerance inside PyTorch, by the real device.
         if not c.follows_data and not c.label.startswith(("linalg.pinv", "linalg.matrix_rank"))
     ]
-    with torch.device("meta"), WithoutFloat64():
+    with without_float64(monkeypatch):
         assert_all_hold(
             _verdict(c.label, functools.partial(c.run, backend.xp, *xs), "meta") for c, xs in cases
         )

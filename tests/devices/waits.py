@@ -11,8 +11,9 @@ from tests.harness.checks import describe
 
 from .sweep import calls
 
-# A shape needs the values, or the library's own solver reads its status.
-_MUST_WAIT = ("linalg.", "isin", "repeat", "from_dlpack")
+# A shape needs the values, a solver's status is read, or the values are checked.
+_MUST_WAIT = ("linalg.", "isin", "repeat", "from_dlpack", "take", "pow", "categorical", "at(")
+_MUST_WAIT += ("segment_", "bincount", "histogram", "interp", "average", "quantile", "logsumexp")
 
 
 @contextlib.contextmanager

@@ -181,10 +181,10 @@ class JaxBackend(Backend):
     def item(self, x: Native) -> Scalar:
         return lax.stop_gradient(x).item() if isinstance(x, jax.core.Tracer) else x.item()
 
+    def host_view(self, x: Native) -> Any:
+        return self.to_numpy(x) if isinstance(x, np.ndarray) or self.assigns_in_order(x) else None
+
     def extremes(self, x: Native) -> list[Any]:
-        if isinstance(x, np.ndarray) or all(device.platform == "cpu" for device in x.devices()):
-            host = self.to_numpy(x)  # without a copy, and nothing has to be compiled
-            return [host.min().item(), host.max().item()]
         with jax.ensure_compile_time_eval():  # under jit, work on a constant would be traced too
             return super().extremes(x)
 

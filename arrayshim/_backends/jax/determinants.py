@@ -15,6 +15,7 @@ from ..._formulas.determinants import Determinants
 from .backend import backend, declare, portable
 from .rules import differentiated_as, with_rules
 
+_FULL = backend.dtypes.among("float32", "float64")
 _shared = Determinants(backend)
 
 
@@ -54,7 +55,7 @@ def _small_det(x: Native) -> Native:
 
 
 def _large_det(x: Native) -> Native:
-    sign, log = _shared.slogdet(_slogdet, x)
+    sign, log = _slogdet(x)
     return sign * backend.xp.exp(log).astype(x.dtype)
 
 
@@ -102,15 +103,22 @@ def _slogdet(x: Native) -> tuple[Native, Native]:
 
 _jitted_det = jax.jit(lambda x: declare.checked.linalg.det(x))
 _jitted_slogdet = jax.jit(lambda x: declare.checked.linalg.slogdet(x))
+_plain_det, _plain_slogdet = jax.jit(_det), jax.jit(_slogdet)
+
+
+def _is_plain(x: Any) -> bool:
+    """Whether it is known to need no balancing, which takes longer than this check."""
+    is_full = isinstance(x, jax.Array) and x.dtype in _FULL and x.ndim > 1
+    return is_full and x.shape[-1] == x.shape[-2] and _shared.is_ordinary(x)
 
 
 @declare.override
 def det(a: Native) -> Native:
-    return _jitted_det(a)
+    return _plain_det(a) if _is_plain(a) else _jitted_det(a)
 
 
 @declare.override
 def slogdet(a: Native, *, method: str | None = None) -> Any:
     if method in (None, "lu"):
-        return _jitted_slogdet(a)
+        return SlogdetResult(*_plain_slogdet(a)) if _is_plain(a) else _jitted_slogdet(a)
     return SlogdetResult(*jnp.linalg.slogdet(a, method=method))

@@ -17,7 +17,7 @@ from .rules import with_rules
 
 _matrices = Matrices(backend)
 
-declare.native(jnp.linalg, "cross diagonal inv outer qr solve")
+declare.native(jnp.linalg, "cross inv outer qr solve")
 
 
 # Decompositions
@@ -91,7 +91,11 @@ _jitted_power = jax.jit(lambda x, n: declare.checked.linalg.matrix_power(x, n), 
 
 @declare.kernel
 def _diagonal(x: Native, offset: int) -> Native:
-    return jnp.linalg.diagonal(x, offset=offset)
+    if type(x.shape[-2]) is type(x.shape[-1]) is int:
+        return jnp.linalg.diagonal(x, offset=offset)
+    x = x[..., max(-offset, 0) :, max(offset, 0) :]  # JAX's own compares the symbolic sizes
+    places = jnp.arange(jax.core.min_dim(*x.shape[-2:]))
+    return x[..., places, places]
 
 
 def _scaled_eig(x: Native) -> tuple[Native, Native]:

@@ -40,6 +40,10 @@ class JaxTransforms(Transforms):
         elif trace_key() != read.name and self.fixes_shapes():  # as after `asyncio.to_thread`
             raise stale_scope("a jitted function, on another thread than the scope's")
 
+    def repeated(self, times: int, step: Function, state: Any) -> Any:
+        # Unrolled, XLA would compute what the steps share again in each of them.
+        return jax.lax.fori_loop(0, times, lambda _, state: step(*state), state)
+
     def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
         found = jax.grad(lambda xs: function(*xs))(list(arrays))
         return [gradient.conj() for gradient in found]  # JAX gives d/da - d/db * 1j

@@ -58,7 +58,7 @@ class NumPyBackend(HostBackend):
         return x.view(dtype)
 
     def extremes(self, x: Native) -> list[Any]:
-        return [x.min().item(), x.max().item()]
+        return [np.minimum.reduce(x, None).item(), np.maximum.reduce(x, None).item()]
 
     def is_writeable(self, x: Native) -> bool:
         return isinstance(x, np.ndarray) and x.flags.writeable

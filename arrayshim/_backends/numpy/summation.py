@@ -57,7 +57,9 @@ def _shortened(x: Native, axis: int, dtype: DType) -> Native:
     """Fewer terms with the same sum along an axis, found by short sums."""
     if x.shape[axis] <= LONG:
         return _add(x, axis, dtype, None, True)
-    return _blocks.folded(lambda rows, axis: _add(rows, axis, dtype), x, axis, _FOLDS)
+    return _blocks.folded(
+        lambda rows, axis: _add(rows, axis, dtype), x, axis, x.shape[axis] // _FOLDS
+    )
 
 
 def total(x: Native, axis: Axes, dtype: DType | None, keepdims: bool) -> Native:

@@ -174,6 +174,9 @@ class TensorFlowBackend(Backend):
     def assigns_in_order(self, x: Native) -> bool:
         return self.is_eager_on_cpu(tensor(x))
 
+    def host_view(self, x: Native) -> Any:
+        return self.to_numpy(x) if self.is_eager_on_cpu(x) else None
+
     def is_eager_on_cpu(self, x: Native) -> bool:
         return self.has_values(x) and ":CPU:" in x.device
 

@@ -48,7 +48,7 @@ def steady_sum(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
         if (size := shape[axis]) is not None and size <= SHORT_SUM:
             x = ops.Sum(input=x, axis=axis, keep_dims=True)
             continue
-        sums = in_double(_blocks.folded(tf.reduce_sum, x, axis, BLOCK))
+        sums = in_double(_blocks.folded(tf.reduce_sum, x, axis, sizes_of(x)[axis] // BLOCK + 1))
         x = xp.astype(ops.Sum(input=sums, axis=axis, keep_dims=True), x.dtype)
     return x if keepdims else ops.Squeeze(input=x, axis=list(axes))
 

@@ -245,7 +245,7 @@ def _clip(x: Native, low: Any, high: Any) -> Native:
 def clip(x: Native, /, min: Any = None, max: Any = None, **kwargs: Any) -> Native:
     if (dtype := getattr(x, "dtype", None)) in FULL and not kwargs:
         if type(min) is float and type(max) is float:
-            if -FLOAT32_MAX <= min <= max <= FLOAT32_MAX:
+            if -FLOAT32_MAX <= min <= max <= FLOAT32_MAX or (dtype is torch.float64 and min <= max):
                 return x.clamp(min, max)
         elif type(min) in (int, float) and -(2**53) < min < 2**53:
             if max is None or (type(max) is int and min <= max < 2**53):

@@ -43,11 +43,10 @@ class Scatter(Beyond, name="internal"):
         product = self._products_in_range(x, positions, values, operation, are_inside)
         return self.cast(product, dtype)
 
-    def touched(self, x: Native, positions: Native) -> Native:
-        last = self.xp.subtract(
-            self.xp.zeros_like(positions), 1 - self.backend.size_as_operand(x, 0)
-        )
-        return self.xp.take(x, self.xp.minimum(positions, last), axis=0)
+    def touched(self, x: Native, positions: Native, are_inside: bool = False) -> Native:
+        """The row for each position."""
+        xp, rows = self.xp, self.backend.size_as_operand(x, 0)
+        return xp.take(x, positions if are_inside else xp.minimum(positions, rows - 1), axis=0)
 
     @kernel
     def _sums_in_range(
@@ -89,16 +88,19 @@ class Scatter(Beyond, name="internal"):
             return xp.divide(x, product) if divides else product, product
 
         result, product = directly(x, values)
-        if self.shape(positions) == (1,) or scaling.is_within(
-            self.touched(product, positions), limits.smallest_normal, limits.max
+        count, normal = longest(self, positions, 0), (limits.smallest_normal, limits.max)
+        if (
+            count == 1
+            or (longest(self, x, 0) <= 2 * count and scaling.is_within(product, *normal))
+            or scaling.is_within(self.touched(product, positions, are_inside), *normal)
         ):
             return result
         sizes = scaling.size(product)
         is_plain = xp.logical_and(sizes >= limits.smallest_normal, sizes <= limits.max)
         # Zeros, infinities and NaN give what they have to, and keep their derivatives.
         (own, phase, whole, rest), (others, phases, wholes, rests) = map(self.polar, (x, values))
-        count = run(self.cast(~own, xp.int32), positions, self.cast(~others, xp.int32), "add")
-        is_lost = xp.logical_and(xp.logical_not(is_plain), xp.equal(count, 0))
+        oddities = run(self.cast(~own, xp.int32), positions, self.cast(~others, xp.int32), "add")
+        is_lost = xp.logical_and(xp.logical_not(is_plain), xp.equal(oddities, 0))
         if divides:
             phases, wholes, rests = xp.reciprocal(phases), -wholes, -rests
         whole, rest = run(whole, positions, wholes, "add"), run(rest, positions, rests, "add")

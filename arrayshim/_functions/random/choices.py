@@ -32,7 +32,8 @@ class Choices(Drawing, name="random"):
         tail = xp.minimum(tail, 1 - self.dtypes.finfo(dtype).eps / 2)
         return xp.subtract(logits, xp.log(-xp.log1p(-tail)))
 
-    def searched(self, key: Native, weights: Native, shape: tuple[Size, ...]) -> Native:
+    @kernel
+    def _searched(self, key: Native, weights: Native, shape: tuple[Size, ...]) -> Native:
         """Indices along the last axis of `weights`, whose other axes broadcast to the shape."""
         xp, last, device = self.xp, weights.ndim - 1, self.backend.device(weights)
         weights = Scaling(self.backend).near_one(weights, (last,))[0]
@@ -88,7 +89,7 @@ class Choices(Drawing, name="random"):
             # A score for each class in each draw gives the numbers of `jax.random`.
             room = _SCORES_PER_ELEMENT * (math.prod(shape) + math.prod(own))
             if math.prod(shape) * own[axis] > max(room, _FEW_SCORES):
-                return self.searched(key, xp.exp(xp.moveaxis(logits, axis, -1)), shape)
+                return self._searched(key, xp.exp(xp.moveaxis(logits, axis, -1)), shape)
         place = len(shape) + 1 - logits.ndim + axis
         scores = self.with_gumbel_noise(key, (*shape[:place], own[axis], *shape[place:]), logits)
         return xp.argmax(scores, axis=place)
@@ -175,7 +176,7 @@ class Choices(Drawing, name="random"):
     @kernel
     def _weighted_picks(self, key: Native, p: Native, draws: int, replace: bool) -> Native:
         if replace:
-            return self.searched(key, p, (draws,))
+            return self._searched(key, p, (draws,))
         logits = self.xp.log(p)
         scores = self.with_gumbel_noise(key, self.sizes(p), logits - self.xp.max(logits))
         return self.beyond.top_k(scores, draws).indices

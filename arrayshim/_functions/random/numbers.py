@@ -150,7 +150,7 @@ class Numbers(Drawing, name="random"):
             raise error
 
         modulus = 2 ** self.width(unsigned)
-        is_wide = None if arrays else (high - low) ** 2 > modulus and (high - low).bit_count() > 1
+        is_wide = None if arrays else (high - low) ** 2 > modulus
         low, high = [
             self.cast(one, unsigned)
             if self.is_array(one)
@@ -171,21 +171,28 @@ class Numbers(Drawing, name="random"):
     ) -> Native:
         """All unsigned. A span of 0 stands for every number of the dtype.
 
-        A wide span exceeds half a word, and is no power of two. None means that it is not known.
+        A wide span exceeds half a word. None means that this is not known.
         """
         xp, dtype, root = self.xp, span.dtype, 2 ** (self.width(span.dtype) // 2)
-        upper, lower = [self.beyond.bits(one, shape, dtype=dtype) for one in self.two_keys(key)]
-        if is_wide:
-            return xp.add(low, Words(self.backend).share_of(span, (upper, lower))[0])
-        # The remainder of the two words, whose steps would wrap round for a wide span.
-        is_whole = xp.equal(span, 0)
-        divisor = xp.where(is_whole, 1, span)
-        factor = xp.remainder(xp.square(xp.remainder(root, divisor)), divisor)
-        carried = xp.multiply(xp.remainder(upper, divisor), factor)
-        offset = xp.remainder(xp.add(carried, xp.remainder(lower, divisor)), divisor)
-        offset = xp.where(is_whole, lower, offset)
+        first, second = self.two_keys(key)
+        lower, is_whole = self.beyond.bits(second, shape, dtype=dtype), xp.equal(span, 0)
+        span = xp.where(is_whole, 1, span)
+        rest = xp.remainder(lower, span)
+
+        def narrow(upper: Native) -> Native:
+            """The remainder of the two words, whose steps would wrap round for a wide span."""
+            factor = xp.remainder(xp.square(xp.remainder(root, span)), span)
+            return xp.remainder(xp.add(xp.multiply(xp.remainder(upper, span), factor), rest), span)
+
+        if is_wide is False:
+            return xp.add(low, narrow(self.beyond.bits(first, shape, dtype=dtype)))
+        if dtype == xp.uint32:
+            others = self.beyond.word_pairs(first, shape, dtype)
+        else:
+            others = xp.unstack(self.beyond.bits(first, (2, *shape), dtype=dtype))
+        # A word past the last whole span would favour its start, and so two others are used.
+        is_fair = xp.less_equal(xp.subtract(lower, rest), xp.subtract(0, span))
+        offset = xp.where(is_fair, rest, Words(self.backend).share_of(span, others)[0])
         if is_wide is None:
-            is_uneven = xp.not_equal(xp.bitwise_and(span, xp.subtract(span, 1)), 0)
-            share = Words(self.backend).share_of(span, (upper, lower))[0]
-            offset = xp.where(xp.logical_and(xp.greater(span, root), is_uneven), share, offset)
-        return xp.add(low, offset)
+            offset = xp.where(xp.greater(span, root), offset, narrow(others[0]))
+        return xp.add(low, xp.where(is_whole, lower, offset))

@@ -65,26 +65,27 @@ class Logistic(Special, name="special"):
     def _signed_logsumexp(
         self, x: Native, weights: Native | None, axes: AxisTuple
     ) -> tuple[Native, Native]:
-        xp = self.xp
+        xp, scaling = self.xp, Scaling(self.backend)
         if weights is None:
-            peak, weighty_peak = self.peak(x, axes), 0.0
+            peak = self.peak(x, axes)
             terms = xp.exp(xp.subtract(x, peak))
         else:
             is_void = xp.equal(weights, 0)
             peak = self.peak(xp.where(is_void, -math.inf, x), axes)
-            # The size of a weight that is far from 1 moves into the exponent.
-            scaling, sizes = Scaling(self.backend), xp.abs(self.backend.stop_gradient(weights))
-            is_far = xp.logical_or(sizes > _FAR, xp.logical_and(sizes > 0, sizes < 1 / _FAR))
-            units = xp.where(is_far, scaling.divisor(sizes), 1.0)
-            logarithms = xp.add(xp.subtract(x, peak), xp.log(units))
-            weighty_peak = self.peak(xp.where(is_void, -math.inf, logarithms), axes)
-            terms = xp.subtract(logarithms, weighty_peak)
+            terms = xp.subtract(x, peak)
+            if not scaling.is_ordinary(weights):  # a size far from 1 moves into the exponent
+                sizes = scaling.size(weights)
+                is_far = xp.logical_or(sizes > _FAR, xp.logical_and(sizes > 0, sizes < 1 / _FAR))
+                units = xp.where(is_far, scaling.divisor(sizes), 1.0)
+                terms, weights = xp.add(terms, xp.log(units)), xp.divide(weights, units)
+                shift = self.peak(xp.where(is_void, -math.inf, terms), axes)
+                terms, peak = xp.subtract(terms, shift), peak + shift
             # An element without weight may be too large, or NaN.
             is_wild = xp.logical_and(is_void, xp.logical_not(terms < 80))
-            terms = xp.exp(xp.where(is_wild, -math.inf, terms)) * xp.divide(weights, units)
+            terms = xp.exp(xp.where(is_wild, -math.inf, terms)) * weights
         total = xp.sum(terms, axis=axes, keepdims=True)
         sign = xp.sign(self.backend.stop_gradient(total))
-        return self.logarithm(xp.abs(total)) + weighty_peak + peak, sign
+        return self.logarithm(xp.abs(total)) + peak, sign
 
     def normalized(self, kernel: Function, x: Native, axis: Axes) -> Native:
         x = self.floating(self.real(x))

@@ -43,6 +43,15 @@ def _word_pairs(key: Native, shape: tuple[int, ...]) -> tuple[Native, Native]:
 
 
 @declare.kernel
+def _searched(key: Native, weights: Native, shape: tuple[int, ...]) -> Native:
+    if weights.ndim == 1:
+        return declare.default("_searched")(key, weights, shape)
+    # As one task, since each step of the search would be a shuffle of its own.
+    search = functools.partial(tasks.call_kernel, "_searched", (shape,))
+    return on_cores(search, [(key, 1), (weights, weights.ndim)], (shape, np.dtype(np.int64)))[0]
+
+
+@declare.kernel
 def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
     kind = [len(low)], np.dtype(np.uint32)
     a, b = on_cores(functools.partial(tasks.hashed, high), [(key, 1), (low, 1)], kind, kind)
