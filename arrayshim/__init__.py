@@ -1,6 +1,6 @@
 """The whole Array API standard, on the array library that the caller brings."""
 
-from . import _backends, _old_pickles  # noqa: F401 (each registers what it holds)
+from . import _backends  # noqa: F401 (it registers the libraries)
 from ._core.dispatch import array_namespace  # noqa: F401
 
 __version__ = "0.1.0"

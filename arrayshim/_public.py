@@ -3,7 +3,7 @@
 from types import FunctionType
 
 from ._core.dispatch import array_namespace, is_array_api_obj
-from ._core.errors import GradientWarning
+from ._core.errors import AxisError, GradientWarning
 from ._core.libraries import PACKAGE, mark
 from ._core.namespace import Namespace
 from ._core.types import RESULT_TUPLES as RESULT_TUPLES
@@ -52,6 +52,7 @@ __layers__ = Path()
 __all__ = [
     "Array",
     "AutoCastVariable",
+    "AxisError",
     "GradientWarning",
     "Namespace",
     "Spec",

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from ._core.types import Axes, DType, Native
-from ._functions.beyond import Function
 from ._functions.extra.counting import HistogramResult as HistogramResult
 from ._functions.extra.edges import Range
 from ._functions.extra.order import TopKResult as TopKResult
 from ._functions.extra.padding import Mode
+from ._functions.extras_chapter import Function
 from ._tools.at import at as at
 
 def apply_where(

@@ -1,5 +1,5 @@
 """Special functions, under SciPy's names, that compile and differentiate on every backend."""
 
-from ._tools.free import publish as _publish
+from ._tools.free_functions import publish as _publish
 
 _publish(globals())

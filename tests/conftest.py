@@ -5,6 +5,7 @@ takes `execution` once for each of its ways to run a call: eagerly in each layou
 `--long` adds the tests marked `long`, and makes the `long` fixture true.
 """
 
+import gc
 import itertools
 import os
 
@@ -16,6 +17,9 @@ from tests.harness.backends import discover
 from tests.harness.backends.torch import require_dynamo
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it on import
+
+# With every backend imported, a collection walks millions of objects.
+gc.set_threshold(200_000, 20, 100)
 
 pytest.register_assert_rewrite("tests.harness.checks")
 

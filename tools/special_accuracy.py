@@ -1,6 +1,6 @@
 """Measure `arrayshim.special` against mpmath: `python tools/special_accuracy.py`.
 
-It prints the table of docs/special.md. `tests/beyond/test_special.py` holds every backend to the
+It prints the table of docs/special.md. `tests/extras/test_special.py` holds every backend to the
 limit, on fewer points.
 """
 

@@ -37,7 +37,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from ._core.types import Axes, Device, DType, Native
-from ._functions.beyond import Function
+from ._functions.extras_chapter import Function
 from ._functions.extra.edges import Range
 from ._functions.extra.padding import Mode
 from ._functions.random.keys import Shape

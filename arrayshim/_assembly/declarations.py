@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from .._core.backend import Backend
+from .._core.errors import DeclarationError
 from .._core.inspection import Info, info_function
 from .._core.lattice import NAMES
 from .._core.libraries import mark
@@ -17,9 +19,11 @@ from .._functions import CHAPTERS, DEFINITIONS, FUNCTIONS
 from .._functions.data_type import OF_DTYPES
 from .._functions.definition import Chapter, Definition
 from . import elementwise
-from .diagnosis import explain
+from .diagnosis import diagnosed, explain
 from .elementwise import Alternatives, Kernel
-from .fitting import DeclarationError, require_kernel_fits, require_known, require_override_fits
+from .fast_paths import Path
+from .own_arguments import with_own_arguments
+from .validation import require_kernel_fits, require_known, require_override_fits
 
 if TYPE_CHECKING:
     from .._core.namespace import Namespace
@@ -62,7 +66,8 @@ class Declarations(Kernels):
     """One backend's, by the names of the definitions and of their kernels.
 
     `broadcasting` is applied to each elementwise kernel of two operands, and `around` to each
-    finished function that gives arrays, with its name.
+    finished function that gives arrays, with its name. With `diagnoses`, the errors of every
+    override are restated, for a frame more in each call.
     """
 
     def __init__(
@@ -71,8 +76,12 @@ class Declarations(Kernels):
         *,
         broadcasting: Callable[[Kernel], Kernel] | None = None,
         around: Callable[[str, Function], Function] | None = None,
+        diagnoses: bool = False,
     ) -> None:
         self._backend, self._broadcasting, self._around = backend, broadcasting, around
+        self._diagnosed = set(DEFINITIONS) if diagnoses else set()
+        # By name, what is put round a function, the innermost first.
+        self._entrances: dict[str, list[Callable[[Function], Function]]] = {}
         super().__init__([cls(backend) for cls in CHAPTERS])
         self._natives: dict[str, Function] = {}
         self._overrides: dict[str, Function] = {}
@@ -98,6 +107,54 @@ class Declarations(Kernels):
             self._require_new(name)
             require_override_fits(DEFINITIONS[name], function)
             self._overrides[name] = function
+
+    def diagnose(self, names: str) -> None:
+        """Restate the errors of these overrides."""
+        self._diagnosed.update(names.split())
+
+    def own_arguments(
+        self,
+        names: str,
+        by_position: str = "",
+        *,
+        own: Callable[[str], Function] | None = None,
+        to_kernels: bool = False,
+    ) -> None:
+        """Let functions take the library's wider calls. `own` finds its function of a name."""
+        for name in names.split():
+            require_known(name, "function", DEFINITIONS)
+            entrance = functools.partial(
+                with_own_arguments,
+                DEFINITIONS[name],
+                by_position=by_position.split(),
+                own=own and own(name),
+                to_kernels=to_kernels,
+            )
+            self._entrances.setdefault(name, []).append(entrance)
+
+    def fast_path(
+        self,
+        name: str,
+        template: Function,
+        native: Function,
+        dtypes: Collection[Any] | None = None,
+        **options: Any,
+    ) -> None:
+        """Send the common calls straight to `native`, by one of `fast_paths`."""
+        require_known(name, "function", DEFINITIONS)
+        backend, definition = self._backend, DEFINITIONS[name]
+        chosen = frozenset(backend.dtypes.names if dtypes is None else dtypes)
+
+        def on_error(error: Exception, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            explain(backend, definition, error, args, kwargs)
+
+        def entrance(general: Function) -> Function:
+            path = Path(native, general, backend.array_types[0], chosen, on_error)
+            function: Any = template(path, **options)
+            function.__wrapped__ = MethodType(definition.body, self)  # for its signature
+            return function
+
+        self._entrances.setdefault(name, []).append(entrance)
 
     def explain(self, name: str, error: Exception, /, *args: Any, **kwargs: Any) -> None:
         """Restate a library's error, given the standard's arguments. If this returns, raise it."""
@@ -169,6 +226,10 @@ class Declarations(Kernels):
             function = self._refusal(definition) if name in lacking else self._checked(definition)
             checked[name] = function
             function = self._natives.get(name) or self._overrides.get(name) or function
+            if name in self._overrides and name in self._diagnosed:
+                function = diagnosed(backend, definition, function)
+            for entrance in self._entrances.get(name, ()):
+                function = entrance(function)
             if self._around and definition.result != "metadata":
                 function = self._around(name, function)
             is_ours = function is not self._natives.get(name)
@@ -213,17 +274,7 @@ class Declarations(Kernels):
             ):
                 self.elementwise(name)
             return self._elementwise.get(name)
-        bound = MethodType(definition.body, self._chapter_of[name])
-
-        def function(*args: Any, **kwargs: Any) -> Any:
-            try:
-                return bound(*args, **kwargs)
-            except Exception as error:
-                explain(backend, definition, error, args, kwargs)
-                raise
-
-        vars(function)["__wrapped__"] = bound  # for its signature
-        return function
+        return diagnosed(backend, definition, MethodType(definition.body, self._chapter_of[name]))
 
     def _refusal(self, definition: Definition) -> Function:
         def function(*args: Any, **kwargs: Any) -> NoReturn:

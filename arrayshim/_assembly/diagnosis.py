@@ -11,9 +11,10 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .._core.backend import Backend
-from .._core.errors import error_of, kind_of
+from .._core.errors import KINDS
 from .._core.lattice import CATEGORIES, COMPLEX, SCALAR_RANK
 from .._core.libraries import is_interpreted
+from .._core.naming import with_methods_of
 from .._core.shapes import broadcast_shapes
 from .._functions import CHAPTERS
 from .._functions.definition import Chapter, Definition
@@ -91,8 +92,7 @@ def is_mistake(error: Exception) -> bool:
 def _kind_and_text(mistake: Exception | None) -> tuple[type[Exception], str] | None:
     if mistake is not None and is_mistake(mistake):  # as a function beneath has stated it
         return vars(mistake)["mistake"]
-    kind = None if mistake is None else kind_of(mistake)
-    return None if kind is None else (kind, str(mistake))
+    return (type(mistake), str(mistake)) if mistake is not None and type(mistake) in KINDS else None
 
 
 def _described(backend: Backend, arguments: list[Any]) -> list[str]:
@@ -116,7 +116,7 @@ def explain(
     args: Arguments,
     kwargs: dict[str, Any],
 ) -> None:
-    """Raise the error again in our words, and of our class too, if bad arguments are its cause."""
+    """Raise the error again in our words and of our class, if bad arguments are its cause."""
     restate(
         backend,
         definition.name,
@@ -125,6 +125,22 @@ def explain(
         lambda: _found_by_checks(backend, definition, args, kwargs),
         lambda: _refused_dtype(backend, definition, args),
     )
+
+
+def diagnosed(
+    backend: Backend, definition: Definition, compute: Callable[..., Any]
+) -> Callable[..., Any]:
+    """`compute`, with `explain` for whatever it raises."""
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return compute(*args, **kwargs)
+        except Exception as error:
+            explain(backend, definition, error, args, kwargs)
+            raise
+
+    vars(function)["__wrapped__"] = compute  # for its signature
+    return with_methods_of(compute, function)
 
 
 def restate(
@@ -149,6 +165,11 @@ def restate(
         cause = None
     elif cause is not None and not isinstance(cause, AttributeError):
         parts.append(f"{backend.library} reports: {report}")
-    restated = error_of([kind, type(error), *backend.also_raises(kind)], "\n".join(parts))
+    message = "\n".join(parts)
+    is_finer = type(error) not in KINDS and isinstance(error, kind)  # as NumPy's `LinAlgError` is
+    if is_finer and type(error).__str__ is Exception.__str__:
+        error.args, vars(error)["mistake"] = (message,), found
+        return
+    restated = kind(message)
     vars(restated)["mistake"] = found
     raise restated.with_traceback(error.__traceback__) from cause

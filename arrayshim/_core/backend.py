@@ -98,10 +98,6 @@ class Backend:
 
     # Errors
 
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        """The other classes under which this library's users catch a kind of mistake."""
-        return ()
-
     def mistake_in(self, error: Exception) -> Exception | None:
         """An error of the library's as one of `errors.KINDS`, if bad values are its cause."""
         return None

@@ -5,8 +5,6 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
-_IS_COPIED = 2  # DLPack's `DLPACK_FLAG_BITMASK_IS_COPIED`
-
 
 class _Tensor(ctypes.Structure):
     """DLPack's `DLTensor`."""
@@ -57,9 +55,3 @@ def has_negative_stride(capsule: Any) -> bool:
     else:
         return False
     return bool(tensor.strides) and any(step < 0 for step in tensor.strides[: tensor.ndim])
-
-
-def mark_as_copied(capsule: Any) -> None:
-    """Tell the consumer that the memory is all its own. The older kind has no flags."""
-    if managed := versioned(capsule):
-        managed.flags |= _IS_COPIED

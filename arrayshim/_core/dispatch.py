@@ -53,7 +53,7 @@ def is_array_api_obj(x: object) -> bool:
 def type_name(x: Any) -> str:
     module, name = type(x).__module__, type(x).__qualname__
     if is_wrapped(x):
-        return f"a wrapped {x._space.library} array ({x.__array_namespace__()._call})"
+        return f"a wrapped {x._dispatcher.library} array ({x.__array_namespace__()._call})"
     full_name = name if module == "builtins" else f"{module}.{name}"
     library = library_of(x)
     return f"{full_name} ({library.title})" if library else full_name
@@ -138,11 +138,13 @@ def array_namespace(
         if xp is not _lender or x1.itemsize:
             return xp
     elif first in _wrapped_types and api_version is None and use_compat is None:
-        space = x1._space
+        dispatcher = x1._dispatcher
         for other in () if x2 is _ABSENT else (x2, *others):
-            if type(other) not in _IGNORED and not (type(other) is first and other._space is space):  # type: ignore[attr-defined]
+            if type(other) not in _IGNORED and not (
+                type(other) is first and other._dispatcher is dispatcher  # type: ignore[attr-defined]
+            ):
                 return _resolve(x1, x2, *others)
-        return space.namespace
+        return dispatcher.namespace
     xs = () if x1 is _ABSENT else (x1,) if x2 is _ABSENT else (x1, x2, *others)
     xp = _resolve(*xs, api_version=api_version, use_compat=use_compat)
     if use_compat is not False:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import lattice
-from .errors import DTypeError, error_of
 from .lattice import COMPONENT, INTEGER_RANGE, RANK, SCALAR_RANK
 from .types import DType, Native, Scalar
 
@@ -123,7 +122,7 @@ class DTypes:
         try:
             return getattr(library, function)(*args)
         except TypeError as error:
-            raise error_of([type(error)], f"{function}(): {error}") from error
+            raise TypeError(f"{function}(): {error}") from error
 
     def name_of(self, obj: DType | Native) -> str | None:
         """The lattice's name for a dtype or for an array's dtype."""
@@ -217,7 +216,7 @@ class DTypes:
         if name is None:
             return self.beyond_lattice("finfo", type)
         if name not in self._finfo:
-            raise DTypeError(f"finfo() needs a floating-point dtype, not {name}. Use iinfo().")
+            raise TypeError(f"finfo() needs a floating-point dtype, not {name}. Use iinfo().")
         return self._finfo[name]
 
     def iinfo(self, type: DType | Native, /) -> IntInfo:
@@ -225,5 +224,5 @@ class DTypes:
         if name is None:
             return self.beyond_lattice("iinfo", type)
         if name not in self._iinfo:
-            raise DTypeError(f"iinfo() needs an integer dtype, not {name}.")
+            raise TypeError(f"iinfo() needs an integer dtype, not {name}.")
         return self._iinfo[name]

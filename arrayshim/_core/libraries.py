@@ -41,11 +41,11 @@ class Library:
             )
         return importlib.import_module(".namespace", type(self).__module__).xp.__backend__
 
-    def beyond(self) -> Any:
-        """The functions beyond the standard, if the subclass has a module `beyond` beside it."""
+    def extras(self) -> Any:
+        """The functions beyond the standard, if the subclass has a module `extras` beside it."""
         import importlib.util
 
-        name = f"{type(self).__module__}.beyond"
+        name = f"{type(self).__module__}.extras"
         return importlib.util.find_spec(name) and importlib.import_module(name).functions
 
     def version(self) -> str:

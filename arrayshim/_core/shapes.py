@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
-from .errors import AxisError, ZeroStepError
+from .errors import AxisError
 from .types import Size
 
 # No machine addresses this many elements, and some backends abort on counts near 2**63.
@@ -106,7 +106,7 @@ def require_possible(shape: Any) -> None:
 def arange_length(start: float, stop: float, step: float) -> int:
     """Exact for integers, which backends divide in floating point."""
     if step == 0:
-        raise ZeroStepError("arange() needs a step other than 0.")
+        raise ValueError("arange() needs a step other than 0.")
     if isinstance(start, int) and isinstance(stop, int) and isinstance(step, int):
         length = -((start - stop) // step)
     elif math.isfinite(steps := (stop - start) / step):

@@ -24,7 +24,7 @@ def _on_truth(name: str) -> dict[str, Rule]:
 
 
 class Binary(Chapter, name="elementwise"):
-    def widened(self, function: Callable[..., Native], x1: Native, x2: Native) -> Native:
+    def both_in_float32(self, function: Callable[..., Native], x1: Native, x2: Native) -> Native:
         return self.in_float32(lambda wide: function(wide, self.cast(x2, wide.dtype)), x1)
 
     # Arithmetic
@@ -76,7 +76,7 @@ class Binary(Chapter, name="elementwise"):
         xp = self.xp
         rise, run = xp.abs(x1), xp.abs(x2)
         if rise.dtype in self.dtypes.half:
-            return self.widened(xp.atan2, x1, x2)
+            return self.both_in_float32(xp.atan2, x1, x2)
         slope = xp.where(xp.equal(rise, run), xp.sign(rise), xp.divide(rise, run))  # 0/0, inf/inf
         angle = xp.atan(slope)
         return xp.copysign(xp.where(xp.signbit(x2), xp.subtract(math.pi, angle), angle), x1)
@@ -93,7 +93,7 @@ class Binary(Chapter, name="elementwise"):
         xp = self.xp
         larger = self.backend.stop_gradient(xp.maximum(xp.abs(x1), xp.abs(x2)))
         if larger.dtype in self.dtypes.half:
-            return self.widened(xp.hypot, x1, x2)
+            return self.both_in_float32(xp.hypot, x1, x2)
         # Scaling by a power of two is exact, and keeps the squares within range.
         far = 2.0 ** (400 if self.dtypes.names[larger.dtype] == "float64" else 50)
         scale = xp.where(xp.less(larger, 1 / far), far**2, xp.ones_like(larger))
@@ -108,7 +108,7 @@ class Binary(Chapter, name="elementwise"):
         xp, first = self.xp, self.xp.greater(x1, x2)
         high, low = xp.where(first, x1, x2), xp.where(first, x2, x1)
         if high.dtype in self.dtypes.half:
-            return self.widened(xp.logaddexp, x1, x2)
+            return self.both_in_float32(xp.logaddexp, x1, x2)
         same_infinity = xp.isinf(high) & xp.equal(high, low)
         gap = xp.where(same_infinity, 0.0, xp.subtract(low, high))
         return xp.add(high, xp.log1p(xp.exp(gap)))

@@ -6,7 +6,6 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
-from .._core.errors import DTypeError
 from .._core.shapes import normalize_axes, normalize_axis, sizes_and_axes
 from .._core.types import Device, DType, Native, Norm, Size
 from .definition import Chapter, X, define, kernel, primitive, require_choice
@@ -18,7 +17,7 @@ class Fourier(Chapter, name="fft"):
     def prepared(self, name: str, x: Native, norm: Norm) -> Native:
         """`x` in the dtype that a transform computes in."""
         dtypes, x = self.dtypes, self.array(x)
-        require_choice("norm", norm, "backward", "ortho", "forward")
+        require_choice("norm", norm, "backward", "ortho", "forward", None)  # NumPy's default
         if name in _OF_REALS and x.dtype in dtypes.complex:
             raise TypeError("A real Fourier transform needs real input. Use fft() or fftn().")
         dtype = dtypes.complex_of(self.floating_dtype(x.dtype, x))
@@ -197,7 +196,7 @@ class Fourier(Chapter, name="fft"):
     ) -> Native:
         dtype = self.dtypes.default(float) if dtype is None else self.dtypes.requested(dtype)
         if dtype not in self.dtypes.real_floating:
-            raise DTypeError(f"Frequencies need a real floating-point dtype, not {dtype}.")
+            raise TypeError(f"Frequencies need a real floating-point dtype, not {dtype}.")
         with self.backend.placed(device):
             return self._frequencies(
                 self.points(operator.index(n), dtype), d, dtype, device, one_sided

@@ -7,7 +7,6 @@ import operator
 from collections.abc import Callable
 from typing import Any, Literal
 
-from .._core.errors import OptionError
 from .._core.lattice import SCALAR_RANK
 from .._core.shapes import broadcast_shapes, differ, normalize_axes
 from .._core.types import Axes, DType, EigResult, Native, QRResult, SlogdetResult, SVDResult
@@ -141,7 +140,7 @@ class Linalg(Chapter, name="linalg"):
         """
         x = self.array(x)
         if isinstance(ord, str):
-            raise OptionError(f"`ord` must be a number, not {ord!r}.")
+            raise ValueError(f"`ord` must be a number, not {ord!r}.")
         axes = normalize_axes(axis, x.ndim)
         return self.on_floats(self._vector_norm, x, axes, bool(keepdims), float(ord))
 

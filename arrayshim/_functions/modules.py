@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from .beyond import Beyond
 from .definition import Definition
 from .extra.averages import Averages
 from .extra.counting import Counting
@@ -15,6 +14,7 @@ from .extra.signals import Signals
 from .extra.triangular import Triangular
 from .extra.updates import Updates
 from .extra.utility import Utility
+from .extras_chapter import ExtrasChapter
 from .random.choices import Choices
 from .random.keys import Keys, Streams
 from .random.numbers import Numbers
@@ -25,7 +25,7 @@ from .special.logistic import Logistic
 from .special.normal import Normal
 
 MODULES = ("extra", "special", "random")
-CHAPTERS: tuple[type[Beyond], ...] = (
+CHAPTERS: tuple[type[ExtrasChapter], ...] = (
     *(Scatter, Updates, Counting, Order, Quantiles, Averages),
     *(Utility, Einsum, Padding, Signals, Triangular),
     *(Logistic, Normal, Gamma, Entropy, Bessel),

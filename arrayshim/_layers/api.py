@@ -10,10 +10,10 @@ from .._core.foreign import backend_of
 from .._core.libraries import LIBRARIES
 from .._core.structures import map_structure
 from .autocast.variable import register_variables
-from .like_numpy.space import like_numpy_space
+from .like_numpy.dispatcher import like_numpy_dispatcher
 from .narrow.namespace import narrowed
 from .wrapped.array import Array, hold
-from .wrapped.space import space_of, wrap_leaf
+from .wrapped.dispatcher import dispatcher_of, wrap_leaf
 from .wrapped.views import alias
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 def _wrap_like_numpy(x: Any) -> Any:
     if type(array := wrap_leaf(x)) is not Array:
         return array
-    space = like_numpy_space(array._space.backend)
-    return alias(space, x) if array is x else hold(space, x)
+    dispatcher = like_numpy_dispatcher(array._dispatcher.backend)
+    return alias(dispatcher, x) if array is x else hold(dispatcher, x)
 
 
 def wrap(x: Any, /, *, like_numpy: bool = False) -> Any:
@@ -60,8 +60,8 @@ def wrapped(xp: Any, /, *, like_numpy: bool = False) -> Namespace:
     dtypes of 64 bits, `.T` of any rank, and a `numpy.asarray(x)` that can be written to.
     """
     if like_numpy or _is_like_numpy(xp):
-        return like_numpy_space(backend_of(xp)).namespace
-    return space_of(backend_of(xp)).namespace
+        return like_numpy_dispatcher(backend_of(xp)).namespace
+    return dispatcher_of(backend_of(xp)).namespace
 
 
 def narrow(xp: Any, /) -> Namespace:
@@ -72,9 +72,9 @@ def narrow(xp: Any, /) -> Namespace:
     """
     backend = narrowed(backend_of(xp))
     if _is_like_numpy(xp):
-        return like_numpy_space(backend).namespace  # which refuses
+        return like_numpy_dispatcher(backend).namespace  # which refuses
     is_wrapped = hasattr(xp, "__backend__") and xp.__backend__.is_wrapped
-    return space_of(backend).namespace if is_wrapped else backend.xp
+    return dispatcher_of(backend).namespace if is_wrapped else backend.xp
 
 
 class Path:
@@ -94,6 +94,6 @@ class Path:
 
 def build_layers(backend: Backend) -> None:
     """Build now what would otherwise be built on first use."""
-    space_of(narrowed(backend))
-    like_numpy_space(backend)
+    dispatcher_of(narrowed(backend))
+    like_numpy_dispatcher(backend)
     register_variables(backend)

@@ -7,9 +7,9 @@ from typing import Any
 from .._assembly.diagnosis import restate
 from .._core.dispatch import array_namespace, is_array_api_obj, type_name
 from .._core.libraries import mark
+from .._layers.wrapped.dispatcher import dispatcher_of
 from .._layers.wrapped.indexing import as_value, normalize, without_ellipsis
-from .._layers.wrapped.space import space_of
-from .free import passage_for
+from .free_functions import passage_for
 
 _NO_KEY = object()
 
@@ -42,18 +42,18 @@ class at:
         if self._key is _NO_KEY:
             raise ValueError(f"{name}() needs a key, as in at(x)[key].{operation}(value).")
         passage = passage_for(name, [self._x, value])
-        space = space_of(passage.backend)
+        dispatcher = dispatcher_of(passage.backend)
         try:
             x = passage.inward(self._x)
-            key = normalize(space, x, self._key, reads=False)
-            value = as_value(space, x, passage.inward(value))
+            key = normalize(dispatcher, x, self._key, reads=False)
+            value = as_value(dispatcher, x, passage.inward(value))
         except Exception as error:
             restate(passage.backend.plain, name, error, [])
             raise
         if not key or key[0] is not Ellipsis:
             return passage.call("update", name, (x, key, value, operation), {})
         result = passage.call(
-            "update", name, (*without_ellipsis(space, x, key), value, operation), {}
+            "update", name, (*without_ellipsis(dispatcher, x, key), value, operation), {}
         )
         return array_namespace(result).squeeze(result, axis=0)
 

@@ -13,7 +13,7 @@ from .._core.types import Native
 from .._formulas.flow import Arrays, Gate, Gated
 from .._layers.wrapped.array import hold
 from .captures import with_captures
-from .parts import Pattern, Setting, rebuilt
+from .flattening import Pattern, Setting, rebuilt
 
 Function = Callable[..., Any]
 
@@ -26,7 +26,7 @@ def _gated(
             native = x._native if is_wrapped(x) else x
             if gate is None or not setting.backend.owns(native) or (new := gate(native)) is native:
                 return x
-            return new if native is x else hold(x._space, new)
+            return new if native is x else hold(x._dispatcher, new)
 
         own = function if gate is None or is_interpreted() else with_captures(function, change)
         return lambda arrays: call(own, arrays)

@@ -43,9 +43,9 @@ def move_to(x: Any, xp: Any, /, *, device: Device | None = None) -> Any:
         native = target.to_device(native, device)
     if not hasattr(xp, "__backend__") or xp.__backend__ is target:
         return native
-    space = wrapped(xp).__backend__  # type: ignore[attr-defined]
-    is_unchanged = isinstance(x, Array) and space.is_unchanged(given, native)
-    return alias(space, x) if is_unchanged else hold(space, native)
+    dispatcher = wrapped(xp).__backend__  # type: ignore[attr-defined]
+    is_unchanged = isinstance(x, Array) and dispatcher.is_unchanged(given, native)
+    return alias(dispatcher, x) if is_unchanged else hold(dispatcher, native)
 
 
 def _source(function: str, x: Any) -> tuple[Backend, Native]:

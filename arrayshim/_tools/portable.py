@@ -15,7 +15,7 @@ from .._core.naming import named
 from .._core.structures import contents_of, map_structure, refill
 from .._layers.api import unwrap
 from .._layers.wrapped.array import Array, hold
-from .._layers.wrapped.space import space_of
+from .._layers.wrapped.dispatcher import dispatcher_of
 from .._layers.wrapped.symbols import as_compared
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -44,7 +44,7 @@ class _Call:
             self.has_numpy_scalars = True
             return x
         if id(x) not in self.wrappers:
-            self.wrappers[id(x)] = hold(space_of(backend_of(array_namespace(x))), x), x
+            self.wrappers[id(x)] = hold(dispatcher_of(backend_of(array_namespace(x))), x), x
         return self.wrappers[id(x)][0]
 
     def copied(self, original: Any, copy: Any) -> Any:
@@ -96,7 +96,7 @@ class _Call:
                 if not is_numpy_scalar(native) and not _is_among(wrapper, result):
                     raise TypeError(
                         "A portable function wrote into an argument, but the caller's "
-                        f"{wrapper._space.library} array cannot be changed. Copy the argument "
+                        f"{wrapper._dispatcher.library} array cannot be changed. Copy the argument "
                         "first, or return it, or have the caller pass a wrapped array."
                     )
 

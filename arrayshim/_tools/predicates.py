@@ -82,7 +82,7 @@ is_pydata_sparse_namespace = _from_compat("is_pydata_sparse_namespace")
 def is_lazy_array(x: object) -> bool:
     """Whether reading the values of `x` may be costly or impossible."""
     if isinstance(x, Array):
-        return x._space.backend.is_lazy(x._native)
+        return x._dispatcher.backend.is_lazy(x._native)
     backend = _native_backend(x)
     return _compat().is_lazy_array(x) if backend is None else backend.is_lazy(x)
 

@@ -15,7 +15,7 @@ from .._core.types import Native
 from .._formulas.flow import Arrays, Flow, Step
 from .._layers.autocast.scope import current_name
 from .control import common_length, no_rows, stand_ins
-from .parts import Pattern, Setting, arrays_in, rebuilt
+from .flattening import Pattern, Setting, arrays_in, rebuilt
 
 Function = Callable[..., Any]
 P = ParamSpec("P")

@@ -1,8 +1,6 @@
 """The Array API standard on NumPy arrays, and NumPy's other names."""
 
-from .._assembly.faces import publish as _publish
+from .._assembly.public_modules import publish as _publish
 from .._backends.numpy import LIBRARY as _LIBRARY
-from .._old_pickles import answer_for as _answer_for
 
 _publish(globals(), _LIBRARY)
-_answer_for(__name__, "_creation _elementwise _manipulation _searching _sorting _statistics")

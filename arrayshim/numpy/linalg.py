@@ -1,6 +1,6 @@
 """The linear algebra extension on NumPy."""
 
-from .._assembly.faces import publish as _publish
+from .._assembly.public_modules import publish as _publish
 from .._backends.numpy import LIBRARY as _LIBRARY
 
 _publish(globals(), _LIBRARY, "linalg")

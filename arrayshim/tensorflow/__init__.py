@@ -1,8 +1,6 @@
 """The Array API standard on TensorFlow's tensors and variables."""
 
-from .._assembly.faces import publish as _publish
+from .._assembly.public_modules import publish as _publish
 from .._backends.tensorflow import LIBRARY as _LIBRARY
-from .._old_pickles import answer_for as _answer_for
 
 _publish(globals(), _LIBRARY)
-_answer_for(__name__, "_binary _creation _manipulation _products _sorting _statistics")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arrayshim import random
-from tests.beyond import cases as beyond
+from tests.extras import cases as beyond
 from tests.harness.checks import outputs
 from tests.harness.samples import BY_PATH, sample_cases
 

@@ -42,7 +42,7 @@ def test_an_export_honours_its_options(x):
         x.__dlpack__(dl_device=CUDA, max_version=(1, 0), copy=False)
 
 
-@pytest.mark.library("numpy", "torch", "dask")
+@pytest.mark.library("numpy")
 def test_a_copy_is_flagged_as_one(x):
     copied, lent = (x.__dlpack__(max_version=(1, 0), copy=copy) for copy in (True, None))
     if versioned(copied) is None:

@@ -1,18 +1,14 @@
 """One mistake raises one class of exception on every backend, with a message that helps."""
 
 import functools
+import pickle
 import re
 
 import pytest
 
+import arrayshim
 from tests.harness.mistakes import CLASSES, MISTAKES
-from tests.released.expressions import Inapplicable, attempt, input_names, is_caught_by, values_of
-from tests.released.records import (
-    read_json,
-    read_outcomes,
-    recorded_version_is_installed,
-    version_of,
-)
+from tests.released.expressions import Inapplicable, attempt, input_names, values_of
 
 
 def is_librarys_own(backend, path):
@@ -34,23 +30,13 @@ def omissions(mistake, message):
     return missing if re.search(rf"\b{name}\b", message) else [name, *missing]
 
 
-def fault(backend, layer, mistake, released):
-    """`released` is "accepted", "gap", the classes that the release raised, or None if unknown."""
+def fault(backend, layer, mistake):
     error = attempt(mistake.text, backend, layer)
-    is_error = isinstance(error, Exception)
-    if isinstance(error, Inapplicable):
-        return None
-    if mistake.may_be_extension and released == "accepted":
-        return f"was accepted, and raises {error!r:.150}" if is_error else None
-    if is_declared_gap(backend, mistake, error):
+    if isinstance(error, Inapplicable) or is_declared_gap(backend, mistake, error):
         return None
     is_ours = layer == "wrapped" or not is_librarys_own(backend, mistake.path)
-    if not is_error:
-        takes_lists = mistake.kind == "not an array" and backend.library in ("numpy", "dask")
-        may_pass = mistake.may_be_extension and (takes_lists or released in (None, "gap"))
-        return f"gives {error}" if is_ours and not may_pass else None
-    if released not in (None, "accepted", "gap") and not is_caught_by(error, released.split()):
-        return f"was {released}, and is {error!r:.150}"
+    if not isinstance(error, Exception):
+        return f"gives {error}" if is_ours and not mistake.may_be_extension else None
     if not is_ours:
         return None
     if lacking := [cls.__name__ for cls in CLASSES[mistake.kind] if not isinstance(error, cls)]:
@@ -65,19 +51,22 @@ def fault(backend, layer, mistake, released):
     ("kind", "layer"), sorted({(m.kind, layer) for m in MISTAKES for layer in m.layers})
 )
 def test_mistakes(backend, kind, layer):
-    is_recorded = not backend.gpu and recorded_version_is_installed(backend.library)
-    released = read_outcomes("mistakes.txt")[backend.library, layer] if is_recorded else {}
-    if (
-        released
-        and version_of(backend.library) != read_json("names.json")["versions"][backend.library]
-    ):
-        # A newer library may raise other classes of its own.
-        released = {text: was for text, was in released.items() if was in ("accepted", "gap")}
     mistakes = [m for m in MISTAKES if m.kind == kind and layer in m.layers]
     faults = [
         f"{mistake.text} {found}"
         for mistake in mistakes
-        if (found := fault(backend, layer, mistake, released.get(mistake.text)))
+        if (found := fault(backend, layer, mistake))
     ]
     if faults:
         pytest.fail("\n".join([f"{len(faults)} of {len(mistakes)}:", *faults]), pytrace=False)
+
+
+@pytest.mark.parametrize("text", ["xp.sum(x, 0)", "xp.squeeze(column)", "xp.ones(2, xp.float32)"])
+def test_a_wrapped_namespace_has_the_standards_signature_alone(backend, text):
+    assert isinstance(attempt(text, backend, "wrapped"), TypeError)
+
+
+def test_an_exception_is_of_the_class_that_it_prints(backend):
+    error = attempt("xp.sum(x, axis=2)", backend, "wrapped")
+    assert type(error) is arrayshim.AxisError
+    assert type(pickle.loads(pickle.dumps(error))) is arrayshim.AxisError

@@ -47,7 +47,7 @@ def value_verdict(backend, label, compute, expected, *, or_raises=(), rtol=0):
     return f"{label} gave {got.tolist()}, not {expected.tolist()}"[:300]
 
 
-def refusal_verdict(backend, label, compute, exception=Exception):
+def refusal_verdict(backend, label, compute, exception):
     """Check that `compute()` raises, at the latest when its values are read."""
     try:
         with warnings.catch_warnings():

@@ -169,7 +169,7 @@ def test_each_text_covers_every_argument():
 
 def test_a_traceback_shows_the_name(xp):
     for namespace in layers(xp):
-        with pytest.raises(Exception) as caught:
+        with pytest.raises((ValueError, TypeError)) as caught:
             namespace.hypot(namespace.ones(2), namespace.ones(3))
         _, *frames = traceback.extract_tb(caught.tb)
         assert not frames or frames[0].name == "hypot" or "arrayshim" not in frames[0].filename

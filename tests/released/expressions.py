@@ -171,13 +171,6 @@ def summary(result, backend, text=""):
         return f"{kind}({','.join(fields) + ': ' if fields else ''}{parts})"
     if isinstance(result, float):
         return f"float~{result:.4g}"
-    if isinstance(result, BaseException):
-        return f"{'+'.join(public_classes(result))}({result})"
-    if hasattr(result, "bits") and hasattr(result, "max"):
-        limits = [getattr(result, name, None) for name in ("bits", "min", "max", "eps")]
-        return f"limits({' '.join(map(str, limits))})"
-    if hasattr(result, "capabilities"):
-        return f"info({result.capabilities()} {summary(list(result.dtypes()), backend)})"
     if result is None or isinstance(result, int | complex | str | arrayshim.Spec):
         return repr(result)
     for name in (*backend.dtypes, "float16"):
@@ -185,21 +178,6 @@ def summary(result, backend, text=""):
         if (isinstance(result, np.dtype) or type(result) is type(dtype)) and result == dtype:
             return name
     return type(result).__name__
-
-
-def _title(cls):
-    return f"{cls.__module__.partition('.')[0]}.{cls.__name__}".removeprefix("builtins.")
-
-
-def public_classes(error):
-    """The names by which a caller can catch this error, less those that the others imply."""
-    mro = type(error).__mro__
-    public = [c for c in mro if not re.search(r"^arrayshim|\._", f"{c.__module__}.{c.__name__}")]
-    return [_title(c) for c in public if not any(o is not c and issubclass(o, c) for o in public)]
-
-
-def is_caught_by(error, titles):
-    return set(titles) <= set(map(_title, type(error).__mro__))
 
 
 def agree(got, recorded):

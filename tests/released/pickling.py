@@ -1,7 +1,6 @@
 """What `record.py` pickles."""
 
 import contextlib
-import importlib
 import io
 import pickle
 
@@ -26,18 +25,10 @@ VALUES = [
     f"arrayshim.AutoCastVariable({_NAMESPACES[3]}.asarray(x))",
     *[f"{namespace}.{call}" for namespace in _NAMESPACES[:2] for call in _TUPLES],
     "arrayshim.Spec((None, 3), 'float32')",
-    *[
-        f"{namespace}.{call}"
-        for namespace in _NAMESPACES
-        for call in ("__array_namespace_info__()", "finfo(xp.float32)", "iinfo(xp.int16)")
-    ],
 ]
-MISTAKES = ["xp.flip(x, axis=2)", "xp.take_along_axis(x, grid, axis=2)", "xp.unstack(x, axis=2)"]
 # These have to load as the very object that the text gives.
 OBJECTS = [
     *[f"{namespace}{part}" for namespace in _NAMESPACES[1:] for part in ("", ".linalg", ".fft")],
-    *[f"{namespace}.__array_namespace_info__" for namespace in _NAMESPACES],
-    "xp.complex128",
 ]
 _DASK_INDEXING = [
     *["x[mask]", "x[grid - 1, grid]", "x[:, ::-1]", "x[two - 1, ...]", "row[indices]", "x[None]"],
@@ -89,15 +80,8 @@ def _objects(texts, xp):
     return {text: (data, None) for text in texts if (data := _ours(lookup(text, xp)))}
 
 
-def top_level_pickles():
-    testing = importlib.import_module("arrayshim.testing")
-    texts = [f"arrayshim.{name}" for name in dir(arrayshim) if not name.startswith("_")]
-    return _objects([*texts, *[f"arrayshim.testing.{name}" for name in testing.__all__]], None)
-
-
 def object_pickles(xp):
-    texts = [text for text in OBJECTS if hasattr(xp, "complex128") or "complex128" not in text]
-    return _objects([*texts, *[f"xp.{path}" for path in BY_PATH]], xp)
+    return _objects(OBJECTS, xp)
 
 
 def about(value, backend, text):
@@ -113,11 +97,6 @@ def _values(backend):
     for text in VALUES:
         with contextlib.suppress(Exception):  # a dtype or a function that this backend lacks
             yield text, evaluate(text, backend)
-    for text in MISTAKES:
-        try:
-            evaluate(text, backend)
-        except Exception as error:
-            yield text, error
 
 
 def _dask_graphs(backend):

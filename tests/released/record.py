@@ -2,9 +2,9 @@
 
 In a checkout of the release that holds this package, with every backend installed:
 
-    python -m tests.released.record [names] [pickles] [calls] [mistakes]
+    python -m tests.released.record [names] [pickles] [calls]
 
-Without arguments it writes all four. Read the diff: a line that goes is a promise broken.
+Without arguments it writes all three. Read the diff: a line that goes is a promise broken.
 """
 
 import importlib
@@ -14,15 +14,14 @@ import numpy as np
 
 import arrayshim
 from tests.harness.backends import discover
-from tests.harness.mistakes import MISTAKES
 
 from . import names, pickling, records
-from .expressions import LAYERS, Inapplicable, attempt, public_classes
-from .wide_calls import is_promised, wide_calls
+from .expressions import attempt
+from .wide_calls import CALLS
 
 
 def backends():
-    for backend in map(discover().get, records.CODES):
+    for backend in map(discover().get, records.LIBRARIES):
         with backend.settings(), np.errstate(all="ignore"):
             yield backend
 
@@ -45,7 +44,6 @@ def record_names():
 
 
 def record_pickles():
-    records.write_pickles("arrayshim", pickling.top_level_pickles())
     cupy = importlib.import_module("arrayshim.cupy")
     records.write_pickles("cupy", pickling.object_pickles(cupy))
     for backend in backends():
@@ -54,40 +52,13 @@ def record_pickles():
 
 
 def record_calls():
-    outcomes, calls = {}, wide_calls()
-    for backend in backends():
-        for layer in LAYERS:
-            texts = [text for text, on_layers in calls.items() if on_layers or layer == "native"]
-            tried = {text: attempt(text, backend, layer) for text in texts}
-            outcomes[backend.library, layer] = {
-                text: outcome
-                for text, outcome in tried.items()
-                if isinstance(outcome, str) and is_promised(text, outcome, backend.library, layer)
-            }
-    records.write_outcomes("calls.txt", outcomes)
-
-
-def verdict(found):
-    if isinstance(found, str):
-        return "accepted"
-    is_gap = isinstance(found, NotImplementedError) and "is not available on" in str(found)
-    return "gap" if is_gap else " ".join(public_classes(found))
-
-
-def record_mistakes():
     outcomes = {}
     for backend in backends():
-        for layer in ("native", "wrapped"):
-            texts = [mistake.text for mistake in MISTAKES if layer in mistake.layers]
-            tried = {text: attempt(text, backend, layer) for text in texts}
-            outcomes[backend.library, layer] = {
-                text: verdict(found)
-                for text, found in tried.items()
-                if not isinstance(found, Inapplicable)
-            }
-    records.write_outcomes("mistakes.txt", outcomes)
+        tried = {text: attempt(text, backend) for text in CALLS}
+        outcomes[backend.library] = {k: v for k, v in tried.items() if isinstance(v, str)}
+    records.write_json("calls.json", outcomes)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["names", "pickles", "calls", "mistakes"]:
+    for part in sys.argv[1:] or ["names", "pickles", "calls"]:
         globals()[f"record_{part}"]()

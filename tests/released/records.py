@@ -1,6 +1,5 @@
 """The files in `tests/data/released`, read and written."""
 
-import functools
 import importlib
 import json
 import lzma
@@ -10,16 +9,8 @@ import pytest
 
 from tests.harness import DATA
 
-from .expressions import LAYERS
-
 FOLDER = DATA / "released"
-CODES = {"numpy": "n", "torch": "p", "jax": "j", "tensorflow": "t"}
-CODES |= {"mlx": "m", "dask": "d", "ndonnx": "o"}
-_HEADER = f"""\
-# Written by tests/released/record.py. Under each call, a line for each outcome gives the backends
-# that had it, as {"/".join(LAYERS)}. A wrapped namespace's arrays are wrapped.
-# {", ".join(f"{code}: {library}" for library, code in CODES.items())}
-"""
+LIBRARIES = ("numpy", "torch", "jax", "tensorflow", "mlx", "dask", "ndonnx")
 
 
 def read_json(name):
@@ -35,35 +26,6 @@ def write_json(name, content):
         for section, entries in content.items()
     ]
     (FOLDER / name).write_text("{\n" + ",\n".join(sections) + "\n}\n")
-
-
-@functools.cache
-def read_outcomes(name):
-    """(library, layer) -> call text -> outcome."""
-    outcomes = {(library, layer): {} for library in CODES for layer in LAYERS}
-    for line in (FOLDER / name).read_text().splitlines():
-        if not line.startswith(" "):
-            text = line
-            continue
-        where, outcome = line.split(maxsplit=1)
-        for layer, codes in zip(LAYERS, where.split("/"), strict=True):
-            for library in (library for library, code in CODES.items() if code in codes):
-                outcomes[library, layer][text] = outcome
-    return outcomes
-
-
-def write_outcomes(name, outcomes):
-    lines = []
-    for text in sorted({text for by_text in outcomes.values() for text in by_text}):
-        lines.append(text)
-        here = {place: by_text[text] for place, by_text in outcomes.items() if text in by_text}
-        for outcome in dict.fromkeys(here.values()):
-            where = [
-                "".join(code for lib, code in CODES.items() if here.get((lib, layer)) == outcome)
-                for layer in LAYERS
-            ]
-            lines.append(f" {'/'.join(where)} {outcome}")
-    (FOLDER / name).write_text(_HEADER + "\n".join(lines) + "\n")
 
 
 def read_pickles(library):

@@ -147,9 +147,12 @@ def test_masked_arrays_keep_their_mask_where_numpy_keeps_it(backend, xp):
 
         try:
             right = outputs(one.call.run(np, *arguments(backend, one, masked)))
-            got = outputs(one.call.run(xp, *arguments(backend, one, masked)))
-        except Exception:  # NumPy sets no example, or we refuse
+        except (AttributeError, TypeError, ValueError, np.ma.MaskError):  # NumPy sets no example
             return None
+        try:
+            got = outputs(one.call.run(xp, *arguments(backend, one, masked)))
+        except TypeError as error:
+            return None if "mask" in str(error) else f"{one} raised {error!r}"
         for ours, theirs in zip(got, right, strict=True):
             if np.ma.is_masked(theirs) and not keeps_mask(ours, np.ma.getmaskarray(theirs)):
                 return f"{one} lost the mask"

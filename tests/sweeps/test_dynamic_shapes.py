@@ -1,6 +1,7 @@
 """Functions traced at one size and run at another."""
 
 import functools
+import re
 
 import numpy as np
 import pytest
@@ -124,8 +125,9 @@ def shapeless_verdict(backend, probe):
     pair = cases_at(text, dtype, *((WIDE, WIDER) if sizes == "wide" else (SMALL, LARGER)))
     try:
         (got,) = rerun(backend, getattr(dynamic, tracer), [pair])
-    except Exception:
-        return None
+    except (ValueError, RuntimeError) as error:
+        is_refusal = re.search("cannot infer output shapes|[Ss]hapeless|eval", str(error))
+        return None if is_refusal else f"{probe} {describe(error)}"
     right = reference(pair[1])
     if sizes == "wide" and all(
         a.shape == b.shape and np.allclose(a, b, 1e-3, 1e-3)
@@ -194,12 +196,14 @@ def test_symbolic_sizes_under_dynamic_compile(backend, long):
 
 @pytest.mark.library("tensorflow")
 def test_shape_mistakes_raise_when_sizes_are_unknown(backend, xp):
+    kinds = pytest.importorskip("tensorflow").errors.InvalidArgumentError, IndexError, ValueError
+
     def verdict(text):
         arrays = operands(backend.array)
         compute = functools.partial(
             dynamic.with_unknown_sizes, text, arrays, identity, identity, xp=xp
         )
-        return refusal_verdict(backend, text, compute)
+        return refusal_verdict(backend, text, compute, kinds)
 
     def identity(x):
         return x

@@ -61,7 +61,8 @@ def test_indexing_mistakes_raise_when_sizes_are_unknown(backend):
         *["two[2]", "two[-3]", "two[2] = 0; two", "wide[0, 3]", "two[pair + 2]", "two[pair - 3]"],
         "tall @= wide; tall",
     ]
-    verdicts = [refusal_verdict(backend, text, computation(text)) for text in texts]
+    kinds = pytest.importorskip("tensorflow").errors.InvalidArgumentError, IndexError, ValueError
+    verdicts = [refusal_verdict(backend, text, computation(text), kinds) for text in texts]
     right = "three[mask] = two * 5; three"
     assert_all_hold([*verdicts, value_verdict(backend, right, computation(right), [5, 1, 5])])
 

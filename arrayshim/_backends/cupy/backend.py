@@ -25,9 +25,6 @@ class CuPyBackend(Backend):
     own_views = ("forward", "reversed")
     unchecked = ("floor_divide", "pow", "remainder", "take", "take_along_axis")
 
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
-
     def devices(self) -> tuple[Device, ...]:
         try:
             count = cp.cuda.runtime.getDeviceCount()

@@ -16,7 +16,7 @@ import cupy as cp
 import cupyx
 
 from ..._core.shapes import broadcast_shapes
-from ..._core.types import EigResult, Native, TensorAxes
+from ..._core.types import EigResult, Native
 from .backend import declare, dtypes
 
 declare.native(compat, "matmul matrix_transpose")
@@ -39,9 +39,7 @@ _SOLVED = "cholesky eigh eigvalsh inv matrix_power pinv qr svd svdvals"
 declare.overrides(**{name: _raising(getattr(compat.linalg, name)) for name in _SOLVED.split()})
 
 
-@declare.override
-def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
-    return declare.checked.tensordot(x1, x2, axes=axes)
+declare.own_arguments("tensordot", "axes")
 
 
 @declare.kernel

@@ -7,7 +7,7 @@ from typing import Any
 import array_api_compat.cupy as compat
 import cupy as cp
 
-from ..._core.types import Native, Scalar, Shape
+from ..._core.types import Native
 from .backend import declare, portable
 
 declare.native(
@@ -25,9 +25,7 @@ def repeat(x: Native, repeats: int | Native, /, axis: int | None = None) -> Nati
     return x.repeat(repeats, axis)
 
 
-@declare.override
-def reshape(x: Native, /, shape: Shape, order: str = "C", *, copy: bool | None = None) -> Native:
-    return cp.reshape(x, shape, order, copy=copy)
+declare.native(cp, "reshape")
 
 
 @declare.override
@@ -43,11 +41,7 @@ def sort(
 # unsigned 0.
 
 
-@declare.override
-def searchsorted(
-    x1: Native, x2: Native | Scalar, /, side: Any = "left", sorter: Native | None = None
-) -> Native:
-    return declare.checked.searchsorted(x1, x2, side=side, sorter=sorter)
+declare.own_arguments("searchsorted", "side sorter")
 
 
 @declare.kernel

@@ -73,8 +73,9 @@ def _arg_reduction(name: str, extreme: Callable[..., Native]) -> Callable[..., N
     ) -> Native:
         if x.dtype not in dtypes.real_floating:
             return own(x, axis, keepdims=keepdims, **kwargs)
-        # CuPy starts `max` and `min` from an infinity, but these two from CUB's finite limit
-        # (cupy/cupy#7424), and of several NaNs it finds any one.
+        # CuPy starts `max` and `min` from an infinity, but these two from CUB's finite limit,
+        # and of several NaNs it finds any one.
+        # https://github.com/cupy/cupy/issues/7424
         found = (x == extreme(x, axis, keepdims=True)) | cp.isnan(x)
         return cp.argmax(found, axis, keepdims=keepdims, **kwargs)
 

@@ -145,6 +145,6 @@ class DaskBackend(HostBackend):
 
 
 backend = DaskBackend(LIBRARY.our_namespace)
-declare = Declarations(backend)
+declare = Declarations(backend, diagnoses=True)
 portable = Portable(backend)
 as_array, checked, dtypes, xp = backend.as_array, declare.checked, backend.dtypes, backend.xp

@@ -10,13 +10,13 @@ from typing import Any, Literal
 import dask.array as da
 import numpy as np
 
+from ..._assembly.own_arguments import own_keywords, passing
 from ..._core.dispatch import is_wrapped
 from ..._core.lattice import SCALAR_RANK
 from ..._core.types import (
     Device,
     DType,
     Native,
-    Scalar,
     Size,
 )
 from ..numpy.namespace import xp as eager
@@ -28,29 +28,18 @@ from .chunks import (
     shape_of,
     task_name,
 )
-from .keywords import dasks_keywords, passing
+
+declare.own_arguments("arange empty empty_like eye full_like ones ones_like", to_kernels=True)
+declare.own_arguments("zeros zeros_like", to_kernels=True)
+declare.own_arguments("tril triu", "k")
 
 # Ranges
-
-
-@declare.override
-def arange(
-    start: float,
-    /,
-    stop: float | None = None,
-    step: float = 1,
-    *,
-    dtype: DType | None = None,
-    device: Device | None = None,
-    **kwargs: Any,
-) -> Native:
-    return passing(kwargs, checked.arange, start, stop, step, dtype=dtype, device=device)
 
 
 @declare.kernel
 def _count(length: Size, dtype: DType, device: Device | None) -> Native:
     # Given other bounds, Dask rounds its way to wrong lengths for the blocks.
-    keywords = dasks_keywords()
+    keywords = own_keywords()
     chunks = automatic((length,), dtype, keywords.pop("chunks", "auto"))
     return da.arange(length, dtype=dtype, chunks=chunks, **keywords)
 
@@ -118,14 +107,10 @@ def asarray(
     holds_dask = _holds_dask(obj)
     if copy is False or (holds_dask and not isinstance(obj, list | tuple)):
         return checked.asarray(obj, dtype=dtype, device=device, copy=copy)
-    try:
-        backend.require_cpu(device)
-        if holds_dask:  # NumPy would compute each one
-            return xp.stack([asarray(item, dtype=dtype) for item in obj])
-        host = eager.asarray(obj, dtype=dtype)
-    except Exception as error:
-        declare.explain("asarray", error, obj, dtype=dtype, device=device)
-        raise
+    backend.require_cpu(device)
+    if holds_dask:  # NumPy would compute each one
+        return xp.stack([asarray(item, dtype=dtype) for item in obj])
+    host = eager.asarray(obj, dtype=dtype)
     chunks = automatic(host.shape, host.dtype, kwargs.pop("chunks", "auto"))
     return da.from_array(host, chunks=chunks, **kwargs)  # which copies
 
@@ -166,7 +151,7 @@ def _full(sizes: tuple[Size, ...], value: Any, dtype: DType, device: Device | No
         return xp.broadcast_to(value, sizes)
     if None in sizes:
         raise TypeError("It needs known sizes. The functions named *_like take unknown ones.")
-    keywords = dasks_keywords()
+    keywords = own_keywords()
     chunks = automatic(sizes, dtype, keywords.pop("chunks", "auto"))
     if backend.owns(value):
         return da.broadcast_to(value, sizes, chunks=chunks)
@@ -175,22 +160,9 @@ def _full(sizes: tuple[Size, ...], value: Any, dtype: DType, device: Device | No
     return da.full(sizes, value[()], dtype=value.dtype, chunks=chunks, **keywords)
 
 
-@declare.override
-def full_like(
-    x: Native,
-    /,
-    fill_value: Scalar,
-    *,
-    dtype: DType | None = None,
-    device: Device | None = None,
-    **kwargs: Any,
-) -> Native:
-    return passing(kwargs, checked.full_like, x, fill_value, dtype=dtype, device=device)
-
-
 @declare.kernel
 def _full_like(x: Native, value: Any, dtype: DType, device: Device | None) -> Native:
-    keywords = dasks_keywords()
+    keywords = own_keywords()
     if (shape := keywords.pop("shape", None)) is not None:
         return full(shape, value, dtype=dtype, device=device, **keywords)
     if None not in shape_of(x):
@@ -198,34 +170,6 @@ def _full_like(x: Native, value: Any, dtype: DType, device: Device | None) -> Na
     return elementwise(
         tasks._filled_like, x, asarray(value, dtype=dtype, device=device), dtype=dtype
     )
-
-
-def _constant(name: str) -> Callable[..., Native]:
-    def function(
-        shape: int | tuple[int, ...],
-        *,
-        dtype: DType | None = None,
-        device: Device | None = None,
-        **kwargs: Any,
-    ) -> Native:
-        return passing(kwargs, getattr(checked, name), shape, dtype=dtype, device=device)
-
-    return function
-
-
-def _constant_like(name: str) -> Callable[..., Native]:
-    def function(
-        x: Native, /, *, dtype: DType | None = None, device: Device | None = None, **kwargs: Any
-    ) -> Native:
-        return passing(kwargs, getattr(checked, name), x, dtype=dtype, device=device)
-
-    return function
-
-
-declare.overrides(**{name: _constant(name) for name in ("empty", "ones", "zeros")})
-declare.overrides(
-    **{name: _constant_like(name) for name in ("empty_like", "ones_like", "zeros_like")}
-)
 
 
 # Matrices and grids
@@ -242,30 +186,6 @@ declare.kernels(
     _tril=functools.partial(_with_indices, tasks._tril),
     _triu=functools.partial(_with_indices, tasks._triu),
 )
-
-
-@declare.override
-def tril(x: Native, /, k: int = 0) -> Native:
-    return checked.tril(x, k=k)
-
-
-@declare.override
-def triu(x: Native, /, k: int = 0) -> Native:
-    return checked.triu(x, k=k)
-
-
-@declare.override
-def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
-    *,
-    k: int = 0,
-    dtype: DType | None = None,
-    device: Device | None = None,
-    **kwargs: Any,
-) -> Native:
-    return passing(kwargs, checked.eye, n_rows, n_cols, k=k, dtype=dtype, device=device)
 
 
 @declare.kernel

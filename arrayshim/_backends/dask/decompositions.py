@@ -9,9 +9,9 @@ from typing import Any, Literal
 import dask.array as da
 import numpy as np
 
+from ..._assembly.own_arguments import own_keywords, passing
 from ..._core.types import (
     Native,
-    QRResult,
 )
 from ..numpy.namespace import xp as eager
 from . import tasks
@@ -25,7 +25,6 @@ from .chunks import (
     tidy,
     with_chunks,
 )
-from .keywords import dasks_keywords, passing
 
 
 def _on_matrices(kernel: Callable[..., Any], x: Native, *cores: tuple[Any, ...]) -> list[Native]:
@@ -67,7 +66,7 @@ def cholesky(x: Native, /, *, upper: bool = False, lower: bool | None = None) ->
 
 @declare.kernel
 def _cholesky(x: Native) -> Native:
-    return _on_square("cholesky", (2,), x, **dasks_keywords())
+    return _on_square("cholesky", (2,), x, **own_keywords())
 
 
 def _is_tall(x: Native) -> bool:
@@ -99,9 +98,7 @@ def _sizes(x: Native) -> tuple[Any, Any, Any]:
     return rows, columns, None if rows is None or columns is None else min(rows, columns)
 
 
-@declare.override
-def qr(x: Native, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
-    return checked.linalg.qr(x, mode=mode)
+declare.own_arguments("qr", "mode")
 
 
 @declare.kernel

@@ -30,43 +30,27 @@ def _map(name: str, *operands: Any) -> Native:
     if len(scalars) == len(operands):
         del scalars[0]
     kernel = functools.partial(tasks._with_scalars, getattr(eager, name), scalars)
-    try:
-        arrays = [as_array(x) for i, x in enumerate(operands) if i not in scalars]
-        # NumPy refuses bad dtypes and integers out of range even without elements.
-        with np.errstate(all="ignore"):
-            dtype = kernel(*[np.empty(0, x.dtype) for x in arrays]).dtype
-        return elementwise(kernel, *arrays, dtype=dtype, name=name)
-    except Exception as error:
-        declare.explain(name, error, *operands)
-        raise
+    arrays = [as_array(x) for i, x in enumerate(operands) if i not in scalars]
+    # NumPy refuses bad dtypes and integers out of range even without elements.
+    with np.errstate(all="ignore"):
+        dtype = kernel(*[np.empty(0, x.dtype) for x in arrays]).dtype
+    return elementwise(kernel, *arrays, dtype=dtype, name=name)
 
 
 def _dasks_own(name: str) -> Any:
     """For `out=`, `where=` and the like. Dask has only NumPy's older names."""
-    return getattr(da, name, None) or getattr(da, getattr(np, name).__name__)
+    return lambda *args, **kwargs: getattr(
+        da, name if hasattr(da, name) else getattr(np, name).__name__
+    )(*args, **kwargs)
 
 
-def _unary(name: str) -> Callable[..., Native]:
-    def function(x: Native, /, *args: Any, **kwargs: Any) -> Native:
-        return _dasks_own(name)(x, *args, **kwargs) if args or kwargs else _map(name, x)
-
-    return function
+def _mapping(name: str) -> Callable[..., Native]:
+    return lambda *operands: _map(name, *operands)
 
 
-def _binary(name: str) -> Callable[..., Native]:
-    def function(x1: Native | Scalar, x2: Native | Scalar, /, **kwargs: Any) -> Native:
-        return _dasks_own(name)(x1, x2, **kwargs) if kwargs else _map(name, x1, x2)
-
-    return function
-
-
-declare.overrides(
-    **{
-        name: (_unary if len(definition.operands) == 1 else _binary)(name)
-        for name, definition in DEFINITIONS.items()
-        if definition.elementwise
-    }
-)
+_NAMES = [name for name, definition in DEFINITIONS.items() if definition.elementwise]
+declare.overrides(**{name: _mapping(name) for name in _NAMES})
+declare.own_arguments(" ".join(_NAMES), own=_dasks_own)
 
 
 @declare.override

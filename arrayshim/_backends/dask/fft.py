@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..._assembly.own_arguments import own_keywords
 from ..._core.types import (
     Device,
     DType,
@@ -14,70 +14,16 @@ from ..._core.types import (
     Norm,
     Size,
 )
-from .backend import checked, declare, portable, xp
+from .backend import declare, portable, xp
 from .blocks import along_whole
 from .chunks import (
     known,
 )
-from .keywords import dasks_keywords, passing
 
-
-def _along(name: str) -> Callable[..., Native]:
-    def function(
-        x: Native, /, n: int | None = None, axis: int = -1, norm: Norm | None = "backward"
-    ) -> Native:
-        return getattr(checked.fft, name)(
-            x, n=n, axis=axis, norm="backward" if norm is None else norm
-        )
-
-    return function
-
-
-def _over(name: str) -> Callable[..., Native]:
-    def function(
-        x: Native,
-        /,
-        s: Sequence[int] | None = None,
-        axes: Sequence[int] | None = None,
-        norm: Norm | None = "backward",
-    ) -> Native:
-        return getattr(checked.fft, name)(
-            x, s=s, axes=axes, norm="backward" if norm is None else norm
-        )
-
-    return function
-
-
-def _shifting(name: str) -> Callable[..., Native]:
-    def function(x: Native, /, axes: int | Sequence[int] | None = None) -> Native:
-        return getattr(checked.fft, name)(x, axes=axes)
-
-    return function
-
-
-def _in_chunks(name: str) -> Callable[..., Native]:
-    def function(
-        n: int,
-        /,
-        d: float = 1.0,
-        *,
-        dtype: DType | None = None,
-        device: Device | None = None,
-        chunks: object = "auto",
-    ) -> Native:
-        return passing(
-            {"chunks": chunks}, getattr(checked.fft, name), n, d=d, dtype=dtype, device=device
-        )
-
-    return function
-
-
-declare.overrides(
-    **{name: _along(name) for name in ("fft", "hfft", "ifft", "ihfft", "irfft", "rfft")},
-    **{name: _over(name) for name in ("fftn", "ifftn", "irfftn", "rfftn")},
-    **{name: _shifting(name) for name in ("fftshift", "ifftshift")},
-    **{name: _in_chunks(name) for name in ("fftfreq", "rfftfreq")},
-)
+declare.own_arguments("fft hfft ifft ihfft irfft rfft", "n axis norm")
+declare.own_arguments("fftn ifftn irfftn rfftn", "s axes norm")
+declare.own_arguments("fftshift ifftshift", "axes")
+declare.own_arguments("fftfreq rfftfreq", "d", to_kernels=True)
 
 
 @declare.kernel
@@ -101,7 +47,7 @@ def _shift(x: Native, axes: tuple[int, ...], direction: int) -> Native:
 
 @declare.kernel
 def _frequencies(n: int, d: float, dtype: DType, device: Device | None, one_sided: bool) -> Native:
-    cycles = xp.arange(n // 2 + 1 if one_sided else n, **dasks_keywords())
+    cycles = xp.arange(n // 2 + 1 if one_sided else n, **own_keywords())
     if not one_sided:
         cycles = xp.where(xp.less(cycles, (n + 1) // 2), cycles, xp.subtract(cycles, n))
     return portable.cast(xp.multiply(cycles, 1.0 / (n * d)), dtype)

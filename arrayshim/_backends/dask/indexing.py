@@ -19,11 +19,7 @@ from .selection import as_indices, taken
 
 def _with_indices(name: str, x: Native, indices: Any, axis: int | None) -> Native:
     """As in indexing, an empty list will do, and other dtypes also raise IndexError."""
-    try:
-        indices = as_indices(xp, as_array(indices))
-    except IndexError as error:
-        declare.explain(name, error, x, indices, axis=axis)
-        raise
+    indices = as_indices(xp, as_array(indices))
     return getattr(checked, name)(x, indices, axis=axis)
 
 
@@ -42,6 +38,7 @@ declare.kernels(_take=functools.partial(taken, xp))
 
 @declare.kernel
 def _take_along_axis(x: Native, indices: Native, axis: int) -> Native:
+    # https://github.com/dask/dask/issues/3663
     labels = range(x.ndim)
     operands = (x, [WHOLE if a == axis else a for a in labels]), (indices, labels)
     kernel = functools.partial(eager.take_along_axis, axis=axis)

@@ -25,6 +25,8 @@ from .reduction import in_steps, tree
 
 _portable_norm = declare.default("_vector_norm")
 
+declare.own_arguments("solve", own=lambda name: da.linalg.solve)
+
 
 @declare.kernel
 def _cross(x1: Native, x2: Native, axis: int) -> Native:
@@ -48,9 +50,7 @@ def _diagonal(x: Native, offset: int) -> Native:
 
 
 @declare.override
-def solve(x1: Native, x2: Native, /, *args: Any, **kwargs: Any) -> Native:
-    if args or kwargs:
-        return da.linalg.solve(x1, x2, *args, **kwargs)
+def solve(x1: Native, x2: Native, /) -> Native:
     # As in NumPy, integers of any size count as float64.
     return checked.linalg.solve(*[portable.floating(as_array(x)) for x in (x1, x2)])
 

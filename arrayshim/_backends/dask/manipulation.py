@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import dask.array as da
 import numpy as np
 
+from ..._assembly.own_arguments import own_keywords, passing
 from ..._core.shapes import along
 from ..._core.types import (
     Axes,
@@ -31,11 +31,16 @@ from .chunks import (
     task_name,
     tidy,
 )
-from .keywords import dasks_keywords, passing
 from .selection import sliced
 
 Sizes = tuple[Size, ...]
 _roll_by_slices = declare.default("_roll")
+
+declare.own_arguments("broadcast_arrays broadcast_to", own=functools.partial(getattr, da))
+declare.own_arguments("concat", "axis", own=lambda name: da.concatenate)
+declare.own_arguments("stack", "axis", own=lambda name: da.stack)
+declare.own_arguments("flip repeat", "axis")
+declare.own_arguments("moveaxis", own=lambda name: da.moveaxis)
 
 
 # Broadcasting
@@ -46,13 +51,6 @@ def broadcast_shapes(*shapes: tuple[int | None, ...]) -> tuple[int | None, ...]:
     return checked.broadcast_shapes(*[tuple(map(known, shape)) for shape in shapes])
 
 
-@declare.override
-def broadcast_arrays(*arrays: Native, **kwargs: Any) -> tuple[Native, ...]:
-    if kwargs:
-        return tuple(da.broadcast_arrays(*arrays, **kwargs))
-    return checked.broadcast_arrays(*arrays)
-
-
 @declare.kernel
 def _broadcast_arrays(arrays: list[Native], shape: Sizes) -> tuple[Native, ...]:
     if not any(None in shape_of(x) for x in arrays):
@@ -61,13 +59,6 @@ def _broadcast_arrays(arrays: list[Native], shape: Sizes) -> tuple[Native, ...]:
         elementwise(functools.partial(tasks._broadcast_block, i), *arrays, dtype=x.dtype)
         for i, x in enumerate(arrays)
     )
-
-
-@declare.override
-def broadcast_to(x: Native, /, shape: tuple[Any, ...], *args: Any, **kwargs: Any) -> Native:
-    if args or kwargs:
-        return da.broadcast_to(x, shape, *args, **kwargs)
-    return checked.broadcast_to(x, shape)
 
 
 @declare.kernel
@@ -82,20 +73,6 @@ def _broadcast_to(x: Native, sizes: Sizes) -> Native:
 
 
 # Joining and splitting
-
-
-def _joining(name: str, dasks_own: Callable[..., Native]) -> Callable[..., Native]:
-    def function(
-        arrays: Sequence[Native], /, axis: int | None = 0, *args: Any, **kwargs: Any
-    ) -> Native:
-        if args or kwargs:
-            return dasks_own(arrays, axis, *args, **kwargs)
-        return getattr(checked, name)(arrays, axis=axis)
-
-    return function
-
-
-declare.overrides(concat=_joining("concat", da.concatenate), stack=_joining("stack", da.stack))
 
 
 @declare.kernel
@@ -173,13 +150,6 @@ def _permute_dims(x: Native, axes: tuple[int, ...]) -> Native:
 
 
 @declare.override
-def moveaxis(
-    x: Native, /, source: int | tuple[int, ...], destination: int | tuple[int, ...]
-) -> Native:
-    return checked.moveaxis(x, source, destination)
-
-
-@declare.override
 def reshape(
     x: Native, /, shape: tuple[Any, ...], *, copy: bool | None = None, **kwargs: Any
 ) -> Native:
@@ -216,18 +186,13 @@ def _reshape(x: Native, sizes: Sizes, copy: bool | None) -> Native:
     # Dask mishandles axes of size 1, and can only merge or split the others.
     x, plain = xp.squeeze(x, _ones(x.shape)), tuple([size for size in sizes if size != 1])
     try:
-        x = da.reshape(x, plain, **dasks_keywords())
+        x = da.reshape(x, plain, **own_keywords())
     except NotImplementedError:
-        x = da.reshape(da.reshape(x, (-1,)), plain, **dasks_keywords())
+        x = da.reshape(da.reshape(x, (-1,)), plain, **own_keywords())
     return xp.expand_dims(x, _ones(sizes))
 
 
 # Order and repetition
-
-
-@declare.override
-def flip(x: Native, /, axis: Axes = None) -> Native:
-    return checked.flip(x, axis=axis)
 
 
 @declare.kernel
@@ -249,11 +214,6 @@ def _roll(x: Native, shift: Size, axis: int) -> Native:
     if size and x.numblocks[axis] > 1:
         return _roll_by_slices(x, shift, axis)
     return along_whole(functools.partial(np.roll, shift=shift, axis=axis), x, {axis: size})
-
-
-@declare.override
-def repeat(x: Native, /, repeats: int | Native, axis: int | None = None) -> Native:
-    return checked.repeat(x, repeats, axis=axis)
 
 
 @declare.kernel

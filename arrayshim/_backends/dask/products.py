@@ -13,7 +13,6 @@ import numpy as np
 
 from ..._core.types import (
     Native,
-    TensorAxes,
 )
 from ..numpy.namespace import xp as eager
 from . import tasks
@@ -49,11 +48,8 @@ def _contract(
 
 @declare.override
 def matrix_transpose(x: Native, /) -> Native:
-    try:  # on Dask, too few axes raise an error that is an IndexError too
-        return checked.moveaxis(x, -2, -1)
-    except Exception as error:
-        declare.explain("matrix_transpose", error, x)
-        raise
+    # On Dask, too few axes raise an error that is an IndexError too.
+    return checked.moveaxis(x, -2, -1)
 
 
 @declare.kernel
@@ -65,9 +61,7 @@ def _matmul(x1: Native, x2: Native) -> Native:
     return _contract(eager.matmul, result, x1, labels1, x2, labels2)
 
 
-@declare.override
-def tensordot(x1: Native, x2: Native, /, axes: TensorAxes = 2) -> Native:
-    return checked.tensordot(x1, x2, axes=axes)
+declare.own_arguments("tensordot", "axes")
 
 
 @declare.kernel

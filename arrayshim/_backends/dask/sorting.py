@@ -79,16 +79,13 @@ def searchsorted(
     side: Literal["left", "right"] = "left",
     sorter: Native | None = None,
 ) -> Native:
-    try:  # as in `take`
-        sorter = None if sorter is None else as_indices(xp, as_array(sorter))
-    except IndexError as error:
-        declare.explain("searchsorted", error, x1, x2, side=side, sorter=sorter)
-        raise
+    sorter = None if sorter is None else as_indices(xp, as_array(sorter))
     return checked.searchsorted(x1, _operand(x2), side=side, sorter=sorter)
 
 
 @declare.kernel
 def _searchsorted(x1: Native, x2: Native, side: str) -> Native:
+    # https://github.com/dask/dask/issues/7696
     x1, x2 = tidy(x1), tidy(x2)
     if has_many_pairs(x2, x1, 0):
         lasts = blockwise(tasks._last, [0], (x1, [0]), dtype=x1.dtype, chunks={0: np.nan})

@@ -41,38 +41,9 @@ _diff_by_slices = declare.default("_diff")
 # Dask's wider calls
 
 
-def _dasks_own(name: str, x: Native, *args: Any, keepdims: bool, **kwargs: Any) -> Native:
-    if keepdims:  # otherwise it may be among the positional arguments
-        kwargs["keepdims"] = True
-    return getattr(da, name)(tidy(as_array(x)), *args, **kwargs)  # an empty block makes `var` NaN
-
-
-def _reduction(name: str) -> Callable[..., Native]:
-    def function(
-        x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
-    ) -> Native:
-        if args or kwargs:
-            return _dasks_own(name, x, axis, *args, keepdims=keepdims, **kwargs)
-        return getattr(checked, name)(x, axis=axis, keepdims=keepdims)
-
-    return function
-
-
-def _accumulation(name: str) -> Callable[..., Native]:
-    def function(
-        x: Native,
-        /,
-        axis: Axes = None,
-        dtype: DType | None = None,
-        *args: Any,
-        keepdims: bool = False,
-        **kwargs: Any,
-    ) -> Native:
-        if args or kwargs:
-            return _dasks_own(name, x, axis, dtype, *args, keepdims=keepdims, **kwargs)
-        return getattr(checked, name)(x, axis=axis, dtype=dtype, keepdims=keepdims)
-
-    return function
+def _dasks_own(name: str) -> Callable[..., Native]:
+    own = getattr(da, name)  # an empty block would make its `var` NaN
+    return lambda x, *args, **kwargs: own(tidy(as_array(x)), *args, **kwargs)
 
 
 def _spread(name: str) -> Callable[..., Native]:
@@ -94,15 +65,15 @@ def _spread(name: str) -> Callable[..., Native]:
             result = function(x, axis, correction=correction, keepdims=keepdims)
             result = xp.asarray(result, dtype=kwargs.get("dtype"))
         else:
-            result = _dasks_own(name, x, axis, keepdims=keepdims, ddof=correction, **kwargs)
+            result = _dasks_own(name)(x, axis, keepdims=keepdims, ddof=correction, **kwargs)
         return da.core.handle_out(out, result)
 
     return function
 
 
-_REDUCTIONS = "all any argmax argmin count_nonzero max mean min"
-declare.overrides(**{name: _reduction(name) for name in _REDUCTIONS.split()})
-declare.overrides(**{name: _accumulation(name) for name in ("prod", "sum")})
+declare.own_arguments("all any argmax argmin count_nonzero max mean min", "axis", own=_dasks_own)
+declare.own_arguments("prod sum", "axis dtype", own=_dasks_own)
+declare.own_arguments("diff", "n axis prepend append")
 declare.overrides(**{name: _spread(name) for name in ("std", "var")})
 
 
@@ -237,18 +208,6 @@ declare.kernels(
     _cumulative_prod=functools.partial(scan, np.multiply),
     _cumulative_sum=functools.partial(scan, np.add),
 )
-
-
-@declare.override
-def diff(
-    x: Native,
-    /,
-    n: int = 1,
-    axis: int = -1,
-    prepend: Native | None = None,
-    append: Native | None = None,
-) -> Native:
-    return checked.diff(x, axis=axis, n=n, prepend=prepend, append=append)
 
 
 @declare.kernel

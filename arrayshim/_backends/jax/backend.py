@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import functools
 import math
 import operator
 from collections.abc import Callable
@@ -89,9 +88,6 @@ class JaxBackend(Backend):
 
     def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         return with_host_operands(self, name, function)
-
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        return (AttributeError,) if kind is TypeError else ()  # as for the `dtype` of a list
 
     def devices(self) -> tuple[Device, ...]:
         platforms = jax.config.jax_platforms  # if it is set, JAX refuses to name any other
@@ -268,11 +264,7 @@ def as_index(x: Any) -> Any:
     return x if dtype == index else x.astype(index)
 
 
-def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    return on_its_device(name, function, functools.partial(declare.explain, name))
-
-
 backend = JaxBackend(LIBRARY.our_namespace)
-declare: Declarations = Declarations(backend, around=_around)
+declare: Declarations = Declarations(backend, around=on_its_device, diagnoses=True)
 dtypes, portable = backend.dtypes, Scaling(backend)
 _WIDE_INTEGERS = dtypes.among("int64", "uint64")

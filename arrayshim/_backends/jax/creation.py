@@ -102,12 +102,8 @@ def linspace(
 ) -> Native:
     if type(start) is int or type(stop) is int:  # JAX takes none beyond its default dtype
         start, stop = [float(n) if type(n) is int else n for n in (start, stop)]
-    try:
-        require_possible(num)
-        return jnp.linspace(start, stop, num, endpoint, retstep, dtype, axis, device=device)
-    except Exception as error:
-        declare.explain("linspace", error, start, stop, num, dtype=dtype)
-        raise
+    require_possible(num)
+    return jnp.linspace(start, stop, num, endpoint, retstep, dtype, axis, device=device)
 
 
 # From other objects
@@ -164,26 +160,22 @@ def asarray(
     copy: bool | None = None,
     **kwargs: Any,
 ) -> Native:
-    try:
-        if isinstance(obj, jax.Array):
-            if dtype is None and device is None and not copy and not kwargs:
-                return obj
-            moved = device is not None and backend.device(obj) not in (None, device)
-            if copy is False and (moved or (dtype is not None and dtype != obj.dtype)):
-                raise ValueError("It needs a copy.")  # which JAX would make regardless
-            return jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
-        source, dtype = _source_and_dtype(obj, dtype)
-        if copy is False:
-            if type(obj) in SCALAR_RANK or not isinstance(source, np.ndarray):
-                return declare.checked.asarray(obj, copy=False)
-            return _shared(obj, source, dtype, device)
-        x = jnp.asarray(source, dtype, order, device=device, copy=copy, **kwargs)
-        if dtype is None and x.dtype is INT32 and isinstance(obj, list | tuple):
-            require_signed_fit(elements(obj))
-        return jax.lax.convert_element_type(x, x.dtype) if x.weak_type else x
-    except Exception as error:
-        declare.explain("asarray", error, obj, dtype=dtype, device=device, copy=copy)
-        raise
+    if isinstance(obj, jax.Array):
+        if dtype is None and device is None and not copy and not kwargs:
+            return obj
+        moved = device is not None and backend.device(obj) not in (None, device)
+        if copy is False and (moved or (dtype is not None and dtype != obj.dtype)):
+            raise ValueError("It needs a copy.")  # which JAX would make regardless
+        return jnp.asarray(obj, dtype, order, device=device, copy=copy, **kwargs)
+    source, dtype = _source_and_dtype(obj, dtype)
+    if copy is False:
+        if type(obj) in SCALAR_RANK or not isinstance(source, np.ndarray):
+            return declare.checked.asarray(obj, copy=False)
+        return _shared(obj, source, dtype, device)
+    x = jnp.asarray(source, dtype, order, device=device, copy=copy, **kwargs)
+    if dtype is None and x.dtype is INT32 and isinstance(obj, list | tuple):
+        require_signed_fit(elements(obj))
+    return jax.lax.convert_element_type(x, x.dtype) if x.weak_type else x
 
 
 @declare.kernel
@@ -209,15 +201,11 @@ def _host_view(x: Any) -> Any:
 def astype(
     x: Native, dtype: DType, /, *, copy: bool = True, device: Device | None = None
 ) -> Native:
-    try:
-        if x.dtype != dtype:  # the cast makes a new array anyway
-            return jnp.astype(x, dtype, device=device)
-        if not copy and device is None and not getattr(x, "weak_type", True):
-            return x
-        return jnp.astype(x, dtype, copy=copy, device=device)
-    except Exception as error:
-        declare.explain("astype", error, x, dtype)
-        raise
+    if x.dtype != dtype:  # the cast makes a new array anyway
+        return jnp.astype(x, dtype, device=device)
+    if not copy and device is None and not getattr(x, "weak_type", True):
+        return x
+    return jnp.astype(x, dtype, copy=copy, device=device)
 
 
 # One value throughout
@@ -233,12 +221,8 @@ def _of_shape(name: str) -> Callable[..., Native]:
         device: Device | None = None,
         **kwargs: Any,
     ) -> Native:
-        try:
-            require_possible(shape)
-            return own(shape, dtype, device=device, **kwargs)
-        except Exception as error:
-            declare.explain(name, error, shape, dtype=dtype)
-            raise
+        require_possible(shape)
+        return own(shape, dtype, device=device, **kwargs)
 
     return function
 
@@ -255,14 +239,10 @@ def full(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    try:
-        require_possible(shape)
-        is_on_host = type(fill_value) in SCALAR_RANK or isinstance(fill_value, _NUMPY_TYPES)
-        value, dtype = _source_and_dtype(fill_value, dtype) if is_on_host else (fill_value, dtype)
-        return jnp.full(shape, value, dtype, device=device, **kwargs)
-    except Exception as error:
-        declare.explain("full", error, shape, fill_value, dtype=dtype)
-        raise
+    require_possible(shape)
+    is_on_host = type(fill_value) in SCALAR_RANK or isinstance(fill_value, _NUMPY_TYPES)
+    value, dtype = _source_and_dtype(fill_value, dtype) if is_on_host else (fill_value, dtype)
+    return jnp.full(shape, value, dtype, device=device, **kwargs)
 
 
 @declare.override
@@ -276,13 +256,9 @@ def full_like(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    try:
-        dtype = x.dtype if dtype is None else dtype
-        value = on_host(fill_value, dtype) if type(fill_value) in SCALAR_RANK else fill_value
-        return jnp.full_like(x, value, dtype, shape, device=device, **kwargs)
-    except Exception as error:
-        declare.explain("full_like", error, x, fill_value, dtype=dtype)
-        raise
+    dtype = x.dtype if dtype is None else dtype
+    value = on_host(fill_value, dtype) if type(fill_value) in SCALAR_RANK else fill_value
+    return jnp.full_like(x, value, dtype, shape, device=device, **kwargs)
 
 
 # Matrices and grids
@@ -300,20 +276,12 @@ def eye(
     M: int | None = None,  # jax.numpy's name for `n_cols`
 ) -> Native:
     n_cols = M if n_cols is None else n_cols
-    try:
-        require_possible((n_rows, n_rows if n_cols is None else n_cols))
-        return jnp.eye(n_rows, n_cols, k, dtype, device=device)  # `k` may be traced
-    except Exception as error:
-        declare.explain("eye", error, n_rows, n_cols, dtype=dtype)
-        raise
+    require_possible((n_rows, n_rows if n_cols is None else n_cols))
+    return jnp.eye(n_rows, n_cols, k, dtype, device=device)  # `k` may be traced
 
 
 @declare.override
 def meshgrid(*arrays: Native, indexing: Any = "xy", **kwargs: Any) -> tuple[Native, ...]:
-    try:
-        if not kwargs.get("sparse"):
-            require_possible([x.size for x in arrays])
-        return tuple(jnp.meshgrid(*arrays, indexing=indexing, **kwargs))
-    except Exception as error:
-        declare.explain("meshgrid", error, *arrays, indexing=indexing)
-        raise
+    if not kwargs.get("sparse"):
+        require_possible([x.size for x in arrays])
+    return tuple(jnp.meshgrid(*arrays, indexing=indexing, **kwargs))

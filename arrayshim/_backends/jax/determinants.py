@@ -1,4 +1,7 @@
-"""Determinants. JAX's closed forms for small matrices cancel and overflow."""
+"""Determinants. JAX's closed forms for small matrices cancel and overflow.
+
+See https://github.com/jax-ml/jax/issues/39905
+"""
 
 from __future__ import annotations
 

@@ -9,7 +9,6 @@ from typing import Any
 import jax
 from jax.sharding import NamedSharding, PartitionSpec
 
-from ..._core.libraries import PACKAGE
 from ..._core.naming import named, with_methods_of
 from ..._core.types import Device, Native
 
@@ -72,23 +71,8 @@ def _is_placed(x: Native) -> bool:
     return isinstance(x, jax.core.Tracer) or x.committed
 
 
-def _explained(own: Function, explain: Function) -> Function:
-    def function(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return own(*args, **kwargs)
-        except Exception as error:
-            explain(error, *args, **kwargs)
-            raise
-
-    return function
-
-
-def on_its_device(name: str, own: Function, explain: Function) -> Function:
-    """`explain` gets what one of JAX's own functions raises, since it now counts as ours."""
+def on_its_device(name: str, own: Function) -> Function:
     for names, mended in ((_TAKE_A_DEVICE, _with_device), (_MAY_BE_CONSTANT, _following)):
         if name in names.split():
-            is_ours = (getattr(own, "__module__", None) or "").startswith(PACKAGE)
-            function = mended(own if is_ours else _explained(own, explain))
-            function = functools.wraps(own, updated=())(named(name, function))
-            return with_methods_of(own, function)
+            return with_methods_of(own, functools.wraps(own, updated=())(named(name, mended(own))))
     return own

@@ -53,13 +53,9 @@ def _binary(
     kernel = kernel or own
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        try:
-            if type(x2) is int:
-                return kernel(x1, integer(x2, x1))
-            return kernel(integer(x1, x2) if type(x1) is int else x1, x2)
-        except Exception as error:
-            declare.explain(name, error, x1, x2)
-            raise
+        if type(x2) is int:
+            return kernel(x1, integer(x2, x1))
+        return kernel(integer(x1, x2) if type(x1) is int else x1, x2)
 
     declare.overrides(**{name: with_methods_of(own, function)})
 
@@ -68,15 +64,11 @@ def _minding_signs(name: str, kernel: Function) -> None:
     """For a function that a uint32 which is read as negative would mislead."""
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        try:
-            if type(x2) is int:
-                return kernel(x1, _typed(x2, x1))
-            result = kernel(_typed(x1, x2) if type(x1) is int else x1, x2)
-            if result.dtype is INT32:
-                require_signed_fit((x1, x2))
-        except Exception as error:
-            declare.explain(name, error, x1, x2)
-            raise
+        if type(x2) is int:
+            return kernel(x1, _typed(x2, x1))
+        result = kernel(_typed(x1, x2) if type(x1) is int else x1, x2)
+        if result.dtype is INT32:
+            require_signed_fit((x1, x2))
         return result
 
     declare.overrides(**{name: with_methods_of(getattr(jnp, name), function)})
@@ -87,18 +79,14 @@ def _comparison(name: str) -> None:
     exact = as_one_call(name, functools.partial(compared, own))
 
     def function(x1: Native | Scalar, x2: Native | Scalar, /) -> Native:
-        try:
-            if type(x2) is int:
-                if dtypes.fits(x2, getattr(x1, "dtype", None)):
-                    return own(x1, _typed(x2, x1))
-            elif type(x1) is not int:
-                return exact(x1, x2)
-            elif dtypes.fits(x1, getattr(x2, "dtype", None)):
-                return own(_typed(x1, x2), x2)
-            return own(*portable.comparable(x1, x2))
-        except Exception as error:
-            declare.explain(name, error, x1, x2)
-            raise
+        if type(x2) is int:
+            if dtypes.fits(x2, getattr(x1, "dtype", None)):
+                return own(x1, _typed(x2, x1))
+        elif type(x1) is not int:
+            return exact(x1, x2)
+        elif dtypes.fits(x1, getattr(x2, "dtype", None)):
+            return own(_typed(x1, x2), x2)
+        return own(*portable.comparable(x1, x2))
 
     declare.overrides(**{name: function})
 
@@ -135,6 +123,7 @@ def _remainder(x1: Native, x2: Native) -> Native:
     own = jnp.remainder(x1, x2)
     if own.dtype not in dtypes.real_floating:
         return own
+    # https://github.com/jax-ml/jax/issues/40028
     return _floating.mend_remainder(own, jnp.astype(x2, own.dtype))
 
 
@@ -245,14 +234,9 @@ def _clip(x: Native, low: Any, high: Any) -> Native:
 def where(
     condition: Native, x1: Native | Scalar = None, x2: Native | Scalar = None, /, **kwargs: Any
 ) -> Native:
-    try:
-        if type(x2) is int:
-            return jnp.where(condition, x1, _typed(x2, x1), **kwargs)
-        result = jnp.where(condition, _typed(x1, x2) if type(x1) is int else x1, x2, **kwargs)
-        if x1 is not None and result.dtype is INT32:
-            require_signed_fit((x1, x2))
-        return result
-    except Exception as error:
-        if x1 is not None:  # alone, the condition asks for JAX's `nonzero`
-            declare.explain("where", error, condition, x1, x2)
-        raise
+    if type(x2) is int:
+        return jnp.where(condition, x1, _typed(x2, x1), **kwargs)
+    result = jnp.where(condition, _typed(x1, x2) if type(x1) is int else x1, x2, **kwargs)
+    if x1 is not None and result.dtype is INT32:
+        require_signed_fit((x1, x2))
+    return result

@@ -24,12 +24,8 @@ def _one_axis(name: str) -> Callable[..., Native]:
     def function(
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward"
     ) -> Native:
-        try:
-            require_possible(n)
-            return own(x, n, axis, _scaling(norm))
-        except Exception as error:
-            declare.explain(name, error, x, n=n, axis=axis, norm=norm or "backward")
-            raise
+        require_possible(n)
+        return own(x, n, axis, _scaling(norm))
 
     return function
 
@@ -44,15 +40,11 @@ def _several_axes(name: str) -> Callable[..., Native]:
         axes: Sequence[int] | None = None,
         norm: Norm = "backward",
     ) -> Native:
-        try:
-            sizes, chosen = sizes_and_axes(name, x.shape, s, axes)  # JAX refuses a size of -1
-            require_possible(sizes)
-            if not chosen and name in ("fftn", "ifftn"):  # JAX fails on a 0-d array
-                return x
-            return own(x, None if s is None else sizes, chosen, _scaling(norm))
-        except Exception as error:
-            declare.explain(name, error, x, s=s, axes=axes, norm=norm or "backward")
-            raise
+        sizes, chosen = sizes_and_axes(name, x.shape, s, axes)  # JAX refuses a size of -1
+        require_possible(sizes)
+        if not chosen and name in ("fftn", "ifftn"):  # JAX fails on a 0-d array
+            return x
+        return own(x, None if s is None else sizes, chosen, _scaling(norm))
 
     return function
 

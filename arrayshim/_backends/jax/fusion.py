@@ -3,6 +3,10 @@
 On the CPU it hands a large sum, maximum or minimum to YNNPACK, along with the operations before
 and after it. There `maximum` loses NaN, `exp` overflows early, and a wide matrix product is
 misread. A traced array may be large whatever its shape, since `vmap` can add an axis later.
+
+See https://github.com/jax-ml/jax/issues/39103
+See https://github.com/openxla/xla/issues/21461
+See https://github.com/tensorflow/tensorflow/issues/116992
 """
 
 from __future__ import annotations

@@ -30,9 +30,13 @@ def _on_finite(function: Any, x: Native, options: tuple[tuple[str, Any], ...] = 
 
 def _mirrored(x: Native, is_upper: bool) -> Native:
     """The Hermitian matrix that one triangle stands for. JAX would take the mean of the two."""
-    is_read = jnp.tri(x.shape[-1], dtype=bool)
+
+    def mirror(x: Native) -> Native:
+        is_read = jnp.tri(x.shape[-1], dtype=bool)
+        return jnp.where(is_read.T if is_upper else is_read, x, portable.adjoint(x))
+
     return with_rules(
-        lambda x: jnp.where(is_read.T if is_upper else is_read, x, portable.adjoint(x)),
+        mirror,
         lambda tangent, value, x: (tangent + portable.adjoint(tangent)) / 2,
     )(x)
 
@@ -51,13 +55,9 @@ def _of_triangle(name: str, x: Native, is_upper: bool, options: Any = ()) -> Any
 
 def _hermitian(name: str) -> Callable[..., Any]:
     def function(x: Native, /, UPLO: str | None = None, **kwargs: Any) -> Any:
-        try:
-            if kwargs or UPLO not in (None, "L", "U"):
-                return getattr(jnp.linalg, name)(x, UPLO, **kwargs)
-            return _of_triangle(name, x, UPLO == "U")
-        except Exception as error:
-            declare.explain(name, error, x)
-            raise
+        if kwargs or UPLO not in (None, "L", "U"):
+            return getattr(jnp.linalg, name)(x, UPLO, **kwargs)
+        return _of_triangle(name, x, UPLO == "U")
 
     return function
 
@@ -67,22 +67,14 @@ declare.overrides(eigh=_hermitian("eigh"), eigvalsh=_hermitian("eigvalsh"))
 
 @declare.override
 def cholesky(x: Native, /, *, upper: bool = False, **kwargs: Any) -> Native:
-    try:
-        if kwargs:
-            return jnp.linalg.cholesky(x, upper=upper, **kwargs)
-        return _of_triangle("cholesky", x, bool(upper), (("upper", bool(upper)),))
-    except Exception as error:
-        declare.explain("cholesky", error, x, upper=upper)
-        raise
+    if kwargs:
+        return jnp.linalg.cholesky(x, upper=upper, **kwargs)
+    return _of_triangle("cholesky", x, bool(upper), (("upper", bool(upper)),))
 
 
 @declare.override
 def matrix_power(x: Native, n: int, /) -> Native:
-    try:
-        return _jitted_power(x, operator.index(n))
-    except Exception as error:
-        declare.explain("matrix_power", error, x, n)
-        raise
+    return _jitted_power(x, operator.index(n))
 
 
 # JAX's own multiplies at the default precision.
@@ -93,9 +85,11 @@ _jitted_power = jax.jit(lambda x, n: declare.checked.linalg.matrix_power(x, n), 
 def _diagonal(x: Native, offset: int) -> Native:
     if type(x.shape[-2]) is type(x.shape[-1]) is int:
         return jnp.linalg.diagonal(x, offset=offset)
-    x = x[..., max(-offset, 0) :, max(offset, 0) :]  # JAX's own compares the symbolic sizes
-    places = jnp.arange(jax.core.min_dim(*x.shape[-2:]))
-    return x[..., places, places]
+    # JAX's own compares the symbolic sizes.
+    (*stack, rows, columns), row, column = x.shape, max(-offset, 0), max(offset, 0)
+    length = jax.core.max_dim(jax.core.min_dim(rows - row, columns - column), 0)
+    places = (jnp.arange(length) + row) * columns + jnp.arange(length) + column
+    return jnp.take(x.reshape(*stack, rows * columns), places, -1)
 
 
 def _scaled_eig(x: Native) -> tuple[Native, Native]:

@@ -24,6 +24,7 @@ declare.native(
     """argmax argmin argsort count_nonzero flip nonzero roll sort squeeze unique_all
     unique_counts unique_inverse unique_values unstack""",
 )
+declare.native(jnp, "expand_dims")
 declare.kernels(_tile=lambda x, counts: jnp.tile(x, counts))
 
 
@@ -34,14 +35,8 @@ declare.kernels(_tile=lambda x, counts: jnp.tile(x, counts))
 def reshape(
     a: Native, shape: Shape, order: str = "C", *, copy: bool | None = None, **kwargs: Any
 ) -> Native:
-    try:
-        is_plain = not kwargs and isinstance(a, jax.Array)
-        result = (
-            a.reshape(shape, order=order) if is_plain else jnp.reshape(a, shape, order, **kwargs)
-        )
-    except Exception as error:
-        declare.explain("reshape", error, a, shape)
-        raise
+    is_plain = not kwargs and isinstance(a, jax.Array)
+    result = a.reshape(shape, order=order) if is_plain else jnp.reshape(a, shape, order, **kwargs)
     if copy and (not is_plain or result.shape == a.shape):  # JAX ignores `copy`
         return jnp.array(result, copy=True)
     return result
@@ -51,15 +46,9 @@ def _joining(name: str) -> None:
     own = getattr(jnp, name)
 
     def function(arrays: Sequence[Native], axis: Any = 0, *args: Any, **kwargs: Any) -> Native:
-        try:
-            result = (
-                own(arrays, axis, *args, **kwargs) if args else own(arrays, axis=axis, **kwargs)
-            )
-            if result.dtype is INT32 and not args and kwargs.get("dtype") is None:
-                require_signed_fit(arrays if isinstance(arrays, list | tuple) else ())
-        except Exception as error:
-            declare.explain(name, error, arrays, axis=axis)
-            raise
+        result = own(arrays, axis, *args, **kwargs) if args else own(arrays, axis=axis, **kwargs)
+        if result.dtype is INT32 and not args and kwargs.get("dtype") is None:
+            require_signed_fit(arrays if isinstance(arrays, list | tuple) else ())
         return result
 
     declare.overrides(**{name: function})
@@ -73,80 +62,47 @@ _joining("stack")
 def broadcast_shapes(*shapes: tuple[int | None, ...]) -> tuple[int | None, ...]:
     if any(size is None for s in shapes if isinstance(s, Sequence) for size in s):
         return declare.checked.broadcast_shapes(*shapes)
-    try:
-        return jnp.broadcast_shapes(*shapes)
-    except Exception as error:
-        declare.explain("broadcast_shapes", error, *shapes)
-        raise
+    return jnp.broadcast_shapes(*shapes)
 
 
 @declare.override
 def broadcast_to(x: Native, /, shape: Shape, **kwargs: Any) -> Native:
-    try:
-        require_possible(shape)
-        return jnp.broadcast_to(x, shape, **kwargs)
-    except Exception as error:
-        declare.explain("broadcast_to", error, x, shape)
-        raise
+    require_possible(shape)
+    return jnp.broadcast_to(x, shape, **kwargs)
 
 
 @declare.override
 def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
-    try:
-        return tuple(jnp.broadcast_arrays(*arrays))
-    except Exception as error:
-        declare.explain("broadcast_arrays", error, *arrays)
-        raise
-
-
-@declare.override
-def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    try:
-        return jnp.expand_dims(x, axis)
-    except Exception as error:
-        declare.explain("expand_dims", error, x, axis)
-        raise
+    return tuple(jnp.broadcast_arrays(*arrays))
 
 
 @declare.override
 def moveaxis(a: Native, source: Any, destination: Any) -> Native:
-    try:
-        moved = jnp.moveaxis(a, source, destination)
-        if type(destination) is not int:  # JAX takes one that is named twice
-            normalize_axes(backend.as_sizes(destination), moved.ndim)
-    except Exception as error:
-        declare.explain("moveaxis", error, a, source, destination)
-        raise
+    moved = jnp.moveaxis(a, source, destination)
+    if type(destination) is not int:  # JAX takes one that is named twice
+        normalize_axes(backend.as_sizes(destination), moved.ndim)
     return moved
 
 
 @declare.override
 def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    try:
-        if type(axes) is tuple and axes and min(axes) >= 0:
-            return jnp.permute_dims(x, axes)
-        return jnp.transpose(x, axes)  # slower, but it takes negative axes
-    except Exception as error:
-        declare.explain("permute_dims", error, x, axes)
-        raise
+    if type(axes) is tuple and axes and min(axes) >= 0:
+        return jnp.permute_dims(x, axes)
+    return jnp.transpose(x, axes)  # slower, but it takes negative axes
 
 
 @declare.override
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None, **kwargs: Any) -> Native:
-    try:
-        require_possible((*jnp.shape(x), repeats))
-        # JAX reads the counts anyway unless it is told the total, but lets negative ones through.
-        # They are read on the host, since under jit a comparison of constants is traced too.
-        if not kwargs and backend.has_values(repeats) and not backend.symbolic_type(repeats):
-            counts = np.asarray(repeats)
-            if np.any(counts < 0):
-                raise ValueError("It cannot take a negative count.")
-            if counts.ndim:
-                require_possible((jnp.size(x), int(counts.sum(dtype=float) // max(counts.size, 1))))
-        return jnp.repeat(x, as_index(repeats), axis, **kwargs)
-    except Exception as error:
-        declare.explain("repeat", error, x, repeats, axis=axis)
-        raise
+    require_possible((*jnp.shape(x), repeats))
+    # JAX reads the counts anyway unless it is told the total, but lets negative ones through.
+    # They are read on the host, since under jit a comparison of constants is traced too.
+    if not kwargs and backend.has_values(repeats) and not backend.symbolic_type(repeats):
+        counts = np.asarray(repeats)
+        if np.any(counts < 0):
+            raise ValueError("It cannot take a negative count.")
+        if counts.ndim:
+            require_possible((jnp.size(x), int(counts.sum(dtype=float) // max(counts.size, 1))))
+    return jnp.repeat(x, as_index(repeats), axis, **kwargs)
 
 
 # Indexing and searching
@@ -158,22 +114,14 @@ def take(
 ) -> Native:
     if getattr(indices, "dtype", None) is _BOOL:  # JAX takes them for zeros and ones
         return declare.checked.take(x, indices, axis=axis)
-    try:
-        return jnp.take(x, as_index(indices), axis, *args, **kwargs)
-    except Exception as error:
-        declare.explain("take", error, x, indices, axis=axis)
-        raise
+    return jnp.take(x, as_index(indices), axis, *args, **kwargs)
 
 
 @declare.override
 def take_along_axis(
     x: Native, /, indices: Native, axis: int = -1, *args: Any, **kwargs: Any
 ) -> Native:
-    try:
-        return jnp.take_along_axis(x, as_index(indices), axis, *args, **kwargs)
-    except Exception as error:
-        declare.explain("take_along_axis", error, x, indices, axis=axis)
-        raise
+    return jnp.take_along_axis(x, as_index(indices), axis, *args, **kwargs)
 
 
 def _require_comparable(x1: Any, x2: Any) -> None:
@@ -190,16 +138,12 @@ def searchsorted(
 ) -> Native:
     if sorter is not None and jnp.shape(sorter) != jnp.shape(x1):  # JAX does not compare them
         return declare.checked.searchsorted(x1, x2, side=side, sorter=sorter)
-    try:
-        pair = portable.comparable(x1, x2) if type(x2) in SCALAR_RANK else (x1, x2)
-        _require_comparable(*pair)
-        if type(getattr(x1, "size", 0)) is not int:  # a bisection has to know how long it takes
-            kwargs.setdefault("method", "sort")
-        # JAX gives int32.
-        return as_index(jnp.searchsorted(pair[0], pair[1], side, as_index(sorter), **kwargs))
-    except Exception as error:
-        declare.explain("searchsorted", error, x1, x2, side=side, sorter=sorter)
-        raise
+    pair = portable.comparable(x1, x2) if type(x2) in SCALAR_RANK else (x1, x2)
+    _require_comparable(*pair)
+    if type(getattr(x1, "size", 0)) is not int:  # a bisection has to know how long it takes
+        kwargs.setdefault("method", "sort")
+    # JAX gives int32.
+    return as_index(jnp.searchsorted(pair[0], pair[1], side, as_index(sorter), **kwargs))
 
 
 @functools.partial(jax.jit, static_argnums=2)
@@ -218,15 +162,11 @@ def isin(
     invert: bool = False,
     **kwargs: Any,
 ) -> Native:
-    try:
-        first, second = portable.comparable(x1, x2)
-        if first.dtype is INT32:
-            require_signed_fit((x1, x2))
-        is_short = any(type(n) is int and n <= _SHORT for n in (second.size, first.size))
-        # JAX's searchsorted takes no symbolic length.
-        if "method" not in kwargs and not is_short and type(second.size) is int:
-            return _is_in_sorted(first, second, bool(invert))  # JAX's default is quadratic
-        return jnp.isin(first, second, assume_unique, invert, **kwargs)
-    except Exception as error:
-        declare.explain("isin", error, x1, x2)
-        raise
+    first, second = portable.comparable(x1, x2)
+    if first.dtype is INT32:
+        require_signed_fit((x1, x2))
+    is_short = any(type(n) is int and n <= _SHORT for n in (second.size, first.size))
+    # JAX's searchsorted takes no symbolic length.
+    if "method" not in kwargs and not is_short and type(second.size) is int:
+        return _is_in_sorted(first, second, bool(invert))  # JAX's default is quadratic
+    return jnp.isin(first, second, assume_unique, invert, **kwargs)

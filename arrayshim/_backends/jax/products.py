@@ -95,13 +95,9 @@ _plain_matmul, _matmul_with = jax.jit(_matmul, inline=True), jax.jit(_matmul, st
 
 @declare.override
 def matmul(a: Native, b: Native, **kwargs: Any) -> Native:
-    try:
-        if kwargs or isinstance(a, Tracer) or isinstance(b, Tracer):
-            return _fenced(_matmul_with, a, b, tuple(kwargs.items()))
-        result = _plain_matmul(a, b)
-    except Exception as error:
-        declare.explain("matmul", error, a, b)
-        raise
+    if kwargs or isinstance(a, Tracer) or isinstance(b, Tracer):
+        return _fenced(_matmul_with, a, b, tuple(kwargs.items()))
+    result = _plain_matmul(a, b)
     return fenced_on_cpu(result) if isinstance(result, Tracer) else result
 
 
@@ -113,11 +109,7 @@ def _vecdot(a: Native, b: Native, axis: int, options: Options) -> Native:
 
 @declare.override
 def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Native:
-    try:
-        return _fenced(_vecdot, x1, x2, axis, tuple(kwargs.items()))
-    except Exception as error:
-        declare.explain("vecdot", error, x1, x2, axis=axis)
-        raise
+    return _fenced(_vecdot, x1, x2, axis, tuple(kwargs.items()))
 
 
 @functools.partial(jax.jit, static_argnums=(2, 3, 4))

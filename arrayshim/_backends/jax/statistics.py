@@ -49,15 +49,11 @@ def _accumulation(name: str) -> Callable[..., Native]:
     ) -> Native:
         if args or out is not None:
             return own(x, axis, dtype, out, keepdims, *args, **kwargs)
-        try:
-            if dtype in _HALF:  # JAX widens the accumulator only if no dtype is given
-                return portable.in_float32(own, x, dtype, axis=axis, keepdims=keepdims, **kwargs)
-            if isinstance(x, Tracer):
-                x = _addends(x, axis)
-            return own(x, axis, dtype, keepdims=keepdims, **kwargs)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis, dtype=dtype)
-            raise
+        if dtype in _HALF:  # JAX widens the accumulator only if no dtype is given
+            return portable.in_float32(own, x, dtype, axis=axis, keepdims=keepdims, **kwargs)
+        if isinstance(x, Tracer):
+            x = _addends(x, axis)
+        return own(x, axis, dtype, keepdims=keepdims, **kwargs)
 
     return function
 
@@ -93,13 +89,9 @@ def _truth(name: str) -> Callable[..., Native]:
     def function(
         x: Native, /, axis: Axes = None, out: None = None, keepdims: bool = False, **kwargs: Any
     ) -> Native:
-        try:
-            if getattr(x, "dtype", None) in _COMPLEX:  # JAX looks at the real part only
-                return own(x != 0, axis, out, keepdims, **kwargs)
-            return own(x, axis, out, keepdims, **kwargs)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis)
-            raise
+        if getattr(x, "dtype", None) in _COMPLEX:  # JAX looks at the real part only
+            return own(x != 0, axis, out, keepdims, **kwargs)
+        return own(x, axis, out, keepdims, **kwargs)
 
     return function
 
@@ -126,15 +118,11 @@ def _extreme(name: str) -> Callable[..., Native]:
         *args: Any,
         **kwargs: Any,
     ) -> Native:
-        try:
-            if args or kwargs or out is not None:
-                kwargs.update(zip(("initial", "where"), args, strict=False))
-                return keeping_nan(a, axis, keepdims, out=out, **kwargs)
-            is_small = not isinstance(a, Tracer) and getattr(a, "size", 1) < FUSED_SIZE
-            return (plain if is_small else mended)(a, static_axes(axis), keepdims)
-        except Exception as error:
-            declare.explain(name, error, a, axis=axis)
-            raise
+        if args or kwargs or out is not None:
+            kwargs.update(zip(("initial", "where"), args, strict=False))
+            return keeping_nan(a, axis, keepdims, out=out, **kwargs)
+        is_small = not isinstance(a, Tracer) and getattr(a, "size", 1) < FUSED_SIZE
+        return (plain if is_small else mended)(a, static_axes(axis), keepdims)
 
     return function
 
@@ -156,16 +144,12 @@ def mean(
 ) -> Native:
     if args:
         return jnp.mean(x, axis, *args, **({"keepdims": True} if keepdims else {}), **kwargs)
-    try:
-        if getattr(x, "dtype", None) in _COMPLEX and not kwargs:
-            # Dividing by a complex count would spread one part's NaN to the other.
-            return _complex.by_parts(jnp.mean, x, axis=axis, keepdims=keepdims)
-        if isinstance(x, Tracer):
-            x = _addends(x, axis)
-        return jnp.mean(x, axis, keepdims=keepdims, **kwargs)
-    except Exception as error:
-        declare.explain("mean", error, x, axis=axis)
-        raise
+    if getattr(x, "dtype", None) in _COMPLEX and not kwargs:
+        # Dividing by a complex count would spread one part's NaN to the other.
+        return _complex.by_parts(jnp.mean, x, axis=axis, keepdims=keepdims)
+    if isinstance(x, Tracer):
+        x = _addends(x, axis)
+    return jnp.mean(x, axis, keepdims=keepdims, **kwargs)
 
 
 @functools.partial(jax.jit, static_argnums=(1, 2))
@@ -194,13 +178,7 @@ def std(
     correction: float | None = None,
     **kwargs: Any,
 ) -> Native:
-    try:
-        is_twice = correction is not None and (type(ddof) is not int or ddof != 0)
-        if kwargs or is_twice or dtype is not None or out is not None:
-            return jnp.std(a, axis, dtype, out, ddof, keepdims, correction=correction, **kwargs)
-        return _deviation(
-            a, static_axes(axis), keepdims, ddof if correction is None else correction
-        )
-    except Exception as error:
-        declare.explain("std", error, a, axis=axis)
-        raise
+    is_twice = correction is not None and (type(ddof) is not int or ddof != 0)
+    if kwargs or is_twice or dtype is not None or out is not None:
+        return jnp.std(a, axis, dtype, out, ddof, keepdims, correction=correction, **kwargs)
+    return _deviation(a, static_axes(axis), keepdims, ddof if correction is None else correction)

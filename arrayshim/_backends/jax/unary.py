@@ -36,11 +36,7 @@ def _unary(name: str, for_real: Function, for_complex: Function) -> None:
     )
 
     def function(x: Native, /) -> Native:
-        try:
-            return kernel(x)
-        except Exception as error:
-            declare.explain(name, error, x)
-            raise
+        return kernel(x)
 
     declare.overrides(**{name: function})
 
@@ -88,6 +84,7 @@ _OF_REALS: dict[str, tuple[str, Function]] = {
     **{n: ("float32 float64", getattr(jnp, n)) for n in ("acos", "acosh", "asin", "asinh")},
 }
 # XLA's complex functions overflow early, and cancel near their zeros and poles.
+# https://github.com/tensorflow/tensorflow/issues/116944
 _OF_COMPLEX: dict[str, Function] = {
     **{n: getattr(formulas, n) for n in ("cos", "cosh", "exp", "expm1", "sin", "sinh")},
     **{n: getattr(formulas, n) for n in ("log", "tan", "tanh")},

@@ -77,9 +77,6 @@ class MlxBackend(Backend):
         super().__init__(module_name)
         self.indexing = MlxIndexing(self)
 
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        return (AttributeError,) if kind is TypeError else ()  # for what is not an array
-
     # An MLX array is on no device. A device is where operations run.
 
     def devices(self) -> tuple[Device, ...]:

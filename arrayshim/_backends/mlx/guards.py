@@ -43,7 +43,7 @@ def _each(change: Callable[[Native], Native], result: Any) -> Any:
     return getattr(type(result), "_make", tuple)(map(change, result))
 
 
-def fitting(x: Native) -> Native:
+def within_memory(x: Native) -> Native:
     require_room(x.shape, x.dtype)
     return x
 
@@ -51,7 +51,7 @@ def fitting(x: Native) -> Native:
 def after_broadcasting(function: Function, result: Native, *operands: Any) -> Native:
     """A long result of an elementwise function, made again if a gradient would drift."""
     if result.size > FEW:
-        fitting(result)
+        within_memory(result)
     drifting = [gradient_would_drift(x, result) for x in operands]
     if not any(drifting):
         return result
@@ -62,7 +62,7 @@ def after_broadcasting(function: Function, result: Native, *operands: Any) -> Na
 def _unary(function: Function) -> Function:
     def guarded(x: Any, /) -> Native:
         result = function(x)
-        return result if result.size <= FEW else fitting(result)
+        return result if result.size <= FEW else within_memory(result)
 
     return guarded
 
@@ -84,7 +84,7 @@ def _general(function: Function, is_sized: bool, may_copy: bool) -> Function:
             return _each(lambda y: mx.where(check, y, y), function(x, *args, **kwargs))
         result = function(pinned(x) if is_sized and is_shapeless() else x, *args, **kwargs)
         if may_copy and result is not x:
-            fitting(x)
+            within_memory(x)
         return result
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
@@ -95,7 +95,7 @@ def _general(function: Function, is_sized: bool, may_copy: bool) -> Function:
             result = function(*args, **kwargs)
         if type(result) is mx.array and (result.size <= FEW or result is x):
             return result
-        return _each(fitting, result)
+        return _each(within_memory, result)
 
     return guarded
 

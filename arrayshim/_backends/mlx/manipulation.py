@@ -7,6 +7,7 @@ from typing import Any
 
 import mlx.core as mx
 
+from ..._assembly.fast_paths import with_option
 from ..._core.shapes import as_shape, broadcast_shapes
 from ..._core.types import Axes, Native, Scalar, Shape
 from .backend import backend, declare, portable
@@ -25,6 +26,10 @@ declare.kernels(
     _stack=mx.stack,
     _where=mx.where,
 )
+declare.fast_path("expand_dims", with_option, mx.expand_dims, option="axis", kind=int)
+declare.fast_path("permute_dims", with_option, mx.transpose, option="axes", kind=tuple)
+declare.fast_path("squeeze", with_option, mx.squeeze, option="axis", kind=int)
+declare.diagnose("broadcast_arrays broadcast_to")
 
 
 def _summable(x: Native, broadcast: Native) -> Native:
@@ -36,24 +41,16 @@ def _summable(x: Native, broadcast: Native) -> Native:
 
 @declare.override
 def broadcast_to(x: Native, /, shape: Shape) -> Native:
-    try:
-        return _summable(x, mx.broadcast_to(x, as_shape(shape)))
-    except Exception as error:
-        declare.explain("broadcast_to", error, x, shape)
-        raise
+    return _summable(x, mx.broadcast_to(x, as_shape(shape)))
 
 
 @declare.override
 def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
-    try:
-        if len(arrays) > 1 and all(type(x) is mx.array for x in arrays):
-            # This holds no size in a shapeless graph.
-            return tuple(map(_summable, arrays, mx.broadcast_arrays(*arrays)))
-        shape: Any = broadcast_shapes(*[x.shape for x in arrays])
-        return tuple([mx.broadcast_to(x, shape) for x in arrays])
-    except Exception as error:
-        declare.explain("broadcast_arrays", error, *arrays)
-        raise
+    if len(arrays) > 1 and all(type(x) is mx.array for x in arrays):
+        # This holds no size in a shapeless graph.
+        return tuple(map(_summable, arrays, mx.broadcast_arrays(*arrays)))
+    shape: Any = broadcast_shapes(*[x.shape for x in arrays])
+    return tuple([mx.broadcast_to(x, shape) for x in arrays])
 
 
 @declare.kernel
@@ -65,13 +62,6 @@ def _unstack(x: Native, axis: int, count: int) -> tuple[Native, ...]:
 @declare.kernel
 def _expand_dims(x: Native, axes: list[int]) -> Native:
     return with_new_axes(x, axes) if axes else x.astype(x.dtype)
-
-
-@declare.override
-def expand_dims(x: Native, /, axis: int | tuple[int, ...] = 0) -> Native:
-    if type(axis) is int and type(x) is mx.array and -x.ndim - 1 <= axis <= x.ndim:
-        return mx.expand_dims(x, axis)
-    return declare.checked.expand_dims(x, axis)
 
 
 @declare.kernel
@@ -87,24 +77,6 @@ def reshape(x: Native, /, shape: Shape, *, copy: bool | None = None) -> Native:
             if min(shape, default=0) >= -1:
                 return mx.reshape(x, shape)
     return declare.checked.reshape(x, shape, copy=copy)
-
-
-@declare.override
-def squeeze(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    is_plain = type(axis) is int and type(x) is mx.array and -x.ndim <= axis < x.ndim
-    if is_plain and x.shape[axis] == 1:
-        return mx.squeeze(x, axis)
-    return declare.checked.squeeze(x, axis)
-
-
-@declare.override
-def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    if type(x) is mx.array and type(axes) is tuple:
-        try:
-            return mx.transpose(x, axes)
-        except (IndexError, TypeError, ValueError):
-            pass  # the definition says what was wrong
-    return declare.checked.permute_dims(x, axes)
 
 
 @declare.override

@@ -7,7 +7,7 @@ import mlx.core as mx
 from ..._core.types import Native
 from ..._formulas.blocks import BLOCK, Blocks
 from .backend import backend, declare, dtypes
-from .guards import FEW, fitting
+from .guards import FEW, within_memory
 from .summation import LONGEST_RUN
 from .tracing import is_shapeless, pinned_if_shapeless
 
@@ -92,5 +92,5 @@ def matmul(x1: Native, x2: Native, /) -> Native:
         except Exception as error:
             declare.explain("matmul", error, x1, x2)
             raise
-        return result if result.size <= FEW else fitting(result)
+        return result if result.size <= FEW else within_memory(result)
     return declare.checked.matmul(x1, x2)

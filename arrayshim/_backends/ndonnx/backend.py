@@ -77,9 +77,6 @@ class OnnxBackend(Backend):
     unchecked = ("floor_divide", "pow", "remainder")
     gaps = (_COMPLEX, _DECOMPOSITIONS, SINGULAR_NORMS, _SPECTRA)
 
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        return (AttributeError,) if kind is TypeError else ()  # for what is not an array
-
     def devices(self) -> tuple[Device, ...]:
         return (_DEVICE,)
 

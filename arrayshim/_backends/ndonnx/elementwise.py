@@ -12,7 +12,7 @@ from ..._core.types import Native
 from ..._formulas.floating import Floating
 from . import arithmetic
 from .backend import backend, declare
-from .graph import Kernel, cast, node, op, widened
+from .graph import Kernel, cast, in_wide_integers, node, op
 
 _xp = backend.xp
 _WHOLE = "integral or bool"
@@ -51,7 +51,7 @@ def _arithmetic(name: str, of_floats: Kernel, of_integers: Kernel) -> None:
     declare.elementwise(name, of_floats, {"integral": of_integers, "bool": _refuse})
 
 
-_arithmetic("pow", arithmetic.float_pow, widened(_own(op.pow)))
+_arithmetic("pow", arithmetic.float_pow, in_wide_integers(_own(op.pow)))
 _arithmetic(
     "floor_divide", lambda a, b: _xp.floor(_xp.divide(a, b)), arithmetic.integer_floor_divide
 )
@@ -102,4 +102,4 @@ _ordering("less_equal", op.less_or_equal)
 
 @declare.kernel
 def _where(condition: Native, x1: Native, x2: Native) -> Native:
-    return widened(partial(node, op.where, condition))(x1, x2)
+    return in_wide_integers(partial(node, op.where, condition))(x1, x2)

@@ -114,7 +114,7 @@ def wide_integer(dtype: DType) -> DType:
     return dtype if ndx.isdtype(dtype, "real floating") else ndx.int32
 
 
-def widened(kernel: Kernel) -> Kernel:
+def in_wide_integers(kernel: Kernel) -> Kernel:
     """For a kernel that only moves its operands' elements, or does modular arithmetic on them."""
 
     def function(*operands: Native, **options: Any) -> Native:
@@ -129,7 +129,7 @@ def without_drift(kernel: Kernel, terms: Sequence[int | None], *operands: Native
     dtype = operands[0].dtype
     is_short = None not in terms and math.prod(terms) <= _LONG  # type: ignore[arg-type]
     if is_short or dtype not in (ndx.float16, ndx.float32):
-        return widened(kernel)(*operands)
+        return in_wide_integers(kernel)(*operands)
     return cast(kernel(*[cast(x, ndx.float64) for x in operands]), dtype)
 
 

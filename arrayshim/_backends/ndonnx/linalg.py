@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._core.types import Native
 from .backend import SINGULAR_NORMS, backend, declare
-from .graph import node, op, widened, without_drift
+from .graph import in_wide_integers, node, op, without_drift
 
 _BROAD, _LONG_IN_BLOCKS = 32, 2**18
 _norm_by_sums = declare.default("_matrix_norm")
@@ -21,7 +21,7 @@ def _matmul(x1: Native, x2: Native) -> Native:
     # Runtimes multiply broad matrices in blocks, which drift far more slowly.
     is_broad = all(inner is None if size is None else size >= _BROAD for size in outer)
     if is_broad and (inner is None or inner <= _LONG_IN_BLOCKS):
-        return widened(multiply)(x1, x2)
+        return in_wide_integers(multiply)(x1, x2)
     return without_drift(multiply, [inner], x1, x2)
 
 

@@ -9,7 +9,17 @@ from typing import Any
 
 from ..._core.types import DType, Native
 from .backend import backend, declare, dtypes
-from .graph import Kernel, cast, constant, from_sort_key, node, op, sort_key, widened, without_drift
+from .graph import (
+    Kernel,
+    cast,
+    constant,
+    from_sort_key,
+    in_wide_integers,
+    node,
+    op,
+    sort_key,
+    without_drift,
+)
 
 Operator = Callable[..., Any]
 
@@ -28,7 +38,9 @@ def _sum(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Nati
 
 @declare.kernel
 def _prod(x: Native, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Native:
-    return widened(_reduce)(cast(x, dtype), operator=op.reduce_prod, axes=axes, keepdims=keepdims)
+    return in_wide_integers(_reduce)(
+        cast(x, dtype), operator=op.reduce_prod, axes=axes, keepdims=keepdims
+    )
 
 
 def _extreme(operator: Operator) -> Kernel:

@@ -9,7 +9,6 @@ from numpy.linalg import _linalg
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
-from ..._core.errors import AxisError
 from ..._core.types import DType, Native
 from ..._formulas.scaling import Scaling
 from . import LIBRARY
@@ -34,9 +33,6 @@ class NumPyBackend(HostBackend):
     holds_any_numpy_dtype = writes_in_place = True
     own_views = ("forward", "reversed", "read-only")
     own_results = _RESULTS
-
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        return (np.exceptions.AxisError,) if kind is AxisError else ()
 
     def as_array(self, obj: Any) -> Native:
         return np.asanyarray(obj)

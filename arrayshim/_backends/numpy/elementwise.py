@@ -58,6 +58,7 @@ def _with_special_cases(name: str, ufunc: Any) -> Any:
 
 # expm1 has NaN for most infinite input, and tanh(inf + bj) takes its zero's sign from sin(2b).
 # Some builds lose the imaginary part of acosh(NaN j).
+# https://github.com/numpy/numpy/issues/21746
 declare.overrides(
     acosh=_with_special_cases("acosh", np.acosh),
     expm1=_with_special_cases("expm1", np.expm1),
@@ -80,6 +81,7 @@ def log1p(x: Native, /, *args: Any, **kwargs: Any) -> Native:
     if getattr(result, "dtype", None) not in _COMPLEX:
         return result
     # NumPy rounds 1 + z, which loses a small real part of the result.
+    # https://github.com/numpy/numpy/issues/24416
     z, values = np.asarray(x), np.asarray(result)
     with np.errstate(all="ignore"):
         small = np.log1p(z.real * (z.real + 2) + z.imag * z.imag) / 2

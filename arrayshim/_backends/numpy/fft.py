@@ -48,13 +48,10 @@ def _shift(name: str) -> Callable[..., Native]:
 
     def function(x: Native, /, axes: int | Sequence[int] | None = None) -> Native:
         # NumPy fails on a 0-d array.
-        try:
-            return np.copy(x) if np.ndim(x) == 0 and not axes else own(x, axes)
-        except Exception as error:
-            declare.explain(name, error, x, axes=axes)
-            raise
+        return np.copy(x) if np.ndim(x) == 0 and not axes else own(x, axes)
 
     return function
 
 
+declare.diagnose("fftshift ifftshift")
 declare.overrides(fftshift=_shift("fftshift"), ifftshift=_shift("ifftshift"))

@@ -21,13 +21,13 @@ _FEW_ROWS = 32  # LAPACK then works in this thread, whose floating-point flags N
 def _determinant(name: str) -> Callable[[Native], Any]:
     own, balanced = getattr(np.linalg, name), getattr(Determinants(backend), name)
 
-    def function(x: Native, /) -> Any:
+    def function(a: Native) -> Any:
         try:
-            if type(x) is np.ndarray and FEW > 0 and x.ndim > 1 and x.shape[-1] <= _FEW_ROWS:
-                return WATCHED.copy().run(own, x)
+            if type(a) is np.ndarray and FEW > 0 and a.ndim > 1 and a.shape[-1] <= _FEW_ROWS:
+                return WATCHED.copy().run(own, a)
         except FloatingPointError:
             pass
-        x = np.asarray(x)
+        x = np.asarray(a)
         if x.dtype not in FLOORS or x.ndim < 2 or x.shape[-1] != x.shape[-2]:
             return own(x)
         with np.errstate(under="ignore"):

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
+from ..._assembly.fast_paths import of_array, with_option
 from ..._core.types import Axes, Native, Shape
 from .backend import checked, declare, dtypes
 
 _UINT64 = dtypes.among("uint64")
 
-declare.native(np, "broadcast_arrays broadcast_to concat moveaxis tile")
+declare.native(np, "broadcast_arrays broadcast_to concat matrix_transpose moveaxis")
+declare.native(np, "permute_dims squeeze tile")
+declare.fast_path("matrix_transpose", of_array, operator.attrgetter("mT"))
+declare.fast_path("permute_dims", with_option, ndarray.transpose, option="axes", kind=tuple)
+declare.fast_path("squeeze", with_option, ndarray.squeeze, option="axis", kind=int)
+declare.diagnose("take_along_axis")
 
 
 def as_intp(indices: Any) -> Any:
@@ -45,16 +52,6 @@ def flip(x: Native, /, axis: Axes = None) -> Native:
 
 
 @declare.override
-def matrix_transpose(x: Native, /) -> Native:
-    return x.mT if type(x) is ndarray else np.matrix_transpose(x)
-
-
-@declare.override
-def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    return x.transpose(axes) if type(x) is ndarray else np.transpose(x, axes)
-
-
-@declare.override
 def repeat(x: Native, /, repeats: int | Native, axis: int | None = None) -> Native:
     if type(repeats) is not int:
         _require_whole("repeat", "counts", repeats)
@@ -75,11 +72,6 @@ def roll(x: Native, /, shift: int | tuple[int, ...], axis: Axes = None) -> Nativ
         _require_whole("roll", "shifts", shift)
     # NumPy fails on a 0-d array with no axes.
     return x.copy() if type(axis) is tuple and not axis else np.roll(x, shift, axis)
-
-
-@declare.override
-def squeeze(x: Native, /, axis: Axes = None) -> Native:
-    return x.squeeze(axis) if type(x) is ndarray else np.squeeze(x, axis)
 
 
 @declare.override
@@ -111,11 +103,7 @@ def take(
 def take_along_axis(x: Native, /, indices: Native, axis: int | None = -1) -> Native:
     if axis is None:
         return np.take_along_axis(x, as_intp(indices), None)
-    try:
-        return np.take_along_axis(np.asanyarray(x), as_intp(np.asanyarray(indices)), axis)
-    except Exception as error:
-        declare.explain("take_along_axis", error, x, indices, axis=axis)
-        raise
+    return np.take_along_axis(np.asanyarray(x), as_intp(np.asanyarray(indices)), axis)
 
 
 @declare.override

@@ -2,6 +2,8 @@
 
 NumPy adds pairwise only along the axis that is innermost in memory. Along any other, and in a
 running sum, it adds one term at a time, so that the rounding errors can pile up.
+
+See https://github.com/numpy/numpy/issues/29772
 """
 
 from __future__ import annotations

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ..._core.errors import ZeroStepError
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Size
 from .backend import backend, declare, dtypes, portable, xp
 from .gradients import copied
@@ -40,7 +39,7 @@ def _arange_of_arrays(
     if is_count:
         values = ops.Range(start=start, limit=xp.maximum(stop, 0), delta=step)
     else:
-        error: Exception = ZeroStepError("arange() needs a step other than 0.")
+        error: Exception = ValueError("arange() needs a step other than 0.")
         step = require(xp.not_equal(step, 0), error, step)
         length = xp.negative(xp.floor_divide(start - stop, step))
         error = ValueError("arange() has no finite length.")

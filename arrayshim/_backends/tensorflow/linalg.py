@@ -118,6 +118,7 @@ def _steadily(decompose: Callable[..., Any], x: Native, **options: bool) -> Any:
 
 
 # Householder reflections and XLA's rotations square the elements, which so have to be near 1.
+# https://github.com/tensorflow/tensorflow/issues/117807
 
 
 @declare.kernel

@@ -1,4 +1,8 @@
-"""Long single-precision sums and matrix products, which Eigen adds up one element at a time."""
+"""Long single-precision sums and matrix products, which Eigen adds up one element at a time.
+
+See https://github.com/tensorflow/tensorflow/issues/51419
+See https://github.com/tensorflow/tensorflow/issues/62687
+"""
 
 from __future__ import annotations
 

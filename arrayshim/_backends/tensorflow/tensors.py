@@ -87,6 +87,7 @@ def is_compiling() -> bool:
 
 def require(condition: Native, error: Exception, x: Native) -> Native:
     """`x`, if the condition holds everywhere. A graph checks when it runs, and XLA cannot."""
+    # https://github.com/tensorflow/tensorflow/issues/115254
     holds = tf.reduce_all(condition)
     if tf.executing_eagerly():
         if not holds:

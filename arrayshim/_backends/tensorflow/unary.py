@@ -101,12 +101,12 @@ def _hyperbolic(name: str) -> None:
 
 
 def _logarithm(name: str, base: float) -> None:
-    def widened(x: Native) -> Native:
+    def in_float64(x: Native) -> Native:
         # The rounding back to fewer bits makes whole powers of the base come out exact.
         wide = ops.Log(x=ops.Cast(x=x, DstT=tf.float64)) * (1 / math.log(base))
         return ops.Cast(x=wide, DstT=x.dtype)
 
-    declare.elementwise(name, None, {(*HALF, "float32"): widened})
+    declare.elementwise(name, None, {(*HALF, "float32"): in_float64})
 
 
 for _name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):

@@ -22,8 +22,8 @@ class TorchLibrary(Library):
 
         return torch
 
-    def beyond(self) -> Any:
-        from .beyond import functions
+    def extras(self) -> Any:
+        from .extras import functions
 
         return functions
 

@@ -93,11 +93,6 @@ class TorchBackend(Backend):
     unchecked = ("pow", "take", "take_along_axis")
     cuda_memory = "mutable"
 
-    def also_raises(self, kind: type[Exception]) -> tuple[type[Exception], ...]:
-        if kind is TypeError:
-            return (AttributeError,)
-        return (RuntimeError,) if issubclass(kind, ValueError) else ()
-
     def mistake_in(self, error: Exception) -> Exception | None:
         if isinstance(error, RuntimeError):
             for kind, pattern in _MISTAKES.items():
@@ -296,6 +291,7 @@ FULL = dtypes.among("float32", "float64")
 # With `dynamic=True`, a global float becomes a symbol, which cannot be compared with NaN.
 FLOAT32_MAX = int(dtypes.finfo(torch.float32).max)
 # In an extremum of these, inductor lets the unused lanes of a vector count.
+# https://github.com/pytorch/pytorch/issues/191499
 BYTES = dtypes.among("bool", "int8", "uint8")
 SINGLE = dtypes.among("float32", "complex64")
 

@@ -50,6 +50,8 @@ def _guarded(
     PyTorch's own promotion ignores the dtype of a 0-d tensor, so it is never relied on. Without
     `with_scalar`, a Python scalar becomes such a tensor first.
     """
+    # https://github.com/pytorch/pytorch/issues/58736
+    # https://github.com/pytorch/pytorch/issues/178716
     declare.elementwise(name, own, instead)
     direct: frozenset[DType] = EVERY - WHOLE if floating or to_default_float else EVERY
     for key in instead or ():
@@ -230,6 +232,7 @@ _binary(
 
 def _complex_power(a: Native, b: Native) -> Native:
     """PyTorch's own gives NaN for 0 to the power of 0."""
+    # https://github.com/pytorch/pytorch/issues/76853
     return torch.pow(torch.where(torch.logical_or(a, b), a, 1), b)
 
 

@@ -15,7 +15,7 @@ from ..._core.structures import elements
 from ..._core.types import Device, DType, Native, Scalar, Shape, Size
 from . import dlpack
 from .backend import FLOAT32_MAX, FULL, PLAIN, backend, checked, declare, dtypes
-from .keywords import Function, quick, widened
+from .keywords import Function, quick, with_own_keywords
 from .private import is_compiling
 from .unsigned import SIGNED, on_bits
 
@@ -38,7 +38,7 @@ def _allocating(name: str) -> Function:
         with torch.no_grad():
             return torch.empty_like(values, **options).copy_(values)
 
-    return widened(name, own)
+    return with_own_keywords(name, own)
 
 
 _any_arange, _any_linspace = _allocating("arange"), _allocating("linspace")
@@ -86,19 +86,15 @@ def arange(
     device: Device | None = None,
     **kwargs: Any,
 ) -> Native:
-    try:
-        is_count = stop is None and type(start) is int and type(step) is int and step == 1
-        if is_count and 0 <= start < 2**31 and dtype in _COUNT_DTYPES and not kwargs:
-            return torch.arange(start, dtype=dtype, device=device)
-        first, last = (0, start) if stop is None else (start, stop)
-        # PyTorch raises for an empty range, and has no kernel for some dtypes.
-        is_plain = type(first) in _NUMBERS and type(last) in _NUMBERS and type(step) in _NUMBERS
-        ascends = is_plain and -_EXACT < first <= last < _EXACT and 0 < step < _EXACT
-        if ascends and dtype in _ARANGE_DTYPES:
-            return torch.arange(first, last, step, dtype=dtype, device=device, **kwargs)
-    except Exception as error:
-        declare.explain("arange", error, start, stop, step, dtype=dtype, device=device)
-        raise
+    is_count = stop is None and type(start) is int and type(step) is int and step == 1
+    if is_count and 0 <= start < 2**31 and dtype in _COUNT_DTYPES and not kwargs:
+        return torch.arange(start, dtype=dtype, device=device)
+    first, last = (0, start) if stop is None else (start, stop)
+    # PyTorch raises for an empty range, and has no kernel for some dtypes.
+    is_plain = type(first) in _NUMBERS and type(last) in _NUMBERS and type(step) in _NUMBERS
+    ascends = is_plain and -_EXACT < first <= last < _EXACT and 0 < step < _EXACT
+    if ascends and dtype in _ARANGE_DTYPES:
+        return torch.arange(first, last, step, dtype=dtype, device=device, **kwargs)
     return _any_arange(start, stop, step, dtype=dtype, device=device, **kwargs)
 
 
@@ -132,17 +128,13 @@ def linspace(
     if kwargs or (dtype is not None and dtype not in dtypes.inexact):
         options = {"dtype": dtype, "device": device, "endpoint": endpoint, **kwargs}
         return _any_linspace(start, stop, num, **options)
-    try:
-        if endpoint and dtype is None and device is None:
-            if type(start) is type(stop) is float:
-                return torch.linspace(start, stop, num)
-            if type(start) is type(stop) is int:
-                return torch.linspace(start * 1.0, stop * 1.0, num)
-        if num >= 0 and not (isinstance(start, Tensor) or isinstance(stop, Tensor)):
-            return _linspace(start, stop, num, endpoint, dtype, device)
-    except Exception as error:
-        declare.explain("linspace", error, start, stop, num, dtype=dtype, device=device)
-        raise
+    if endpoint and dtype is None and device is None:
+        if type(start) is type(stop) is float:
+            return torch.linspace(start, stop, num)
+        if type(start) is type(stop) is int:
+            return torch.linspace(start * 1.0, stop * 1.0, num)
+    if num >= 0 and not (isinstance(start, Tensor) or isinstance(stop, Tensor)):
+        return _linspace(start, stop, num, endpoint, dtype, device)
     return _any_linspace(start, stop, num, dtype=dtype, device=device, endpoint=endpoint)
 
 
@@ -371,11 +363,7 @@ def eye(
 ) -> Native:
     if kwargs:
         return _any_eye(n_rows, n_cols, k=k, dtype=dtype, device=device, **kwargs)
-    try:
-        return _eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype, device)
-    except Exception as error:
-        declare.explain("eye", error, n_rows, n_cols, k=k, dtype=dtype, device=device)
-        raise
+    return _eye(n_rows, n_rows if n_cols is None else n_cols, k, dtype, device)
 
 
 declare.kernels(
@@ -397,8 +385,5 @@ def triu(x: Native, /, *, k: int = 0) -> Native | None:
 def meshgrid(*arrays: Native, indexing: Any = "xy") -> tuple[Native, ...]:
     if not arrays:
         return checked.meshgrid(indexing=indexing)
-    try:  # PyTorch's own also takes 0-d tensors, and a list of vectors. It gives views of them.
-        return tuple([grid.clone() for grid in torch.meshgrid(*arrays, indexing=indexing)])
-    except Exception as error:
-        declare.explain("meshgrid", error, *arrays, indexing=indexing)
-        raise
+    # PyTorch's own also takes 0-d tensors, and a list of vectors. It gives views of them.
+    return tuple([grid.clone() for grid in torch.meshgrid(*arrays, indexing=indexing)])

@@ -19,12 +19,12 @@ _FAR = 2.0**28  # from here on, adding 1 to a square changes nothing
 
 
 def in_single_at_least(function: Function) -> Function:
-    def widened(*xs: Native) -> Native:
+    def in_float32(*xs: Native) -> Native:
         if xs[0].dtype not in dtypes.half:
             return function(*xs)
         return function(*[x.float() for x in xs]).to(xs[0].dtype)
 
-    return widened
+    return in_float32
 
 
 def like_logarithm(own: Function) -> Function:

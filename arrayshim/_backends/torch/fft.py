@@ -13,7 +13,7 @@ import torch
 from ..._core.shapes import sizes_and_axes
 from ..._core.types import Native, Norm, Size
 from .backend import EVERY, as_default_floating, backend, declare, dtypes
-from .keywords import Function, quick, widened
+from .keywords import Function, quick, with_own_keywords
 
 _DIRECT = EVERY - dtypes.half
 _MAX_AXES, _MAX_AXES_ON_MPS = 7, 4  # for one transform, in MKL and on an Apple GPU
@@ -56,28 +56,24 @@ def ifftshift(x: Native, /, *, axes: Any = None) -> Native | None:
 
 
 def _one_axis(name: str) -> Function:
-    own, general = getattr(torch.fft, name), widened(name)
+    own, general = getattr(torch.fft, name), with_own_keywords(name)
 
     def function(
         x: Native, /, n: int | None = None, axis: int = -1, norm: Norm = "backward", **kwargs: Any
     ) -> Native:
-        try:
-            if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
-                has_defaults = n is None and axis == -1 and norm == "backward"
-                if has_defaults:
-                    return own(x)
-                return own(_fitted(x, n, axis, name in ("hfft", "irfft")), n, axis, norm)
-            x = as_default_floating(x)
-        except Exception as error:
-            declare.explain(name, error, x, n=n, axis=axis, norm=norm)
-            raise
+        if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
+            has_defaults = n is None and axis == -1 and norm == "backward"
+            if has_defaults:
+                return own(x)
+            return own(_fitted(x, n, axis, name in ("hfft", "irfft")), n, axis, norm)
+        x = as_default_floating(x)
         return general(x, n=n, axis=axis, norm=norm or "backward", **kwargs)
 
     return function
 
 
 def _several_axes(name: str) -> Function:
-    own, general = getattr(torch.fft, name), widened(name)
+    own, general = getattr(torch.fft, name), with_own_keywords(name)
 
     def function(
         x: Native,
@@ -88,22 +84,14 @@ def _several_axes(name: str) -> Function:
         norm: Norm = "backward",
         **kwargs: Any,
     ) -> Native:
-        try:
-            if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
-                sizes, dims = sizes_and_axes(name, x.shape, s, axes)
-                if (
-                    0
-                    < len(dims)
-                    <= (_MAX_AXES if backend.has_float64(x.device) else _MAX_AXES_ON_MPS)
-                ):
-                    if s is not None and type(x.numel()) is not int:
-                        for n, axis in zip(sizes, dims, strict=True):
-                            x = _fitted(x, n, axis, name == "irfftn" and axis == dims[-1])
-                    return own(x, sizes, dims, norm)
-            x = as_default_floating(x)
-        except Exception as error:
-            declare.explain(name, error, x, s=s, axes=axes, norm=norm)
-            raise
+        if not kwargs and x.dtype in _DIRECT and x.numel() > 1:
+            sizes, dims = sizes_and_axes(name, x.shape, s, axes)
+            if 0 < len(dims) <= (_MAX_AXES if backend.has_float64(x.device) else _MAX_AXES_ON_MPS):
+                if s is not None and type(x.numel()) is not int:
+                    for n, axis in zip(sizes, dims, strict=True):
+                        x = _fitted(x, n, axis, name == "irfftn" and axis == dims[-1])
+                return own(x, sizes, dims, norm)
+        x = as_default_floating(x)
         return general(x, s=s, axes=axes, norm=norm or "backward", **kwargs)
 
     return function

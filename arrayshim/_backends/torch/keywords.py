@@ -51,7 +51,7 @@ def with_signature_of(name: str, function: Function) -> Function:
     return function
 
 
-def widened(name: str, own: Function | None = None) -> Function:
+def with_own_keywords(name: str, own: Function | None = None) -> Function:
     """The function as defined, `with_keywords`."""
     definition = DEFINITIONS[name]
     standard = definition.keywords
@@ -73,7 +73,7 @@ def quick(attempt: Function, own: Function | None = None) -> Function:
     Where it gives None or raises, the call goes to the definition, whose checks say what is wrong.
     """
     name = attempt.__name__
-    standard, general = frozenset(DEFINITIONS[name].keywords), widened(name, own)
+    standard, general = frozenset(DEFINITIONS[name].keywords), with_own_keywords(name, own)
 
     def function(*args: Any, **kwargs: Any) -> Native:
         # Dynamo cannot catch an operator's error.
@@ -89,6 +89,6 @@ def quick(attempt: Function, own: Function | None = None) -> Function:
     return attempt
 
 
-def widen(**own: Function | None) -> None:
+def take_own_keywords(**own: Function | None) -> None:
     """Let each of these functions take PyTorch's keywords."""
-    declare.overrides(**{name: widened(name, function) for name, function in own.items()})
+    declare.overrides(**{name: with_own_keywords(name, function) for name, function in own.items()})

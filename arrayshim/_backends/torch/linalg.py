@@ -12,7 +12,7 @@ from ..._core.types import Native
 from ..._formulas.blocks import Blocks
 from ..._formulas.matrices import Matrices
 from .backend import EVERY, FULL, SINGLE, WHOLE, backend, checked, declare, dtypes
-from .keywords import Function, quick, widen, widened, with_signature_of
+from .keywords import Function, quick, take_own_keywords, with_own_keywords, with_signature_of
 from .private import is_compiling, is_forward
 from .sizes import LONG, exceeds, is_small
 from .unsigned import bits, on_bits
@@ -22,8 +22,8 @@ _NOT_WHOLE = EVERY - WHOLE
 _THIN = 16  # for a result with no side shorter than this, BLAS works in blocks by itself
 _own_vecdot = torch.linalg.vecdot
 _default_matmul = declare.default("_matmul")
-_any_matmul, _any_vecdot = widened("matmul"), widened("vecdot")
-_any_pinv = widened("pinv", torch.linalg.pinv)
+_any_matmul, _any_vecdot = with_own_keywords("matmul"), with_own_keywords("vecdot")
+_any_pinv = with_own_keywords("pinv", torch.linalg.pinv)
 
 declare.native(torch.linalg, "cholesky eigh eigvalsh inv matrix_power")
 declare.kernels(
@@ -37,7 +37,7 @@ declare.kernels(
         lambda x: torch.linalg.eigvals(_for_eig(x)).to(x.device), x
     ),
 )
-widen(
+take_own_keywords(
     eig=None,
     eigvals=None,
     outer=None,
@@ -133,16 +133,12 @@ def matrix_transpose(x: Native, /) -> Native:
 
 @declare.override
 def vecdot(x1: Native, x2: Native, /, *, axis: int = -1, **kwargs: Any) -> Native:
-    try:
-        is_full = x1.dtype is x2.dtype and x1.dtype in FULL and not kwargs
-        if is_full and (shape := x1.shape) == x2.shape and shape:
-            if len(shape) > 1 or is_small(x1, LONG):
-                return _own_vecdot(x1, x2, dim=axis)
-            if axis in (0, -1):  # for two vectors, PyTorch's own is that of BLAS
-                return _matmul(x1, x2)
-    except Exception as error:
-        declare.explain("vecdot", error, x1, x2, axis=axis)
-        raise
+    is_full = x1.dtype is x2.dtype and x1.dtype in FULL and not kwargs
+    if is_full and (shape := x1.shape) == x2.shape and shape:
+        if len(shape) > 1 or is_small(x1, LONG):
+            return _own_vecdot(x1, x2, dim=axis)
+        if axis in (0, -1):  # for two vectors, PyTorch's own is that of BLAS
+            return _matmul(x1, x2)
     return _any_vecdot(x1, x2, axis=axis, **kwargs)
 
 
@@ -165,13 +161,9 @@ def _decomposition(name: str) -> Function:
     own = getattr(torch.linalg, name)
 
     def function(x: Native, /, *args: Any, **kwargs: Any) -> Any:
-        try:
-            if not is_small(x, LONG) and _drifts(x) and "out" not in kwargs:
-                return _in_double(own, x, *args, **kwargs)
-            return own(x, *args, **kwargs)
-        except Exception as error:
-            declare.explain(name, error, x, *args, **kwargs)
-            raise
+        if not is_small(x, LONG) and _drifts(x) and "out" not in kwargs:
+            return _in_double(own, x, *args, **kwargs)
+        return own(x, *args, **kwargs)
 
     return with_signature_of(name, function)
 

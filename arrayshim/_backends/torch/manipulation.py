@@ -9,22 +9,25 @@ import torch
 from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 
+from ..._assembly.fast_paths import with_option
 from ..._core.shapes import along, broadcast_shapes, normalize_axis, require_possible
 from ..._core.types import Axes, Native, Shape, Size
 from .backend import PLAIN, backend, checked, declare
-from .keywords import quick, widened
+from .keywords import quick, with_own_keywords
 from .private import are_transforms_active
 from .unsigned import on_bits
 
 # PyTorch's module `__getattr__` makes each look-up slow.
 _own_cat, _own_stack = torch.cat, torch.stack
-_own_permute, _own_reshape = torch.permute, torch.reshape
-_any_concat, _any_stack, _any_take = map(widened, ("concat", "stack", "take"))
+_own_reshape = torch.reshape
+_any_concat, _any_stack, _any_take = map(with_own_keywords, ("concat", "stack", "take"))
 
 declare.kernels(
+    _broadcast_to=Tensor.expand,
     _concat=torch.cat,
     _flip=lambda x, axes: on_bits(torch.flip, x, axes),
     _moveaxis=torch.movedim,  # torch.moveaxis has no rule for vmap
+    _permute_dims=torch.permute,
     _repeat=lambda x, count, axis: on_bits(torch.repeat_interleave, x, count, axis),
     _roll=lambda x, shift, axis: on_bits(torch.roll, x, shift, axis),
     _squeeze=lambda x, axes: x.squeeze(axes) if axes else x,
@@ -32,24 +35,14 @@ declare.kernels(
     _tile=lambda x, counts: on_bits(torch.tile, x, counts),
     _unstack=lambda x, axis, count: x.unbind(axis),
 )
+declare.fast_path("broadcast_to", with_option, Tensor.expand, option="shape", kind=tuple)
+declare.fast_path("expand_dims", with_option, Tensor.unsqueeze, option="axis", kind=int)
+declare.fast_path("permute_dims", with_option, torch.permute, option="axes", kind=tuple)
 
 
 @declare.override
 def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
-    try:
-        return tuple(torch.broadcast_tensors(*arrays))
-    except Exception as error:
-        declare.explain("broadcast_arrays", error, *arrays)
-        raise
-
-
-@declare.override
-def broadcast_to(x: Native, /, shape: Shape) -> Native:
-    try:
-        return x.expand(shape)
-    except Exception as error:
-        declare.explain("broadcast_to", error, x, shape)
-        raise
+    return tuple(torch.broadcast_tensors(*arrays))
 
 
 @declare.override
@@ -83,17 +76,6 @@ def _expand_dims(x: Native, axes: list[int]) -> Native:
 
 
 @declare.override
-def expand_dims(x: Native, /, axis: int | tuple[int, ...]) -> Native:
-    if type(axis) is not int:
-        return checked.expand_dims(x, axis)
-    try:
-        return x.unsqueeze(axis) if axis or type(x) is not Tensor else x[None]
-    except Exception as error:
-        declare.explain("expand_dims", error, x, axis)
-        raise
-
-
-@declare.override
 def flip(x: Native, /, *, axis: Axes = None) -> Native:
     if getattr(x, "dtype", None) in PLAIN:
         if axis is None and x.ndim == 1:
@@ -112,15 +94,6 @@ def moveaxis(
         if -ndim <= source < ndim and -ndim <= destination < ndim:
             return x.movedim(source, destination)
     return checked.moveaxis(x, source, destination)  # the two may come by keyword
-
-
-@declare.override
-def permute_dims(x: Native, /, axes: tuple[int, ...]) -> Native:
-    try:
-        return _own_permute(x, axes)
-    except Exception as error:
-        declare.explain("permute_dims", error, x, axes)
-        raise
 
 
 @declare.kernel
@@ -199,18 +172,14 @@ def _take(x: Native, indices: Native, axis: int) -> Native:
 
 @declare.override
 def take(x: Native, indices: Native, /, *, axis: int | None = None, **kwargs: Any) -> Native:
-    try:
-        is_plain = not (axis or kwargs) and x.ndim == 1 and x.dtype in PLAIN
-        if is_plain and indices.dtype is torch.int64:
-            # `take` is the quicker, but has no rule for vmap, and on CUDA no repeatable gradient.
-            if x.is_cpu and not are_transforms_active():
-                return x.take(indices)
-            return x[indices]
-        if type(axis) is int and not kwargs and indices.dtype is torch.int64:
-            return _take(x, indices, normalize_axis(axis, x.ndim))
-    except Exception as error:
-        declare.explain("take", error, x, indices, axis=axis)
-        raise
+    is_plain = not (axis or kwargs) and x.ndim == 1 and x.dtype in PLAIN
+    if is_plain and indices.dtype is torch.int64:
+        # `take` is the quicker, but has no rule for vmap, and on CUDA no repeatable gradient.
+        if x.is_cpu and not are_transforms_active():
+            return x.take(indices)
+        return x[indices]
+    if type(axis) is int and not kwargs and indices.dtype is torch.int64:
+        return _take(x, indices, normalize_axis(axis, x.ndim))
     return _any_take(x, indices, axis=axis, **kwargs)
 
 

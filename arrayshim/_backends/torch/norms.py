@@ -1,4 +1,7 @@
-"""Norms. PyTorch's own raise to the power in the dtype given, and add one element at a time."""
+"""Norms. PyTorch's own raise to the power in the dtype given, and add one element at a time.
+
+See https://github.com/pytorch/pytorch/issues/68326
+"""
 
 from __future__ import annotations
 
@@ -73,16 +76,12 @@ _any_vector_norm = with_any_keywords("vector_norm", _with_own_keywords)
 def vector_norm(
     x: Native, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2, **kwargs: Any
 ) -> Native:
-    try:
-        is_plain = x.dtype in FULL and type(ord) in (int, float) and not kwargs
-        if is_plain and is_small(x, PIECE) and (x.is_cpu or backend.has_float64(x.device)):
-            if axis is None and ord == 2 and not keepdims and x.dtype is _SINGLE:
-                return _own(x.double()).float()
-            if (axis is None or type(axis) is int) and x.ndim:
-                return _in_double(x, axis, keepdims, ord)
-    except Exception as error:
-        declare.explain("vector_norm", error, x, axis=axis, ord=ord)
-        raise
+    is_plain = x.dtype in FULL and type(ord) in (int, float) and not kwargs
+    if is_plain and is_small(x, PIECE) and (x.is_cpu or backend.has_float64(x.device)):
+        if axis is None and ord == 2 and not keepdims and x.dtype is _SINGLE:
+            return _own(x.double()).float()
+        if (axis is None or type(axis) is int) and x.ndim:
+            return _in_double(x, axis, keepdims, ord)
     return _any_vector_norm(x, axis=axis, keepdims=keepdims, ord=ord, **kwargs)
 
 

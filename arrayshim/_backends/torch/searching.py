@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..._assembly.fast_paths import reduction
 from ..._core.types import Native, Scalar
 from .backend import (
     BYTES,
@@ -21,7 +22,7 @@ from .backend import (
     dtypes,
     portable,
 )
-from .keywords import quick, widen, widened
+from .keywords import quick, take_own_keywords, with_own_keywords
 from .private import is_compiling
 from .sizes import exceeds
 from .unsigned import bits, in_order, on_bits, ordered
@@ -34,7 +35,7 @@ _LONG_TABLE, _PROBES = 2**15, 256
 
 
 def _arg_extremum(name: str) -> None:
-    own, general, direct = getattr(Tensor, name), widened(name), PLAIN - BYTES
+    own = getattr(Tensor, name)
 
     def kernel(x: Native, axis: int | None, keepdims: bool) -> Native:
         x = x.to(torch.uint8) if x.dtype is _BOOL else ordered(x)
@@ -43,22 +44,10 @@ def _arg_extremum(name: str) -> None:
             return own(x).reshape([1] * x.ndim) if keepdims else own(x)
         return own(x, axis, keepdims)
 
-    def function(
-        x: Native, /, axis: int | None = None, keepdims: bool = False, **kwargs: Any
-    ) -> Native:
-        try:
-            if x.dtype in direct and not kwargs:
-                if axis is None and not keepdims:
-                    return own(x)
-                if type(axis) is int and x.ndim:
-                    return own(x, axis, keepdims)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis)
-            raise
-        return general(x, axis=axis, keepdims=keepdims, **kwargs)
-
     declare.kernels(**{f"_{name}": kernel})
-    declare.overrides(**{name: function})
+    take_own_keywords(**{name: None})
+    declare.own_arguments(name, "axis keepdims", own=with_own_keywords)
+    declare.fast_path(name, reduction, own, PLAIN - BYTES, takes_tuples=False)
 
 
 _arg_extremum("argmax")
@@ -165,6 +154,7 @@ def where(condition: Native, x1: Native | Scalar, x2: Native | Scalar, /) -> Nat
 
 @declare.kernel
 def _argsort(x: Native, axis: int, descending: bool, stable: bool) -> Native:
+    # https://github.com/data-apis/array-api-compat/issues/354
     return torch.argsort(ordered(x), stable=stable, dim=axis, descending=descending)
 
 
@@ -214,4 +204,4 @@ def _isin_with_hint(*args: Any, assume_unique: bool = False, **kwargs: Any) -> N
     return checked.isin(*args, **kwargs)  # torch.isin lacks some dtypes and a rule for vmap
 
 
-widen(isin=_isin_with_hint)
+take_own_keywords(isin=_isin_with_hint)

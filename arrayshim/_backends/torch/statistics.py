@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from ..._assembly.fast_paths import reduction
 from ..._core.shapes import normalize_axes, reduced_count
 from ..._core.types import Axes, DType, Native
-from .backend import BYTES, EVERY, FULL, as_default_floating, declare, dtypes, on_parts, portable
-from .keywords import Function, quick, widened
+from .backend import BYTES, EVERY, as_default_floating, declare, dtypes, on_parts, portable
+from .keywords import Function, quick, take_own_keywords, with_own_keywords
 from .private import is_compiling, is_forward
 from .unsigned import SIGNED, in_order, on_bits
 
@@ -20,6 +21,7 @@ AxisTuple = tuple[int, ...]
 
 _REAL_FLOATING, _NOT_UNSIGNED = dtypes.real_floating, EVERY - dtypes.unsigned
 # PyTorch makes unsigned totals int64, and rounds some running totals to half precision.
+# https://github.com/data-apis/array-api-compat/issues/298
 _ACCUMULATE_WELL = _NOT_UNSIGNED - dtypes.half
 _SUBTRACT_WELL = dtypes.among("real floating", "signed integer")
 
@@ -39,34 +41,7 @@ def with_any_keywords(name: str, own: Function) -> Function:
     ) -> Native:
         return over_axes(own, x, normalize_axes(axis, x.ndim), keepdims, **kwargs)
 
-    return widened(name, own_over_axes)
-
-
-def _reduction(
-    name: str, own: Function, direct: frozenset[DType], eager: frozenset[DType] = frozenset()
-) -> Function:
-    """`own` serves the `direct` dtypes, and the `eager` ones outside torch.compile."""
-    method = getattr(Tensor, own.__name__)  # quicker to call than the function
-    general = with_any_keywords(name, own)
-
-    def function(
-        x: Native, /, *, axis: Axes = None, keepdims: bool = False, **kwargs: Any
-    ) -> Native:
-        try:
-            if (x.dtype in direct or (x.dtype in eager and not is_compiling())) and not kwargs:
-                if axis is None and not keepdims:
-                    return method(x)
-                axes = tuple(range(x.ndim)) if axis is None else axis
-                if (type(axes) is int or (type(axes) is tuple and axes)) and x.ndim:
-                    return method(x, axes, keepdims)
-            if name == "mean" and "dtype" not in kwargs:
-                x = as_default_floating(x)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis)
-            raise
-        return general(x, axis=axis, keepdims=keepdims, **kwargs)
-
-    return function
+    return with_own_keywords(name, own_over_axes)
 
 
 def _of_truth(own: Function) -> Function:
@@ -90,12 +65,18 @@ declare.kernels(
     _min=_extremum(torch.amin),
 )
 declare.overrides(
-    all=_reduction("all", torch.all, _NOT_UNSIGNED),  # for uint8 these two give uint8
-    any=_reduction("any", torch.any, _NOT_UNSIGNED),
-    max=_reduction("max", torch.amax, _NOT_UNSIGNED - BYTES, BYTES),
-    min=_reduction("min", torch.amin, _NOT_UNSIGNED - BYTES, BYTES),
-    mean=_reduction("mean", torch.mean, _REAL_FLOATING),
+    **{name: with_any_keywords(name, getattr(torch, name)) for name in ("all", "any")},
+    max=with_any_keywords("max", torch.amax),
+    min=with_any_keywords("min", torch.amin),
 )
+# A method is quicker to call than the function. For uint8, the first two would give uint8.
+declare.fast_path("all", reduction, Tensor.all, _NOT_UNSIGNED)
+declare.fast_path("any", reduction, Tensor.any, _NOT_UNSIGNED)
+declare.fast_path("max", reduction, Tensor.amax, _NOT_UNSIGNED - BYTES)
+declare.fast_path("min", reduction, Tensor.amin, _NOT_UNSIGNED - BYTES)
+declare.fast_path("mean", reduction, Tensor.mean, _REAL_FLOATING)
+declare.fast_path("prod", reduction, Tensor.prod, _ACCUMULATE_WELL, takes_tuples=False)
+declare.fast_path("sum", reduction, Tensor.sum, _ACCUMULATE_WELL)
 
 # Sums and products
 
@@ -114,54 +95,21 @@ def _product(x: Native, dim: AxisTuple, keepdim: bool, dtype: DType) -> Native:
     return x
 
 
-def _accumulation(name: str, own: Function) -> None:
-    method, general = getattr(Tensor, name), widened(name)
-
+def _accumulation(own: Function) -> Function:
     def kernel(x: Native, dtype: DType, axes: AxisTuple, keepdims: bool) -> Native:
         return _accumulate(lambda x, to: over_axes(own, x, axes, keepdims, dtype=to), x, dtype)
 
-    def function(
-        x: Native,
-        /,
-        *,
-        axis: Axes = None,
-        dtype: DType | None = None,
-        keepdims: bool = False,
-        **kwargs: Any,
-    ) -> Native:
-        try:
-            if dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL:
-                if axis is None and not keepdims:
-                    return method(x)
-                if type(axis) is int and x.ndim:
-                    return method(x, axis, keepdims)
-                if (
-                    (axis is None or type(axis) is tuple)
-                    and x.ndim
-                    and axis != ()
-                    and name == "sum"
-                ):
-                    return method(x, axis, keepdims)
-            elif dtype in FULL and x.dtype in FULL and axis is None and not (keepdims or kwargs):
-                return method(x, dtype=dtype)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis)
-            raise
-        return general(x, axis=axis, dtype=dtype, keepdims=keepdims, **kwargs)
-
-    declare.kernels(**{f"_{name}": kernel})
-    declare.overrides(**{name: function})
+    return kernel
 
 
-_accumulation("prod", _product)
-_accumulation("sum", torch.sum)
-
+declare.kernels(_prod=_accumulation(_product), _sum=_accumulation(torch.sum))
+take_own_keywords(prod=None, sum=None)
 
 _default_cumulative_prod = declare.default("_cumulative_prod")
 
 
 def _cumulative(name: str, own: Function) -> None:
-    general, is_product = widened(name), name == "cumulative_prod"
+    general, is_product = with_own_keywords(name), name == "cumulative_prod"
     initial = int(is_product)
 
     def kernel(x: Native, dtype: DType, axis: int) -> Native:
@@ -178,16 +126,12 @@ def _cumulative(name: str, own: Function) -> None:
         include_initial: bool = False,
         **kwargs: Any,
     ) -> Native:
-        try:
-            is_plain = dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL
-            if is_plain and not (is_product and is_forward()):
-                if axis is None and x.ndim == 1:
-                    return pad(own(x, 0), (1, 0), value=initial) if include_initial else own(x, 0)
-                if type(axis) is int and x.ndim and not include_initial:
-                    return own(x, axis)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis)
-            raise
+        is_plain = dtype is None and not kwargs and x.dtype in _ACCUMULATE_WELL
+        if is_plain and not (is_product and is_forward()):
+            if axis is None and x.ndim == 1:
+                return pad(own(x, 0), (1, 0), value=initial) if include_initial else own(x, 0)
+            if type(axis) is int and x.ndim and not include_initial:
+                return own(x, axis)
         return general(x, axis=axis, dtype=dtype, include_initial=include_initial, **kwargs)
 
     declare.kernels(**{f"_{name}": kernel})
@@ -209,6 +153,17 @@ def diff(
 # Moments
 
 
+_any_mean = with_any_keywords("mean", torch.mean)
+
+
+@declare.override
+def mean(x: Native, /, *, axis: Axes = None, keepdims: bool = False, **kwargs: Any) -> Native:
+    is_tensor = isinstance(x, Tensor) and "dtype" not in kwargs
+    return _any_mean(
+        as_default_floating(x) if is_tensor else x, axis=axis, keepdims=keepdims, **kwargs
+    )
+
+
 @declare.kernel
 def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
     if x.is_complex():  # dividing by a complex count would spread one part's NaN
@@ -217,7 +172,7 @@ def _mean(x: Native, axes: AxisTuple, keepdims: bool) -> Native:
 
 
 def _spread(name: str) -> None:
-    own, general = getattr(torch, name), widened(name)
+    own, general = getattr(torch, name), with_own_keywords(name)
     direct = _REAL_FLOATING if name == "var" else _REAL_FLOATING - {torch.float64}
 
     def kernel(x: Native, axes: AxisTuple, correction: float, keepdims: bool) -> Native:
@@ -241,19 +196,15 @@ def _spread(name: str) -> None:
         keepdims: bool = False,
         **kwargs: Any,
     ) -> Native:
-        try:
-            is_direct = x.dtype in direct and (name == "var" or (x.is_cpu and not is_compiling()))
-            if is_direct and not kwargs and (size := x.numel()) > correction:
-                if axis is None and not keepdims:
-                    return own(x, correction=correction)
-                if type(axis) is int and size and x.shape[axis] > correction:
-                    return own(x, axis, correction=correction, keepdim=keepdims)
-                if type(axis) is tuple and axis and x.ndim and correction == 0:
-                    return own(x, axis, correction=0, keepdim=keepdims)
-            x = as_default_floating(x)
-        except Exception as error:
-            declare.explain(name, error, x, axis=axis)
-            raise
+        is_direct = x.dtype in direct and (name == "var" or (x.is_cpu and not is_compiling()))
+        if is_direct and not kwargs and (size := x.numel()) > correction:
+            if axis is None and not keepdims:
+                return own(x, correction=correction)
+            if type(axis) is int and size and x.shape[axis] > correction:
+                return own(x, axis, correction=correction, keepdim=keepdims)
+            if type(axis) is tuple and axis and x.ndim and correction == 0:
+                return own(x, axis, correction=0, keepdim=keepdims)
+        x = as_default_floating(x)
         return general(x, axis=axis, correction=correction, keepdims=keepdims, **kwargs)
 
     declare.kernels(**{f"_{name}": kernel})

@@ -23,7 +23,7 @@ from .backend import (
     dtypes,
     on_parts,
 )
-from .keywords import Function, widened, with_keywords
+from .keywords import Function, with_keywords, with_own_keywords
 from .private import RELEASE, are_transforms_active, is_compiling
 from .sizes import in_pieces
 from .transforms import is_recording, may_be_transformed
@@ -142,6 +142,7 @@ _inverse("acosh", compiled=_acosh, recorded=_acosh)
 
 def _hyperbolic(name: str) -> None:
     """The CPU's vectorised kernel overflows where `exp` does, which is too soon."""
+    # https://github.com/pytorch/pytorch/issues/48641
     own, method = getattr(torch, name), getattr(Tensor, name)
 
     def deferred(x: Native) -> Native:
@@ -152,17 +153,13 @@ def _hyperbolic(name: str) -> None:
     def function(x: Native, /, **kwargs: Any) -> Native:
         if kwargs:
             return with_keywords(function, own, (), (x,), kwargs)
-        try:
-            is_eager = not (is_dynamo_compiling() or are_transforms_active())
-            if is_eager and type(x) is Tensor and x.nbytes < _VECTORISED:
-                return method(x)
-            x = as_default_floating(x)
-            if x.dtype not in _EXP_LIMITS or not x.is_cpu:
-                return method(x)
-            return in_pieces(deferred, x)
-        except Exception as error:
-            declare.explain(name, error, x)
-            raise
+        is_eager = not (is_dynamo_compiling() or are_transforms_active())
+        if is_eager and type(x) is Tensor and x.nbytes < _VECTORISED:
+            return method(x)
+        x = as_default_floating(x)
+        if x.dtype not in _EXP_LIMITS or not x.is_cpu:
+            return method(x)
+        return in_pieces(deferred, x)
 
     declare.overrides(**{name: function})
 
@@ -176,11 +173,7 @@ def _copying(name: str) -> None:
     own = getattr(torch, name)
 
     def function(x: Native, /) -> Native:
-        try:
-            return own(x).clone()
-        except Exception as error:
-            declare.explain(name, error, x)
-            raise
+        return own(x).clone()
 
     declare.overrides(**{name: function})
 
@@ -209,6 +202,7 @@ _unary(
     {
         WIDE: lambda x: (bits(x) != 0).to(x.dtype),
         # torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN.
+        # https://github.com/data-apis/array-api-compat/issues/136
         "real floating": lambda x: x.sign().add_(x.detach().clamp(0, 0)),
         _COMPLEX: _complex.sign,
     },
@@ -219,14 +213,10 @@ _unary(
 def round(x: Native, /, **kwargs: Any) -> Native:
     if "out" in kwargs:
         return with_keywords(round, None, (), (x,), kwargs)
-    try:
-        return on_parts(torch.round, x, **kwargs) if x.is_complex() else torch.round(x, **kwargs)
-    except Exception as error:
-        declare.explain("round", error, x)
-        raise
+    return on_parts(torch.round, x, **kwargs) if x.is_complex() else torch.round(x, **kwargs)
 
 
-_default_clip, _any_clip = declare.default("_clip"), widened("clip", torch.clamp)
+_default_clip, _any_clip = declare.default("_clip"), with_own_keywords("clip", torch.clamp)
 
 
 @declare.kernel
@@ -251,11 +241,9 @@ def clip(x: Native, /, min: Any = None, max: Any = None, **kwargs: Any) -> Nativ
             if max is None or (type(max) is int and min <= max < 2**53):
                 return x.clamp(min, max)
         elif type(min) is type(max) is Tensor and dtype is min.dtype is max.dtype:
-            try:
+            if min.shape == max.shape and min.shape in ((), x.shape):
                 return x.clamp(min, max)
-            except Exception as error:
-                declare.explain("clip", error, x, min, max)
-                raise
+            return _any_clip(x, min, max)
     is_whole = dtype in _SIGNED_INTEGERS and type(min) is type(max) is int
     if is_whole and -128 <= min <= max < 128 and not kwargs:
         return x.clamp(min, max)

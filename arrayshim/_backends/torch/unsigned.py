@@ -2,6 +2,8 @@
 
 Addition, multiplication and moving data are the same on the bits. Order is the signed order
 once the top bit is flipped.
+
+See https://github.com/pytorch/pytorch/issues/58734
 """
 
 from __future__ import annotations

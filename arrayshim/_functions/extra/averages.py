@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import math
 
-from ..._core.errors import error_of
 from ..._core.shapes import normalize_axes, require_elements
 from ..._core.types import Axes, DType, Native
 from ..._formulas.scaling import Scaling
-from ..beyond import AxisTuple, Beyond
 from ..definition import X, define, kernel
+from ..extras_chapter import AxisTuple, ExtrasChapter
 
 
-class Averages(Beyond, name="extra"):
+class Averages(ExtrasChapter, name="extra"):
     @define(X, accepts="floating", result="floating")
     def average(
         self,
@@ -32,11 +31,11 @@ class Averages(Beyond, name="extra"):
         if weights is None:
             return self.xp.mean(self.floating(x), axis=axes, keepdims=keepdims)
         arrays = self.floats(x, self.aligned_weights(self.array(weights), x, axes))
-        return self.widened(self.weighted_mean, arrays, axes, bool(keepdims))
+        return self.in_full_precision(self.weighted_mean, arrays, axes, bool(keepdims))
 
     def weighted_mean(self, x: Native, weights: Native, axes: AxisTuple, keepdims: bool) -> Native:
         mean, has_weight = self._average(x, weights, axes, keepdims)
-        error = error_of([ValueError, ZeroDivisionError], "average(): The weights add up to zero.")
+        error = ValueError("average(): The weights add up to zero.")
         return self.backend.require(has_weight, error, mean)
 
     @kernel
@@ -61,7 +60,9 @@ class Averages(Beyond, name="extra"):
             return xp.sum(x, axis=axis, dtype=dtype, keepdims=keepdims)
         if dtype is not None:
             return xp.sum(self._without_nan(x), axis=axis, dtype=dtype, keepdims=keepdims)
-        return self.widened(self._nansum, [x], normalize_axes(axis, x.ndim), bool(keepdims))
+        return self.in_full_precision(
+            self._nansum, [x], normalize_axes(axis, x.ndim), bool(keepdims)
+        )
 
     @kernel
     def _without_nan(self, x: Native) -> Native:
@@ -87,7 +88,9 @@ class Averages(Beyond, name="extra"):
     def nanmean(self, x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
         """The mean of the elements that are not NaN, along some axes or all, or NaN for none."""
         x = self.floating(self.array(x))
-        return self.widened(self._nanmean, [x], normalize_axes(axis, x.ndim), bool(keepdims))
+        return self.in_full_precision(
+            self._nanmean, [x], normalize_axes(axis, x.ndim), bool(keepdims)
+        )
 
     @kernel
     def _nanmean(self, x: Native, axes: AxisTuple, keepdims: bool) -> Native:
@@ -112,7 +115,7 @@ class Averages(Beyond, name="extra"):
     ) -> Native:
         x = self.floating(self.array(x))
         axes = normalize_axes(axis, x.ndim)
-        return self.widened(
+        return self.in_full_precision(
             self._nanspread, [x], axes, self.operand(correction), bool(keepdims), is_root
         )
 

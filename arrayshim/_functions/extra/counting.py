@@ -38,7 +38,7 @@ class Counting(Edges, name="extra"):
         are_inside = bool(bounds) and bounds[0] >= 0 and bounds[1] < count
         if not are_inside:
             ids = xp.where(xp.less(ids, 0), sizes[0], xp.minimum(ids, sizes[0]))
-        return self.beyond.scatter(rows, ids, x, operation, are_inside)
+        return self.extras.scatter(rows, ids, x, operation, are_inside)
 
     def segments(self, x: Native, ids: Native, count: Any, operation: str) -> Native:
         x, ids = self.with_dimensions(x, 1), self.integer_array(ids, "ids")

@@ -9,13 +9,13 @@ from typing import Any
 
 from ..._core.types import DType, Native
 from ..._formulas.mixed import Mixed
-from ..beyond import Beyond
+from ..extras_chapter import ExtrasChapter
 
 Range = tuple[float, float] | None
 _FEW_BINS = 2**16  # whose edges are computed in Python's floats, which every device can round
 
 
-class Edges(Beyond, name="extra"):
+class Edges(ExtrasChapter, name="extra"):
     def with_exact_order(self, x: Native, edges: Native, real: DType) -> list[Native]:
         """Arrays of one dtype that give the same counts. A cast would round some integers."""
         xp, mixed = self.xp, Mixed(self.backend)

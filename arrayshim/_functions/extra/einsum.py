@@ -7,8 +7,8 @@ import string
 
 from ..._core.shapes import differ
 from ..._core.types import Native
-from ..beyond import Beyond
 from ..definition import define, kernel
+from ..extras_chapter import ExtrasChapter
 
 Labels = tuple[str, ...]
 Term = tuple[Native, Labels]
@@ -69,7 +69,7 @@ def _wanted(labels: Labels, others: list[Labels]) -> Labels:
     return tuple([a for a in dict.fromkeys(labels) if [1 for other in others if a in other]])
 
 
-class Einsum(Beyond, name="extra"):
+class Einsum(ExtrasChapter, name="extra"):
     @define(("arrays",), accepts="all", result="same")
     def einsum(self, subscripts: str, /, *arrays: Native) -> Native:
         """Sums of products of the arrays, whose axes the subscripts name, as in "ij,jk->ik".
@@ -86,7 +86,9 @@ class Einsum(Beyond, name="extra"):
         self.backend.require_room(tuple([sizes[a] or 1 for a in output]), dtype)
         if dtype == self.xp.bool:  # counts that are not negative, and so never add up to 0
             operands = [self.cast(x, self.xp.float32) for x in operands]
-        result = self.widened(lambda *xs: self._einsum(tuple(inputs), output, *xs), operands)
+        result = self.in_full_precision(
+            lambda *xs: self._einsum(tuple(inputs), output, *xs), operands
+        )
         return self.cast(result, dtype)
 
     @kernel

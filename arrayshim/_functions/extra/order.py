@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from ..._core.shapes import normalize_axis, required_axis
 from ..._core.types import Native
 from ..._formulas.scans import running_in_runs
-from ..beyond import Beyond
 from ..definition import X, define, kernel, require_choice
+from ..extras_chapter import ExtrasChapter
 
 
 class TopKResult(NamedTuple):
@@ -17,7 +17,7 @@ class TopKResult(NamedTuple):
     indices: Native
 
 
-class Order(Beyond, name="extra"):
+class Order(ExtrasChapter, name="extra"):
     @define(X, accepts="real", result="several", fields=TopKResult)
     def top_k(
         self,

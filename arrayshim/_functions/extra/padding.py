@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.types import Native
-from ..beyond import Beyond
 from ..definition import X, define, kernel, require_choice
+from ..extras_chapter import ExtrasChapter
 
 Pairs = tuple[tuple[Any, Any], ...]  # what comes before each axis, and what after
 Mode = Literal["constant", "edge", "reflect", "symmetric", "wrap"]
@@ -47,7 +47,7 @@ def single_number(values: Pairs) -> Any:
     return None if [1 for x in others if math.copysign(1, x) != math.copysign(1, fill)] else fill
 
 
-class Padding(Beyond, name="extra"):
+class Padding(ExtrasChapter, name="extra"):
     @define(X, accepts="all", result="same")
     def pad(
         self,

@@ -10,8 +10,8 @@ from ..._core.shapes import normalize_axes, require_elements
 from ..._core.types import Axes, Native
 from ..._formulas.scaling import Scaling
 from ..._formulas.scans import bisected, longest
-from ..beyond import Beyond
 from ..definition import X, define, kernel, require_choice
+from ..extras_chapter import ExtrasChapter
 
 Levels = Any  # a tuple of floats, or a 1-d array of the widest real dtype
 Ranks = Any  # likewise, of integers
@@ -50,7 +50,7 @@ def _place(method: str, n: Any, q: Any, floor: Any, ceil: Any, round: Any) -> An
     )
 
 
-class Quantiles(Beyond, name="extra"):
+class Quantiles(ExtrasChapter, name="extra"):
     @define(X, accepts="real", result="requested")
     def quantile(
         self,

@@ -9,14 +9,14 @@ from ..._core.types import Native
 from ..._formulas.scaling import Scaling
 from ..._formulas.scans import longest
 from ..._formulas.scatter import Scatters
-from ..beyond import Beyond, Function
 from ..definition import X, define, kernel
+from ..extras_chapter import ExtrasChapter, Function
 
 _CROWD = 4096  # values, which may all be for one row. Beyond that a sum in single precision drifts
 _FOR_BOOLEANS = {"add": "max", "multiply": "min"}
 
 
-class Scatter(Beyond, name="internal"):
+class Scatter(ExtrasChapter, name="internal"):
     @define(X, accepts="all", result="same")
     def scatter(
         self, x: Native, positions: Native, values: Native, operation: str, are_inside: bool

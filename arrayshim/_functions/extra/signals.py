@@ -7,15 +7,15 @@ from typing import Any, Literal
 
 from ..._core.types import DType, Native
 from ..._formulas.mixed import Mixed
-from ..beyond import Beyond
 from ..definition import PAIR, X, define, kernel, require_choice
+from ..extras_chapter import ExtrasChapter
 
 _FEW_TAPS = 8  # a pass for each is then quickest
 _WINDOW = 32  # the most shifted copies of a signal that are held at once
 _TRIANGLE = 256  # the longest end that is computed as one matrix
 
 
-class Signals(Beyond, name="extra"):
+class Signals(ExtrasChapter, name="extra"):
     def line(self, x: Native, role: str) -> Native:
         if (x := self.array(x)).ndim != 1 or self.shape(x) == (0,):
             raise ValueError(f"{role} must be 1-d and not empty, unlike the shape {self.shape(x)}.")
@@ -147,6 +147,7 @@ class Signals(Beyond, name="extra"):
         else:
             way, run = mixed.difference(x, start, dtype), mixed.difference(stop, start, dtype)
         # Beside a knot at infinity the line is level, at the height of the finite one.
+        # https://github.com/numpy/numpy/issues/12951
         is_finite = xp.logical_and(has_slope, xp.isfinite(run))
         is_at_start = xp.logical_or(xp.equal(x, start), xp.isfinite(way))
         resting = self.cast(xp.logical_not(xp.logical_and(has_slope, is_at_start)), dtype)
@@ -166,7 +167,7 @@ class Signals(Beyond, name="extra"):
         dtype = arrays[0].dtype
         if dtype == self.xp.bool:
             arrays = [self.cast(x, self.xp.float32) for x in arrays]
-        return self.cast(self.widened(self._convolve, arrays, mode), dtype)
+        return self.cast(self.in_full_precision(self._convolve, arrays, mode), dtype)
 
     @kernel
     def _convolve(self, x: Native, taps: Native, mode: str) -> Native:

@@ -7,13 +7,13 @@ import math
 from ..._core.shapes import broadcast_shapes
 from ..._core.types import Native
 from ..._formulas.matrices import Matrices
-from ..beyond import Beyond, Function
 from ..definition import define, kernel
+from ..extras_chapter import ExtrasChapter, Function
 
 _LEAF = 64  # rows, for which a general solver's factorisation costs next to nothing
 
 
-class Triangular(Beyond, name="extra"):
+class Triangular(ExtrasChapter, name="extra"):
     def solved(self, solve: Function, a: Native, b: Native, upper: bool) -> Native:
         xp, (a, b) = self.xp, self.floats(self.with_dimensions(a, 2), self.with_dimensions(b, 1))
         a, is_vector = self.matching(a, -1, a, -2), b.ndim == 1
@@ -22,7 +22,7 @@ class Triangular(Beyond, name="extra"):
         if 0 in (*self.shape(a), *self.shape(b)):
             result = xp.matmul(a, b)  # which broadcasts the stacks
         else:
-            result = self.widened(solve, [a, b], bool(upper))
+            result = self.in_full_precision(solve, [a, b], bool(upper))
         return xp.squeeze(result, axis=-1) if is_vector else result
 
     @define(("a", "b"), accepts="floating", result="floating")

@@ -9,8 +9,8 @@ from ..._core.errors import AxisError
 from ..._core.shapes import broadcast_shapes, require_index
 from ..._core.types import Key, Native
 from ..._formulas.scatter import COMBINATIONS
-from ..beyond import Beyond
 from ..definition import X, define, kernel
+from ..extras_chapter import ExtrasChapter
 
 _WHOLE = slice(None)
 
@@ -22,7 +22,7 @@ class Choice(NamedTuple):
     axes: tuple[int, ...]
 
 
-class Updates(Beyond, name="internal"):
+class Updates(ExtrasChapter, name="internal"):
     @define(X, accepts="all", result="same")
     def update(self, x: Native, key: Key, value: Native, operation: str) -> Native:
         """A copy of `x` with `value`, of its dtype, combined into `x[key]`."""
@@ -161,8 +161,8 @@ class Updates(Beyond, name="internal"):
         if len(chosen) != 1:
             positions, value = xp.reshape(positions, (-1,)), xp.reshape(value, (-1, *rest))
         if count == 1:
-            return self.beyond.scatter(x, positions, value, operation, are_inside)
-        rows = self.beyond.scatter(
+            return self.extras.scatter(x, positions, value, operation, are_inside)
+        rows = self.extras.scatter(
             xp.reshape(x, (-1, *rest)), positions, value, operation, are_inside
         )
         return self.backend.reshape_like(rows, x)

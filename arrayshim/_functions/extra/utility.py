@@ -7,11 +7,11 @@ from typing import Any
 from ..._core.lattice import BITS
 from ..._core.shapes import broadcast_shapes
 from ..._core.types import Native
-from ..beyond import Beyond, Function
 from ..definition import PAIR, X, define, kernel
+from ..extras_chapter import ExtrasChapter, Function
 
 
-class Utility(Beyond, name="extra"):
+class Utility(ExtrasChapter, name="extra"):
     @define((), accepts="all", result="requested")
     def apply_where(
         self,

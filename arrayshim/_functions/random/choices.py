@@ -22,7 +22,7 @@ _SCORES_PER_ELEMENT = 16
 class Choices(Drawing, name="random"):
     def falling_words(self, key: Native, shape: tuple[Size, ...], dtype: DType) -> Pair:
         """`word_pairs` for 1 less the uniform numbers."""
-        a, b = map(self.xp.bitwise_invert, self.beyond.word_pairs(key, shape, dtype))
+        a, b = map(self.xp.bitwise_invert, self.extras.word_pairs(key, shape, dtype))
         return a, b
 
     def with_gumbel_noise(self, key: Native, shape: tuple[Size, ...], logits: Native) -> Native:
@@ -41,7 +41,7 @@ class Choices(Drawing, name="random"):
         if not last and self.widest_real(device) == xp.float64:
             # A parallel sum may rise over a weight of 0, or fall, by rounding.
             running = xp.where(weights > 0, xp.cumulative_sum(self.widest(weights)), 0.0)
-            running = self.beyond.cumulative_max(running)
+            running = self.extras.cumulative_max(running)
             targets = xp.multiply(self.part(running, 0, -1), self.fraction(words, xp.float64))
             return xp.searchsorted(running, targets)
 
@@ -73,7 +73,7 @@ class Choices(Drawing, name="random"):
         axis = normalize_axis(axis, logits.ndim)
         require_elements(self.shape(logits), (axis,))
         own = self.sizes(logits)
-        sizes = self.fitting(shape, logits.dtype, (*own[:axis], *own[axis + 1 :]))
+        sizes = self.draw_shape(shape, logits.dtype, (*own[:axis], *own[axis + 1 :]))
         peak = self.xp.max(logits, axis=axis, keepdims=True)
         error = ValueError("The logits cannot be NaN, or all be -inf along the axis.")
         peak = self.backend.require(self.xp.greater(peak, -math.inf), error, peak)
@@ -120,7 +120,7 @@ class Choices(Drawing, name="random"):
         order = xp.arange(count, device=self.backend.device(key))
         for turn in range(math.ceil(3 * math.log(max(count, 1)) / math.log(WORD - 1))):
             key, own = self.two_keys(key)
-            step = xp.argsort(self.beyond.bits(own, (count,)), stable=True)
+            step = xp.argsort(self.extras.bits(own, (count,)), stable=True)
             order = xp.take(order, step) if turn else step
         return order
 
@@ -155,7 +155,7 @@ class Choices(Drawing, name="random"):
             picks = self._weighted_picks(key, p, draws, bool(replace))
         elif replace:
             dtype = xp.int32 if count < 2**31 else xp.int64
-            picks = self.cast(self.beyond.integers(key, (draws,), count, dtype=dtype), index)
+            picks = self.cast(self.extras.integers(key, (draws,), count, dtype=dtype), index)
         else:
             picks = self.part(self.permutation(key, count), 0, slice(draws))
         if array is None:
@@ -179,4 +179,4 @@ class Choices(Drawing, name="random"):
             return self._searched(key, p, (draws,))
         logits = self.xp.log(p)
         scores = self.with_gumbel_noise(key, self.sizes(p), logits - self.xp.max(logits))
-        return self.beyond.top_k(scores, draws).indices
+        return self.extras.top_k(scores, draws).indices

@@ -10,8 +10,8 @@ from ..._core.lattice import BITS
 from ..._core.types import Device, DType, Native, Size
 from ..._formulas.threefry import PARITY, threefry
 from ..._formulas.words import Pair
-from ..beyond import Beyond
 from ..definition import define, kernel
+from ..extras_chapter import ExtrasChapter
 
 Shape = int | tuple[int, ...]
 KEY = ("key",)
@@ -19,7 +19,7 @@ WORD = 2**32
 _TOO_WIDE = "The number {} does not fit into 32 bits."
 
 
-class Keyed(Beyond, name="random"):
+class Keyed(ExtrasChapter, name="random"):
     def checked(self, key: Native) -> Native:
         key, advice = self.array(key), "Make one with key(), or take one row of split()."
         if key.dtype != self.xp.uint32:
@@ -75,7 +75,7 @@ class Keys(Keyed, name="random"):
 
     @kernel
     def _split(self, key: Native, count: Size) -> Native:
-        return self.xp.stack(self.beyond.stream(key, 0, count), axis=1)
+        return self.xp.stack(self.extras.stream(key, 0, count), axis=1)
 
     @define(KEY, accepts="integral", result="same")
     def fold_in(self, key: Native, data: int | Native, /) -> Native:
@@ -90,7 +90,7 @@ class Keys(Keyed, name="random"):
             word = self.backend.scalar(number % WORD, xp.uint32, key)
         else:
             raise ValueError(_TOO_WIDE.format(data))
-        return xp.concat(self.beyond.hashed(key, xp.reshape(word, (1,))))
+        return xp.concat(self.extras.hashed(key, xp.reshape(word, (1,))))
 
     @define(KEY, accepts="integral", result="requested")
     def bits(self, key: Native, /, shape: Shape = (), *, dtype: DType | None = None) -> Native:
@@ -105,7 +105,7 @@ class Keys(Keyed, name="random"):
     @kernel
     def _words(self, key: Native, start: int, count: Size, width: int) -> Native:
         """A stretch of the key's numbers of this many bits."""
-        xp, (a, b) = self.xp, self.beyond.stream(key, start, count)
+        xp, (a, b) = self.xp, self.extras.stream(key, start, count)
         if width < 64:
             return self.cast(xp.bitwise_xor(a, b), self.unsigned(width))
         high = xp.bitwise_left_shift(self.cast(a, xp.uint64), 32)

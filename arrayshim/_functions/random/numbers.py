@@ -14,7 +14,7 @@ from .keys import KEY, WORD, Keyed, Shape
 
 
 class Drawing(Keyed, name="random"):
-    def fitting(self, shape: Shape | None, dtype: DType, *sizes: tuple[Size, ...]) -> Any:
+    def draw_shape(self, shape: Shape | None, dtype: DType, *sizes: tuple[Size, ...]) -> Any:
         """The shape of a draw, to which its parameters have to broadcast."""
         if shape is None:
             return sizes[0]
@@ -36,6 +36,8 @@ class Drawing(Keyed, name="random"):
 
     def precise(self, x: Native) -> Native:
         """Half precision would make the rarer outcomes impossible."""
+        # https://github.com/jax-ml/jax/issues/28022
+        # https://github.com/pytorch/pytorch/issues/175046
         x = self.backend.stop_gradient(self.real(x))
         return x if x.dtype == self.xp.float64 else self.cast(x, self.xp.float32)
 
@@ -45,7 +47,7 @@ class Drawing(Keyed, name="random"):
         return (upper + (lower + 0.5) * 2.0**-32) * 2.0**-32
 
     def two_keys(self, key: Native) -> list[Native]:
-        keys = self.beyond.split(key)
+        keys = self.extras.split(key)
         return [self.part(keys, 0, 0), self.part(keys, 0, 1)]
 
 
@@ -64,7 +66,7 @@ class Numbers(Drawing, name="random"):
             rounded = self.cast(self._uniform(key, shape, xp.float32), dtype)
             return xp.minimum(rounded, 1 - step / 2)
         digits, width = round(-math.log2(step)), self.width(dtype)
-        bits = self.beyond.bits(key, shape, dtype=self.unsigned(width))
+        bits = self.extras.bits(key, shape, dtype=self.unsigned(width))
         return xp.multiply(self.cast(xp.bitwise_right_shift(bits, width - digits), dtype), step)
 
     @define(KEY, accepts="integral", result="requested")
@@ -88,7 +90,7 @@ class Numbers(Drawing, name="random"):
             return self.cast(self._normal(key, shape, self.xp.float32, scale), dtype)
         least = self.dtypes.finfo(dtype).eps / 2 - 1  # the float above -1
         return self.xp.multiply(
-            self.beyond.erfinv(self._uniform(key, shape, dtype) * 2 + least), scale
+            self.extras.erfinv(self._uniform(key, shape, dtype) * 2 + least), scale
         )
 
     @define(KEY, accepts="integral", result="bool")
@@ -106,7 +108,7 @@ class Numbers(Drawing, name="random"):
         else:
             is_likely = self.backend.scalar(bool(p > 0.5), xp.bool, key)
             rare = self.backend.scalar(float(min(p, 1 - p)), xp.float32, key)
-        sizes = self.fitting(shape, rare.dtype, self.sizes(rare))
+        sizes = self.draw_shape(shape, rare.dtype, self.sizes(rare))
         return self._bernoulli(key, sizes, rare, is_likely)
 
     @kernel
@@ -115,7 +117,7 @@ class Numbers(Drawing, name="random"):
     ) -> Native:
         """`rare` is the probability of the less likely outcome, which floats hold more finely."""
         xp, flip = self.xp, self.xp.multiply(self.cast(is_likely, self.xp.uint32), WORD - 1)
-        a, b = [xp.bitwise_xor(x, flip) for x in self.beyond.word_pairs(key, shape, rare.dtype)]
+        a, b = [xp.bitwise_xor(x, flip) for x in self.extras.word_pairs(key, shape, rare.dtype)]
         return xp.logical_xor(xp.less(self.fraction((a, b), rare.dtype), rare), is_likely)
 
     @define(KEY, accepts="integral", result="requested")
@@ -137,7 +139,7 @@ class Numbers(Drawing, name="random"):
         xp, key, dtype = self.xp, self.checked(key), self.of_kind(dtype, "int32", "integral")
         low, high = map(self.bound, (0, low) if high is None else (low, high))
         arrays = [one for one in (low, high) if self.is_array(one)]
-        sizes = self.fitting(shape, dtype, *map(self.sizes, arrays))
+        sizes = self.draw_shape(shape, dtype, *map(self.sizes, arrays))
         limits, unsigned = self.dtypes.iinfo(dtype), self.unsigned(max(self.width(dtype), 32))
         message = f"The bound {{}} is beyond {self.dtypes.names[dtype]}."
         low = self.checked_number(low, limits.min, limits.max, message)
@@ -175,7 +177,7 @@ class Numbers(Drawing, name="random"):
         """
         xp, dtype, root = self.xp, span.dtype, 2 ** (self.width(span.dtype) // 2)
         first, second = self.two_keys(key)
-        lower, is_whole = self.beyond.bits(second, shape, dtype=dtype), xp.equal(span, 0)
+        lower, is_whole = self.extras.bits(second, shape, dtype=dtype), xp.equal(span, 0)
         span = xp.where(is_whole, 1, span)
         rest = xp.remainder(lower, span)
 
@@ -185,11 +187,11 @@ class Numbers(Drawing, name="random"):
             return xp.remainder(xp.add(xp.multiply(xp.remainder(upper, span), factor), rest), span)
 
         if is_wide is False:
-            return xp.add(low, narrow(self.beyond.bits(first, shape, dtype=dtype)))
+            return xp.add(low, narrow(self.extras.bits(first, shape, dtype=dtype)))
         if dtype == xp.uint32:
-            others = self.beyond.word_pairs(first, shape, dtype)
+            others = self.extras.word_pairs(first, shape, dtype)
         else:
-            others = xp.unstack(self.beyond.bits(first, (2, *shape), dtype=dtype))
+            others = xp.unstack(self.extras.bits(first, (2, *shape), dtype=dtype))
         # A word past the last whole span would favour its start, and so two others are used.
         is_fair = xp.less_equal(xp.subtract(lower, rest), xp.subtract(0, span))
         offset = xp.where(is_fair, rest, Words(self.backend).share_of(span, others)[0])

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from ..._core.shapes import broadcast_shapes
 from ..._core.types import Native
-from ..beyond import Beyond, Function
+from ..extras_chapter import ExtrasChapter, Function
 
 
-class Special(Beyond, name="special"):
+class Special(ExtrasChapter, name="special"):
     def applied(
         self, kernel: Function, *operands: Native | complex, to_complex: Function | None = None
     ) -> Native:
@@ -20,7 +20,7 @@ class Special(Beyond, name="special"):
         broadcast_shapes(*map(self.shape, arrays))
         if to_complex is not None and arrays[0].dtype in self.dtypes.complex:
             return to_complex(*arrays)
-        return self.widened(kernel, [self.real(x) for x in arrays])
+        return self.in_full_precision(kernel, [self.real(x) for x in arrays])
 
     def magnitude(self, x: Native) -> Native:
         """`abs`, with the slope at 0 of the side that `x < 0` puts it on."""

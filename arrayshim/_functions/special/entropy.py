@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from ..._core.types import Native
-from ..beyond import Function
 from ..definition import PAIR, X, define, kernel
+from ..extras_chapter import Function
 from .chapter import Special
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from ..._core.shapes import broadcast_shapes, normalize_axes
 from ..._core.types import Axes, Native
 from ..._formulas.scaling import Scaling
-from ..beyond import AxisTuple, Function
 from ..definition import X, define, kernel
+from ..extras_chapter import AxisTuple, Function
 from .chapter import Special
 
 _FAR = 2.0**32
@@ -35,7 +35,7 @@ class Logistic(Special, name="special"):
         axes = normalize_axes(axis, len(broadcast_shapes(*map(self.shape, arrays))))
         dtype = arrays[0].dtype
         if b is None and not return_sign:
-            return self.widened(self._logsumexp, arrays, axes, bool(keepdims))
+            return self.in_full_precision(self._logsumexp, arrays, axes, bool(keepdims))
         arrays = [self.cast(one, self.dtypes.result_type(dtype, xp.float32)) for one in arrays]
         x, weights = xp.broadcast_arrays(*arrays) if arrays[1:] else (arrays[0], None)
         results = [self.cast(one, dtype) for one in self._signed_logsumexp(x, weights, axes)]
@@ -90,7 +90,7 @@ class Logistic(Special, name="special"):
     def normalized(self, kernel: Function, x: Native, axis: Axes) -> Native:
         x = self.floating(self.real(x))
         axes = normalize_axes(axis, x.ndim)
-        return self.copied(x) if 0 in self.shape(x) else self.widened(kernel, [x], axes)
+        return self.copied(x) if 0 in self.shape(x) else self.in_full_precision(kernel, [x], axes)
 
     @define(X, accepts="real floating", result="floating")
     def softmax(self, x: Native, /, *, axis: Axes = None) -> Native:

@@ -13,10 +13,10 @@ from ..._core.transforms import ScopedRead
 from ..._core.types import Device, DType, Native
 from ..wrapped import indexing, updates
 from ..wrapped.array import Array, Write
+from ..wrapped.dispatcher import Dispatcher, flatten, holding, unflatten, wrap_leaf
 from ..wrapped.display import describe
 from ..wrapped.indexing import as_value
 from ..wrapped.links import Link, View
-from ..wrapped.space import Space, flatten, holding, unflatten, wrap_leaf
 from .scatter import scatter
 from .scope import current_name, is_entered_inside, tell_compilers
 
@@ -29,10 +29,10 @@ def _base_of(x: Array) -> Array:
 
 def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], AutoCastVariable]:
     def update(self: AutoCastVariable, indices: Any, updates: Any, /) -> AutoCastVariable:
-        def write(space: Space, x: Native, indices: Any, updates: Any) -> Native:
-            rows = space.namespace.asarray(indices, device=self.device)._native
-            result = scatter(space.backend, name, x, rows, as_value(space, x, updates))
-            return space.backend.overwrite(x, result)
+        def write(dispatcher: Dispatcher, x: Native, indices: Any, updates: Any) -> Native:
+            rows = dispatcher.namespace.asarray(indices, device=self.device)._native
+            result = scatter(dispatcher.backend, name, x, rows, as_value(dispatcher, x, updates))
+            return dispatcher.backend.overwrite(x, result)
 
         self._change(write, indices, self._operand(updates))
         return self
@@ -41,17 +41,19 @@ def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], A
     return named(method, update)
 
 
-def _updated(space: Space, x: Native, name: str, other: Any) -> Native:
-    return updates.updated(space, x, name, as_value(space, x, other))
+def _updated(dispatcher: Dispatcher, x: Native, name: str, other: Any) -> Native:
+    return updates.updated(dispatcher, x, name, as_value(dispatcher, x, other))
 
 
-def _assigned(space: Space, x: Native, name: str | None, value: Any) -> Native:
+def _assigned(dispatcher: Dispatcher, x: Native, name: str | None, value: Any) -> Native:
     """`x` replaced by a value or, given a function's name, updated by it. Only a 0-d broadcasts."""
-    backend, value = space.backend, as_value(space, x, value)
+    backend, value = dispatcher.backend, as_value(dispatcher, x, value)
     shape, wanted = backend.shape(value), backend.shape(x)
     if shape != wanted and (shape or name is None):
         raise ValueError(f"Cannot assign shape {shape} to a variable of shape {wanted}.")
-    return backend.overwrite(x, value) if name is None else updates.updated(space, x, name, value)
+    return (
+        backend.overwrite(x, value) if name is None else updates.updated(dispatcher, x, name, value)
+    )
 
 
 class _Stored(Array):
@@ -67,13 +69,15 @@ class _Stored(Array):
     @property
     def _native(self) -> Native:
         stored, dtype = self._stored._native, self._read_as()
-        return stored if dtype == stored.dtype else self._space.backend.xp.astype(stored, dtype)
+        return (
+            stored if dtype == stored.dtype else self._dispatcher.backend.xp.astype(stored, dtype)
+        )
 
     def _part(self, stored: Array) -> Array:
         if (dtype := self._read_as()) == stored.dtype:
             return stored
         part = object.__new__(_Part)
-        part._space, part._own, part._link = self._space, None, _NO_VIEW
+        part._dispatcher, part._own, part._link = self._dispatcher, None, _NO_VIEW
         part._stored, part._dtype = stored, dtype
         return part
 
@@ -84,7 +88,7 @@ class _Stored(Array):
 
     @property
     def device(self) -> Device:
-        return self._space.backend.device(self._stored._native)
+        return self._dispatcher.backend.device(self._stored._native)
 
     def _sizes(self) -> tuple[Any, ...]:
         return self._stored._sizes()
@@ -92,7 +96,7 @@ class _Stored(Array):
     # Updates
 
     def _untracked(self) -> Any:
-        return self._space.backend.untracked(_base_of(self._stored)._native)
+        return self._dispatcher.backend.untracked(_base_of(self._stored)._native)
 
     def _operand(self, value: Any) -> Any:
         """A value to write. A variable, or a part of one, gives what is stored."""
@@ -102,8 +106,8 @@ class _Stored(Array):
             return value._stored
         is_own = isinstance(value, Array) and _base_of(value) is _base_of(self._stored)
         if not is_own and not isinstance(self._untracked(), contextlib.nullcontext):
-            for x in self._space.arrays_in(value):
-                self._space.backend.require_unrecorded(x, "Writing into a trainable variable")
+            for x in self._dispatcher.arrays_in(value):
+                self._dispatcher.backend.require_unrecorded(x, "Writing into a trainable variable")
         return value
 
     def _change(self, write: Write, *args: Any) -> None:
@@ -150,17 +154,22 @@ class AutoCastVariable(_Stored):
         if not isinstance(array, Array):
             raise TypeError(f"AutoCastVariable needs an array, not {type(x).__name__}.")
         self._hold(array._stored if isinstance(array, AutoCastVariable) else array)
-        if self.dtype not in self._space.backend.dtypes.real_floating:
+        if self.dtype not in self._dispatcher.backend.dtypes.real_floating:
             raise TypeError(f"AutoCastVariable needs a real floating dtype, not {self.dtype}.")
-        register_variables(self._space.backend.plain)
+        register_variables(self._dispatcher.backend.plain)
         tell_compilers()  # a library may have been imported since the scope was entered
 
     def _hold(self, stored: Array) -> None:
-        self._space, self._own, self._link, self._stored = stored._space, None, _NO_VIEW, stored
+        self._dispatcher, self._own, self._link, self._stored = (
+            stored._dispatcher,
+            None,
+            _NO_VIEW,
+            stored,
+        )
         self._names: set[str | None] = set()  # of the scopes that it has been read in
 
     def _read_as(self) -> DType:
-        name, backend = current_name(), self._space.backend
+        name, backend = current_name(), self._dispatcher.backend
         if not is_interpreted():
             library = library_of_namespace(backend.xp)
             if library is None or not library.is_replaying():
@@ -180,7 +189,7 @@ class AutoCastVariable(_Stored):
         return self._stored.dtype
 
     def __repr__(self) -> str:
-        return describe(type(self).__name__, self._space.backend, self._stored._native)
+        return describe(type(self).__name__, self._dispatcher.backend, self._stored._native)
 
     def __copy__(self) -> AutoCastVariable:
         return AutoCastVariable(self._stored.__copy__())
@@ -223,11 +232,11 @@ def register_variables(backend: Backend) -> None:
             backend.transforms.register_container(_Part, flatten, unflatten)
 
 
-def _flatten(variable: AutoCastVariable) -> tuple[tuple[Native], Space]:
-    return (variable._stored._native,), variable._space
+def _flatten(variable: AutoCastVariable) -> tuple[tuple[Native], Dispatcher]:
+    return (variable._stored._native,), variable._dispatcher
 
 
-def _unflatten(space: Space, children: tuple[Native]) -> AutoCastVariable:
+def _unflatten(dispatcher: Dispatcher, children: tuple[Native]) -> AutoCastVariable:
     variable = object.__new__(AutoCastVariable)
-    variable._hold(holding(space, children[0]))
+    variable._hold(holding(dispatcher, children[0]))
     return variable

@@ -14,7 +14,7 @@ from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.structures import elements
 from ..._core.types import Device, DType
 from ..._functions.definition import PAIR, Definition
-from ..closed import Implementation
+from ..layer import Implementation
 
 _FLOAT, _COMPLEX = SCALAR_RANK[float], SCALAR_RANK[complex]
 
@@ -73,7 +73,9 @@ def _numbers(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[A
     return [0.0, *args[:2]] if name == "linspace" else [0.0]
 
 
-def widened(backend: Backend, function: Definition, own: Implementation) -> Implementation:
+def with_64_bit_defaults(
+    backend: Backend, function: Definition, own: Implementation
+) -> Implementation:
     name, operands = function.name, function.operands
 
     def result_type(*given: Any) -> DType:

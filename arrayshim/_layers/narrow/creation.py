@@ -13,7 +13,7 @@ from ..._core.shapes import arange_length
 from ..._core.structures import elements, map_structure
 from ..._core.types import DLPACK_CPU, Device, DType, Native
 from ..._formulas.portable import Portable
-from ..closed import Implementation
+from ..layer import Implementation
 from .backend import NarrowBackend
 
 

@@ -11,7 +11,7 @@ from ..._core.lattice import CATEGORIES, SCALAR_RANK
 from ..._core.types import DType, Native
 from ..._formulas.portable import Portable
 from ..._functions.definition import SEQUENCE, VARIADIC, Definition
-from ..closed import Implementation, fill, new_layer, refuse_keywords, with_info
+from ..layer import Implementation, fill, new_layer, refuse_keywords, with_info
 from .backend import NarrowBackend
 from .creation import NarrowCreation
 

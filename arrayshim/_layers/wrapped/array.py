@@ -25,17 +25,19 @@ from .symbols import as_compared
 
 if TYPE_CHECKING:
     from ..._core.namespace import Namespace
-    from .space import Space
+    from .dispatcher import Dispatcher
 
-Write = Callable[..., Native]  # of a space, an array and more: gives the array, or its replacement
+Write = Callable[
+    ..., Native
+]  # of a dispatcher, an array and more: gives the array, or its replacement
 PICKLE_FORMAT = 2
 _new = object.__new__
 
 
-def hold(space: Space, native: Native) -> Array:
+def hold(dispatcher: Dispatcher, native: Native) -> Array:
     result = _new(Array)
-    result._space = space
-    result._own = space.backend.settled(native) if space.settles else native
+    result._dispatcher = dispatcher
+    result._own = dispatcher.backend.settled(native) if dispatcher.settles else native
     return result
 
 
@@ -44,11 +46,11 @@ def _unary(dunder: str, name: str) -> Callable[[Array], Array]:
         if (x := self._own) is None:
             x = self._native
         result = _new(Array)
-        result._space = space = self._space
+        result._dispatcher = dispatcher = self._dispatcher
         try:
-            result._own = space.functions[name](x)
+            result._own = dispatcher.functions[name](x)
         except Exception as error:
-            space.explain(name, error, x)
+            dispatcher.explain(name, error, x)
             raise
         return result
 
@@ -57,22 +59,22 @@ def _unary(dunder: str, name: str) -> Callable[[Array], Array]:
 
 def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
-        space = self._space
-        if type(other) is Array and other._space is space:
+        dispatcher = self._dispatcher
+        if type(other) is Array and other._dispatcher is dispatcher:
             if (y := other._own) is None:
                 y = other._native
         elif type(other) is float or type(other) is int:
             y = other
-        elif (y := (space := space.shared_with(other)).operand(other)) is NotImplemented:
+        elif (y := (dispatcher := dispatcher.shared_with(other)).operand(other)) is NotImplemented:
             return NotImplemented
         if (x := self._own) is None:
             x = self._native
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         try:
-            result._own = space.functions[name](x, y)
+            result._own = dispatcher.functions[name](x, y)
         except Exception as error:
-            space.explain(name, error, x, y)
+            dispatcher.explain(name, error, x, y)
             raise
         return result
 
@@ -81,18 +83,18 @@ def _binary(dunder: str, name: str) -> Callable[[Array, Any], Array]:
 
 def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
-        space = self._space
+        dispatcher = self._dispatcher
         if type(other) is not float and type(other) is not int:  # noqa: SIM102
-            if (other := space.operand(other)) is NotImplemented:
+            if (other := dispatcher.operand(other)) is NotImplemented:
                 return NotImplemented
         if (x := self._own) is None:
             x = self._native
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         try:
-            result._own = space.functions[name](other, x)
+            result._own = dispatcher.functions[name](other, x)
         except Exception as error:
-            space.explain(name, error, other, x)
+            dispatcher.explain(name, error, other, x)
             raise
         return result
 
@@ -101,15 +103,15 @@ def _reflected(dunder: str, name: str) -> Callable[[Array, Any], Array]:
 
 def _in_place(dunder: str, name: str) -> Callable[[Array, Any], Array]:
     def method(self: Array, other: Any, /) -> Array:
-        space = self._space
-        if type(other) is Array and other._space is space:
+        dispatcher = self._dispatcher
+        if type(other) is Array and other._dispatcher is dispatcher:
             if (y := other._own) is None:
                 y = other._native
         elif type(other) is float or type(other) is int:
             y = other
-        elif (y := space.operand(other)) is NotImplemented:
+        elif (y := dispatcher.operand(other)) is NotImplemented:
             return NotImplemented
-        if (x := self._own) is None or not space.updates[name](x, y):
+        if (x := self._own) is None or not dispatcher.updates[name](x, y):
             self._update(name, other, y)
         return self
 
@@ -131,14 +133,14 @@ class Array:
     """
 
     __module__ = PACKAGE
-    __slots__ = ("__weakref__", "_link", "_own", "_space")
+    __slots__ = ("__weakref__", "_dispatcher", "_link", "_own")
     __array_priority__ = 1000  # a masked array or a sparse one on the left then defers to this
     _is_arrayshim_array = True
     __hash__ = None  # type: ignore[assignment]
 
     _own: Native  # or None, and then there is a link
     _link: Link
-    _space: Space
+    _dispatcher: Dispatcher
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("Make an Array with arrayshim.wrap(x).")
@@ -163,22 +165,22 @@ class Array:
 
     @property
     def device(self) -> Device:
-        return self._space.device(self._native)
+        return self._dispatcher.device(self._native)
 
     def _sizes(self) -> tuple[Any, ...]:
         native = self._own
-        return self._link.form()[0] if native is None else self._space.backend.shape(native)
+        return self._link.form()[0] if native is None else self._dispatcher.backend.shape(native)
 
     @property
     def shape(self) -> tuple[Any, ...]:
         """The size of each dimension, or None where that is unknown."""
-        if (native := self._own) is not None and self._space.has_plain_shapes:
+        if (native := self._own) is not None and self._dispatcher.has_plain_shapes:
             return tuple(native.shape)
         return self._sizes()
 
     @property
     def ndim(self) -> int:
-        if (native := self._own) is not None and self._space.has_plain_shapes:
+        if (native := self._own) is not None and self._dispatcher.has_plain_shapes:
             return native.ndim
         return len(self._sizes())
 
@@ -188,18 +190,18 @@ class Array:
 
     @property
     def mT(self) -> Array:
-        return self._space.namespace.matrix_transpose(self)
+        return self._dispatcher.namespace.matrix_transpose(self)
 
     @property
     def T(self) -> Array:
-        native, space = self._own, self._space
-        if type(native) is space.plain_type and native.ndim == 2:
+        native, dispatcher = self._own, self._dispatcher
+        if type(native) is dispatcher.plain_type and native.ndim == 2:
             result = _new(Array)
             result._own = native.T
-            result._space = space
+            result._dispatcher = dispatcher
             return result
-        if space.is_like_numpy:
-            return space.namespace.permute_dims(self, tuple(range(self.ndim))[::-1])
+        if dispatcher.is_like_numpy:
+            return dispatcher.namespace.permute_dims(self, tuple(range(self.ndim))[::-1])
         if self.ndim != 2:
             raise ValueError(f".T needs 2 dimensions, not {self.ndim}. Use .mT or permute_dims().")
         return self.mT
@@ -207,13 +209,13 @@ class Array:
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Namespace:
         if api_version is not None:
             check_api_version(api_version)
-        return self._space.namespace
+        return self._dispatcher.namespace
 
     def to_device(self, device: Device, /, *, stream: Any = None) -> Array:
-        native, backend = self._native, self._space.backend
+        native, backend = self._native, self._dispatcher.backend
         moved = backend.to_device(native, device, stream)
         has_moved = moved is not native and backend.device(moved) != backend.device(native)
-        return hold(self._space, moved) if has_moved else self
+        return hold(self._dispatcher, moved) if has_moved else self
 
     # Operators
 
@@ -256,7 +258,9 @@ class Array:
         """A 0-d array gives an int, as a number does. Any other call gives an array."""
         if ndigits is None and not self.ndim:
             return round(self._item("int", "complex floating"))
-        return hold(self._space, to_digits(self._space.backend, self._native, ndigits or 0))
+        return hold(
+            self._dispatcher, to_digits(self._dispatcher.backend, self._native, ndigits or 0)
+        )
 
     # Changes
 
@@ -265,7 +269,7 @@ class Array:
         self._change(updates.updated, name, operand)
 
     def _change(self, write: Write, *args: Any) -> None:
-        with self._space.writing:  # the array is read under the lock too
+        with self._dispatcher.writing:  # the array is read under the lock too
             if self._own is None:
                 self._link.change(write, args)
             else:
@@ -274,42 +278,44 @@ class Array:
     # Indexing
 
     def __getitem__(self, key: Any, /) -> Array:
-        x, space = self._own, self._space
-        if type(x) is not space.plain_type:
-            return space.item_of(self, key)
+        x, dispatcher = self._own, self._dispatcher
+        if type(x) is not dispatcher.plain_type:
+            return dispatcher.item_of(self, key)
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         kind = type(key)
         if kind is tuple:
             if len(key) == 2:
                 first, second = key
-                if type(second) in space.keys and (type(first) in space.keys or first is ...):
+                if type(second) in dispatcher.keys and (
+                    type(first) in dispatcher.keys or first is ...
+                ):
                     result._own = x[key]
                     return result
-        elif kind in space.keys:
+        elif kind in dispatcher.keys:
             result._own = x[key]
             return result
-        elif kind is Array and key._space is space and key._own is not None:
+        elif kind is Array and key._dispatcher is dispatcher and key._own is not None:
             key = key._own
-        result._own = native = space.read(x, key)
-        return space.item_of(self, key) if native is NotImplemented else result
+        result._own = native = dispatcher.read(x, key)
+        return dispatcher.item_of(self, key) if native is NotImplemented else result
 
     def __setitem__(self, key: Any, value: Any, /) -> None:
-        x, space = self._own, self._space
+        x, dispatcher = self._own, self._dispatcher
         if type(value) is Array:
-            if value._space is space and value._own is not None:
+            if value._dispatcher is dispatcher and value._own is not None:
                 value = value._own
         elif (
-            type(key) in space.keys
-            and type(x) is space.plain_type
-            and x.dtype in space.assignable.get(type(value), ())
+            type(key) in dispatcher.keys
+            and type(x) is dispatcher.plain_type
+            and x.dtype in dispatcher.assignable.get(type(value), ())
         ):
             x[key] = value
             return
-        if type(key) is Array and key._space is space and key._own is not None:
+        if type(key) is Array and key._dispatcher is dispatcher and key._own is not None:
             key = key._own
-        if x is None or not space.write(x, key, value):
-            space.store(self, key, value)
+        if x is None or not dispatcher.write(x, key, value):
+            dispatcher.store(self, key, value)
 
     def __len__(self) -> int:
         if not (shape := self.shape):
@@ -324,7 +330,7 @@ class Array:
     # Conversion
 
     def _item(self, target: str, *refused_kinds: str) -> Any:
-        backend = self._space.backend
+        backend = self._dispatcher.backend
         if self.ndim:
             raise TypeError(f"Only a 0-d array converts to {target}, not shape {self.shape}.")
         if refused_kinds and backend.dtypes.isdtype(self.dtype, refused_kinds):
@@ -334,13 +340,13 @@ class Array:
 
     def _leaving(self, way: str) -> Array:
         """This array, whose values are about to be taken without their gradient."""
-        self._space.backend.require_unrecorded(self._native, way)
+        self._dispatcher.backend.require_unrecorded(self._native, way)
         return self
 
     def __bool__(self, /) -> bool:
         native = self._own
-        if type(native) in self._space.scalar_types or (
-            type(native) is self._space.plain_type and not native.ndim
+        if type(native) in self._dispatcher.scalar_types or (
+            type(native) is self._dispatcher.plain_type and not native.ndim
         ):
             return True if native else False  # noqa: SIM210, since the call costs as much again
         if self.ndim and self.size != 1:
@@ -348,31 +354,35 @@ class Array:
         return bool((self[(0,) * self.ndim] if self.ndim else self)._item("bool"))
 
     def __int__(self, /) -> int:
-        native, space = self._own, self._space
-        if type(native) in space.scalar_types:
+        native, dispatcher = self._own, self._dispatcher
+        if type(native) in dispatcher.scalar_types:
             return int(native)
-        if type(native) is space.plain_type and not native.ndim:
+        if type(native) is dispatcher.plain_type and not native.ndim:
             return int(native.item())
         return int(self._item("int", "complex floating"))
 
     def __index__(self, /) -> int:
-        native, space = self._own, self._space
-        is_plain = type(native) is space.plain_type or type(native) in space.scalar_types
-        if is_plain and not native.ndim and native.dtype in space.backend.dtypes.integral:
+        native, dispatcher = self._own, self._dispatcher
+        is_plain = type(native) is dispatcher.plain_type or type(native) in dispatcher.scalar_types
+        if is_plain and not native.ndim and native.dtype in dispatcher.backend.dtypes.integral:
             return int(native)
         return operator.index(self._item("an index", "bool", "real floating", "complex floating"))
 
     def __float__(self, /) -> float:
         native = self._own
-        if type(native) in self._space.scalar_types:
+        if type(native) in self._dispatcher.scalar_types:
             return float(native)
-        space = self._space
-        if type(native) is space.plain_type and not native.ndim and not space.is_recording(native):
+        dispatcher = self._dispatcher
+        if (
+            type(native) is dispatcher.plain_type
+            and not native.ndim
+            and not dispatcher.is_recording(native)
+        ):
             return float(native.item())
         return float(self._leaving("float()")._item("float", "complex floating"))
 
     def __complex__(self, /) -> complex:
-        self._space.backend.before_complex(self)
+        self._dispatcher.backend.before_complex(self)
         value = self._leaving("complex()")._item("complex")
         is_real_nan = isinstance(value, float) and math.isnan(value)
         return complex(value, value) if is_real_nan else complex(value)
@@ -386,7 +396,7 @@ class Array:
 
     def tolist(self) -> Any:
         """The elements, as nested lists of Python numbers."""
-        return self._space.backend.to_list(self._leaving("tolist()")._native)
+        return self._dispatcher.backend.to_list(self._leaving("tolist()")._native)
 
     def __array__(self, dtype: DType | None = None, copy: bool | None = None) -> Any:
         return exports.as_numpy(self._leaving("Converting to NumPy"), dtype, copy)
@@ -405,10 +415,10 @@ class Array:
         return exports.as_capsule(self._leaving("DLPack"), given)
 
     def __dlpack_device__(self, /) -> tuple[Any, int]:
-        return self._space.backend.dlpack_device(self._native)
+        return self._dispatcher.backend.dlpack_device(self._native)
 
     def __repr__(self) -> str:
-        return describe("Array", self._space.backend, self._native)
+        return describe("Array", self._dispatcher.backend, self._native)
 
     def __format__(self, spec: str) -> str:
         return format(self._item("a formatted number"), spec) if spec else repr(self)
@@ -416,22 +426,22 @@ class Array:
     # Copying and pickling
 
     def __copy__(self) -> Array:
-        return hold(self._space, self._space.backend.duplicate(self._native, None))
+        return hold(self._dispatcher, self._dispatcher.backend.duplicate(self._native, None))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Array:
-        return hold(self._space, self._space.backend.duplicate(self._native, memo))
+        return hold(self._dispatcher, self._dispatcher.backend.duplicate(self._native, memo))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        space = self._space
+        dispatcher = self._dispatcher
         # The oldest format that can hold it, so that older releases read what they can.
-        state = {"format": 2 if space.is_like_numpy else 1, "narrow": space.is_narrow}
-        return *space.pickled(self._native), state
+        state = {"format": 2 if dispatcher.is_like_numpy else 1, "narrow": dispatcher.is_narrow}
+        return *dispatcher.pickled(self._native), state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] > PICKLE_FORMAT:
             raise ValueError("This array was pickled by a newer arrayshim. Upgrade to load it.")
         if state["narrow"]:
-            self._space = self._space.narrowed()
+            self._dispatcher = self._dispatcher.narrowed()
 
 
 _HINTED = add_hints(Array)

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 def _lent(x: Array) -> Any:
-    with x._space.writing:
+    with x._dispatcher.writing:
         native = x._native  # which ends a loan that nobody holds any more
         if x._own is not None:
-            x._link = Loan(x, x._space.hold(native))
+            x._link = Loan(x, x._dispatcher.hold(native))
             x._own = None
         return x._link.lend()  # type: ignore[attr-defined]
 
@@ -25,10 +25,10 @@ def as_numpy(x: Array, dtype: DType | None, copy: bool | None) -> Any:
     """Unless it is asked to be a copy, a write into the result reaches `x` or is refused."""
     import numpy
 
-    space, backend, native = x._space, x._space.backend, x._native
+    dispatcher, backend, native = x._dispatcher, x._dispatcher.backend, x._native
     is_whole = x._own is not None or type(x._link) is Loan
     # A loan of the whole base for each of its rows would take quadratic time.
-    if space.is_like_numpy and is_whole and not copy and not backend.writes_in_place:
+    if dispatcher.is_like_numpy and is_whole and not copy and not backend.writes_in_place:
         host = _lent(x)
     else:
         host = backend.to_plain_numpy(native)
@@ -42,14 +42,9 @@ def as_numpy(x: Array, dtype: DType | None, copy: bool | None) -> Any:
 
 
 def as_capsule(x: Array, options: dict[str, Any]) -> Any:
-    backend, native = x._space.backend, x._native
+    backend, native = x._dispatcher.backend, x._native
     backend.require_unmasked(native)
     is_taken_anew = x._own is None and type(x._link) is View
     if options.get("copy") is False and is_taken_anew:
         raise BufferError(f"{backend.library} cannot export this view without a copy.")
-    capsule = backend.dlpack(native, **options)
-    if options.get("copy"):  # PyTorch leaves the flag unset, and some backends copy beforehand
-        from ..._core.capsules import mark_as_copied  # ctypes is slow to import
-
-        mark_as_copied(capsule)
-    return capsule
+    return backend.dlpack(native, **options)

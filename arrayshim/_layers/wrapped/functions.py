@@ -2,90 +2,120 @@
 
 from __future__ import annotations
 
+import inspect
+import math
 from typing import TYPE_CHECKING, Any
 
 from ..._assembly.diagnosis import explain
 from ..._core.lattice import SCALAR_RANK
 from ..._functions.definition import PAIR, Definition, X
-from ..closed import Implementation, refuse_keywords
+from ..layer import Implementation, refuse_keywords
 from . import views
 from .array import Array, hold
 from .indexing import from_host
 from .selection import taking_selections
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 _CONVERSIONS = ("asarray", "from_dlpack")  # these take any library's arrays
 _new = object.__new__
 
 
-def adapt(space: Space, function: Definition, own: Implementation) -> Implementation:
-    general = _general(space, function, own)
+def adapt(dispatcher: Dispatcher, function: Definition, own: Implementation) -> Implementation:
+    general = _general(dispatcher, function, own)
     if function.elementwise or function.name in ("clip", "where"):
         general = taking_selections(general)
     if function.name in views.KINDS:
-        return _of_a_view(space, function, own, views.linking(space, function.name, general))
+        return _of_a_view(
+            dispatcher, function, own, views.linking(dispatcher, function.name, general)
+        )
     gives_one_array = function.result != "metadata" and not function.body.__annotations__[
         "return"
     ].startswith("tuple")
     if not gives_one_array or function.fields or function.name == "astype":
         return general
     if function.operands == function.positional == PAIR:
-        return _of_two_operands(space, function, own, general)
+        return _of_two_operands(dispatcher, function, own, general)
     if function.operands == X:
-        return _of_one_array(space, function, own, general)
+        return _of_one_array(dispatcher, function, own, general)
     if function.name == "asarray":
-        return _of_itself(space, own, general)
+        return _of_itself(dispatcher, own, general)
     if function.chapter == "creation" and not function.operands:
-        return _of_numbers(space, function, own, general)
+        return _of_numbers(dispatcher, function, own, general)
     return general
 
 
-def _general(space: Space, function: Definition, own: Implementation) -> Implementation:
-    allowed, plain, fields = frozenset(function.keywords), space.plain_arguments, function.fields
-    convert = space.source if function.name in _CONVERSIONS else space.argument
+def _refuse_call(dispatcher: Dispatcher, function: Definition) -> None:
+    """Some libraries would take a call outside the standard, which then fails on another."""
+    if not dispatcher.is_like_numpy:
+        raise TypeError(
+            f"{function.name}() takes {', '.join(function.positional)} by position, and the rest "
+            "by keyword."
+        )
+
+
+def _general(dispatcher: Dispatcher, function: Definition, own: Implementation) -> Implementation:
+    allowed, plain, fields = (
+        frozenset(function.keywords),
+        dispatcher.plain_arguments,
+        function.fields,
+    )
+    convert = dispatcher.source if function.name in _CONVERSIONS else dispatcher.argument
     gives_array, takes_indices = function.result != "metadata", function.chapter == "indexing"
     may_return_input = function.name in (*_CONVERSIONS, "astype")
     copies_by_default = function.name == "astype"
 
+    most = (
+        math.inf
+        if function.body.__code__.co_flags & inspect.CO_VARARGS
+        else len(function.positional)
+    )
+    least = len(function.positional) - len(function.body.__defaults__ or ())
+
     def adapted(*args: Any, **kwargs: Any) -> Any:
+        if len(args) > most or (
+            len(args) < least and not kwargs.keys() >= {*function.positional[len(args) : least]}
+        ):
+            _refuse_call(dispatcher, function)
         natives = []
         for x in args:
-            if type(x) is Array and x._space is space:
+            if type(x) is Array and x._dispatcher is dispatcher:
                 natives.append(x._native if x._own is None else x._own)
             elif type(x) in plain:
                 natives.append(x)
             else:
                 natives.append(
-                    convert(from_host(space, natives[0], x) if takes_indices and natives else x)
+                    convert(
+                        from_host(dispatcher, natives[0], x) if takes_indices and natives else x
+                    )
                 )
         for name in kwargs:
             if name not in allowed or type(kwargs[name]) not in plain:
                 refuse_keywords(function, kwargs, allowed)
-                kwargs = {name: space.argument(value) for name, value in kwargs.items()}
+                kwargs = {name: dispatcher.argument(value) for name, value in kwargs.items()}
                 break
         try:
             result = own(*natives, **kwargs)
         except Exception as error:
-            explain(space.backend.plain, function, error, tuple(natives), kwargs)
+            explain(dispatcher.backend.plain, function, error, tuple(natives), kwargs)
             raise
         if not gives_array:
             return result
         if isinstance(result, (tuple, list)):
-            items = [hold(space, item) for item in result]
+            items = [hold(dispatcher, item) for item in result]
             return fields(*items) if fields else tuple(items)
         may_share = may_return_input and not kwargs.get("copy", copies_by_default)
         if (
             may_share
             and isinstance(args[0], Array)
-            and space.is_unchanged(natives[0], result)
+            and dispatcher.is_unchanged(natives[0], result)
             # NumPy's `asarray` drops a subclass, and its result is a view by itself.
-            and (type(result) is type(natives[0]) or "reversed" not in space.own_views)
+            and (type(result) is type(natives[0]) or "reversed" not in dispatcher.own_views)
         ):
-            return views.alias(space, args[0])
+            return views.alias(dispatcher, args[0])
         array = _new(Array)
-        array._space = space
+        array._dispatcher = dispatcher
         array._own = result
         return array
 
@@ -95,9 +125,11 @@ def _general(space: Space, function: Definition, own: Implementation) -> Impleme
 # These are the same for the common calls, without the lists.
 
 
-def _of_itself(space: Space, own: Implementation, general: Implementation) -> Implementation:
+def _of_itself(
+    dispatcher: Dispatcher, own: Implementation, general: Implementation
+) -> Implementation:
     def adapted(obj: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs or type(obj) is not Array or obj._space is not space:
+        if args or kwargs or type(obj) is not Array or obj._dispatcher is not dispatcher:
             return general(obj, *args, **kwargs)
         if (native := obj._own) is None or own(native) is not native:
             return general(obj)
@@ -107,15 +139,15 @@ def _of_itself(space: Space, own: Implementation, general: Implementation) -> Im
 
 
 def _of_numbers(
-    space: Space, function: Definition, own: Implementation, general: Implementation
+    dispatcher: Dispatcher, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
-    allowed, plain = frozenset(function.keywords), space.plain_arguments
+    allowed, plain = frozenset(function.keywords), dispatcher.plain_arguments
 
     def adapted(*args: Any, **kwargs: Any) -> Any:
         if len(args) != 1 or type(args[0]) is not int:
             return general(*args, **kwargs)
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         if kwargs:
             for name in kwargs:
                 if name not in allowed or type(kwargs[name]) not in plain:
@@ -123,7 +155,7 @@ def _of_numbers(
         try:
             result._own = own(args[0], **kwargs) if kwargs else own(args[0])
         except Exception as error:
-            explain(space.backend.plain, function, error, args, kwargs)
+            explain(dispatcher.backend.plain, function, error, args, kwargs)
             raise
         return result
 
@@ -131,12 +163,12 @@ def _of_numbers(
 
 
 def _of_one_array(
-    space: Space, function: Definition, own: Implementation, general: Implementation
+    dispatcher: Dispatcher, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
-    allowed, plain = frozenset(function.keywords), space.plain_arguments
+    allowed, plain = frozenset(function.keywords), dispatcher.plain_arguments
 
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or type(x) is not Array or x._space is not space:
+        if args or type(x) is not Array or x._dispatcher is not dispatcher:
             return general(x, *args, **kwargs)
         for name in kwargs:
             if name not in allowed or type(kwargs[name]) not in plain:
@@ -144,11 +176,11 @@ def _of_one_array(
         if (native := x._own) is None:
             native = x._native
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         try:
             result._own = own(native, **kwargs) if kwargs else own(native)
         except Exception as error:
-            explain(space.backend.plain, function, error, (native,), kwargs)
+            explain(dispatcher.backend.plain, function, error, (native,), kwargs)
             raise
         return result
 
@@ -156,13 +188,21 @@ def _of_one_array(
 
 
 def _of_a_view(
-    space: Space, function: Definition, own: Implementation, general: Implementation
+    dispatcher: Dispatcher, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
     """Where the backend's own result is the view."""
-    plain_type, takes_sizes = space.plain_type, function.positional[1:] in (("shape",), ("axes",))
+    plain_type, takes_sizes = (
+        dispatcher.plain_type,
+        function.positional[1:] in (("shape",), ("axes",)),
+    )
 
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if kwargs or len(args) != takes_sizes or type(x) is not Array or x._space is not space:
+        if (
+            kwargs
+            or len(args) != takes_sizes
+            or type(x) is not Array
+            or x._dispatcher is not dispatcher
+        ):
             return general(x, *args, **kwargs)
         if type(native := x._own) is not plain_type:
             return general(x, *args)
@@ -173,35 +213,36 @@ def _of_a_view(
                 if type(size) is not int:
                     return general(x, sizes)
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         try:
             result._own = own(native, sizes) if args else own(native)
         except Exception as error:
-            explain(space.backend.plain, function, error, (native, *args), {})
+            explain(dispatcher.backend.plain, function, error, (native, *args), {})
             raise
         return result
 
-    is_own = views.KINDS[function.name] in space.own_views
+    is_own = views.KINDS[function.name] in dispatcher.own_views
+    is_own = is_own and len(function.positional) == 1 + takes_sizes
     return adapted if is_own and function.name not in ("broadcast_arrays", "unstack") else general
 
 
 def _of_two_operands(
-    space: Space, function: Definition, own: Implementation, general: Implementation
+    dispatcher: Dispatcher, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
     def adapted(x1: Any, x2: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args or kwargs or type(x1) is not Array or x1._space is not space:
+        if args or kwargs or type(x1) is not Array or x1._dispatcher is not dispatcher:
             return general(x1, x2, *args, **kwargs)
-        if type(x2) is Array and x2._space is space:
+        if type(x2) is Array and x2._dispatcher is dispatcher:
             x2 = x2._native if x2._own is None else x2._own
         elif type(x2) not in SCALAR_RANK:
             return general(x1, x2)
         x1 = x1._native if x1._own is None else x1._own
         result = _new(Array)
-        result._space = space
+        result._dispatcher = dispatcher
         try:
             result._own = own(x1, x2)
         except Exception as error:
-            explain(space.backend.plain, function, error, (x1, x2), {})
+            explain(dispatcher.backend.plain, function, error, (x1, x2), {})
             raise
         return result
 

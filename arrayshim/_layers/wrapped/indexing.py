@@ -5,9 +5,9 @@ from __future__ import annotations
 import operator
 from typing import TYPE_CHECKING, Any
 
-from ..._assembly.beyond import beyond_of
+from ..._assembly.extras import extras_of
 from ..._core.dispatch import is_wrapped
-from ..._core.errors import AxisError, error_of
+from ..._core.errors import AxisError
 from ..._core.host import host_backend, is_numpy_array
 from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.shapes import broadcast_shapes, require_index
@@ -15,67 +15,67 @@ from ..._core.structures import elements
 from ..._core.types import Key, Native
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 _WHOLE = slice(None)
 WITHOUT_ARRAYS = frozenset([int, slice, type(None), type(...)])
 
 
-def read(space: Space, x: Native, key: Key) -> Native:
+def read(dispatcher: Dispatcher, x: Native, key: Key) -> Native:
     """`x[key]`, for a key from `normalize`."""
-    x, key = without_ellipsis(space, x, key)
+    x, key = without_ellipsis(dispatcher, x, key)
     try:
-        return space.backend.get_item(x, key)
+        return dispatcher.backend.get_item(x, key)
     except Exception as error:
-        _explain(space, error)
+        _explain(dispatcher, error)
         raise
 
 
-def without_ellipsis(space: Space, x: Native, key: Key) -> tuple[Native, Key]:
+def without_ellipsis(dispatcher: Dispatcher, x: Native, key: Key) -> tuple[Native, Key]:
     """An integer on a new first axis sends the axes of the index arrays to the front too."""
     if not key or key[0] is not Ellipsis:
         return x, key
-    return space.backend.xp.expand_dims(x, axis=0), (0, *key[1:])
+    return dispatcher.backend.xp.expand_dims(x, axis=0), (0, *key[1:])
 
 
-def unwrapped(space: Space, part: Any) -> Any:
-    return part._native if is_wrapped(part) and part._space is space else part
+def unwrapped(dispatcher: Dispatcher, part: Any) -> Any:
+    return part._native if is_wrapped(part) and part._dispatcher is dispatcher else part
 
 
-def from_host(space: Space, x: Native, part: Any) -> Any:
+def from_host(dispatcher: Dispatcher, x: Native, part: Any) -> Any:
     """A NumPy index, wrapped or not, as one of this backend. Anything else is unchanged."""
     host = part._native if is_wrapped(part) else part
-    if not is_numpy_array(host) or space.backend.owns(host):
+    if not is_numpy_array(host) or dispatcher.backend.owns(host):
         return part
     host_backend().require_unmasked(host)
     if host.ndim == 0:
         return host.item()
     host = host.astype(host.dtype.newbyteorder("="), copy=False)
-    return space.namespace.asarray(host, device=space.backend.device(x))
+    return dispatcher.namespace.asarray(host, device=dispatcher.backend.device(x))
 
 
-def _explain(space: Space, error: Exception) -> None:
-    """Raise the library's error again, of our class too, if the key or the value is its cause."""
-    if (mistake := space.backend.mistake_in(error)) is not None:
-        raise error_of([type(mistake), type(error)], str(mistake)) from error
+def _explain(dispatcher: Dispatcher, error: Exception) -> None:
+    """Raise the library's error again as ours, if the key or the value is its cause."""
+    if (mistake := dispatcher.backend.mistake_in(error)) is not None:
+        raise mistake from error
 
 
-def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
+def assign(dispatcher: Dispatcher, x: Native, key: Any, value: Any) -> Native:
     """`x[key] = value`. Returns `x`, or its replacement if the backend's arrays are immutable."""
     if hasattr(type(value), "_is_selection"):
-        return value._written(space, x, key)
+        return value._written(dispatcher, x, key)
     if type(key) is tuple:
-        key = tuple([unwrapped(space, part) for part in key])
-        if space.write(x, key, value):
+        key = tuple([unwrapped(dispatcher, part) for part in key])
+        if dispatcher.write(x, key, value):
             return x
-    backend, key = space.backend, normalize(space, x, key)
+    backend, key = dispatcher.backend, normalize(dispatcher, x, key)
     if key and key[0] is Ellipsis:
-        result = assign(space, *without_ellipsis(space, x, key), value)
+        result = assign(dispatcher, *without_ellipsis(dispatcher, x, key), value)
         return backend.overwrite(x, backend.xp.squeeze(result, axis=0))
-    value = as_value(space, x, value)
+    value = as_value(dispatcher, x, value)
     if backend.writes_in_place:
-        key = tuple([_apart_from(space, x, part) for part in key])
-    mask = key[0] if key and _is_mask(space, key[0]) else None
+        key = tuple([_apart_from(dispatcher, x, part) for part in key])
+    mask = key[0] if key and _is_mask(dispatcher, key[0]) else None
     is_only_mask = mask is not None and all(part is _WHOLE for part in key[1:])
     has_own_way = backend.writes_in_place and backend.has_values(x) and backend.assigns_in_order(x)
     if is_only_mask and len(value.shape) <= len(key) - 1 and not has_own_way:
@@ -84,26 +84,26 @@ def assign(space: Space, x: Native, key: Any, value: Any) -> Native:
             mask = backend.xp.expand_dims(mask, axis=-1)
         _require_broadcast(backend.shape(value), backend.shape(x))
         return backend.overwrite(x, backend.xp.where(mask, value, x))
-    if _may_repeat(space, key, value) and not backend.assigns_in_order(x):
-        return backend.overwrite(x, beyond_of(backend.plain).update(x, key, value, "set"))
+    if _may_repeat(dispatcher, key, value) and not backend.assigns_in_order(x):
+        return backend.overwrite(x, extras_of(backend.plain).update(x, key, value, "set"))
     try:
         return backend.set_item(x, key, value)
     except Exception as error:
-        _explain(space, error)
+        _explain(dispatcher, error)
         raise
 
 
-def _may_repeat(space: Space, key: Key, value: Native) -> bool:
+def _may_repeat(dispatcher: Dispatcher, key: Key, value: Native) -> bool:
     """Whether an element may be given two different values."""
-    backend = space.backend
-    indices = [p for p in key if isinstance(p, backend.array_types) and not _is_mask(space, p)]
+    backend = dispatcher.backend
+    indices = [p for p in key if isinstance(p, backend.array_types) and not _is_mask(dispatcher, p)]
     return all([1 for x in xs if set(backend.shape(x)) - {1}] for xs in (indices, [value]))
 
 
-def _apart_from(space: Space, x: Native, part: Any) -> Any:
+def _apart_from(dispatcher: Dispatcher, x: Native, part: Any) -> Any:
     """An index array that may be a view of `x` is copied, or the writes would change it."""
-    may_be_view = isinstance(part, space.backend.array_types) and part.dtype == x.dtype
-    return space.backend.xp.asarray(part, copy=True) if may_be_view else part
+    may_be_view = isinstance(part, dispatcher.backend.array_types) and part.dtype == x.dtype
+    return dispatcher.backend.xp.asarray(part, copy=True) if may_be_view else part
 
 
 def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
@@ -112,15 +112,17 @@ def _require_broadcast(shape: tuple[Any, ...], target: tuple[Any, ...]) -> None:
             raise ValueError(f"A value of shape {shape} cannot be assigned within shape {target}.")
 
 
-def as_value(space: Space, x: Native, value: Any) -> Native:
+def as_value(dispatcher: Dispatcher, x: Native, value: Any) -> Native:
     """A value to store in `x`, as an array of its dtype. A higher kind would lose information."""
-    backend = space.backend
+    backend = dispatcher.backend
     if isinstance(value, (list, tuple)):
         items = elements(value)
         for item in {type(one): one for one in items}.values():
-            as_value(space, x, type(item)() if type(item) in SCALAR_RANK else item)  # for its error
-        value = space.namespace.asarray(value, dtype=x.dtype, device=backend.device(x))
-    operand = space.operand(value)
+            as_value(
+                dispatcher, x, type(item)() if type(item) in SCALAR_RANK else item
+            )  # for its error
+        value = dispatcher.namespace.asarray(value, dtype=x.dtype, device=backend.device(x))
+    operand = dispatcher.operand(value)
     if operand is NotImplemented:
         raise TypeError(f"Cannot assign {type(value).__name__} to an array.")
     number_type = type(operand) if type(operand) in SCALAR_RANK else backend.symbolic_type(operand)
@@ -137,36 +139,36 @@ def as_value(space: Space, x: Native, value: Any) -> Native:
     return operand if operand.dtype == x.dtype else backend.xp.astype(operand, x.dtype)
 
 
-def _is_mask(space: Space, part: Any) -> bool:
-    backend = space.backend
+def _is_mask(dispatcher: Dispatcher, part: Any) -> bool:
+    backend = dispatcher.backend
     is_array = type(part) not in WITHOUT_ARRAYS and isinstance(part, backend.array_types)
     return is_array and backend.dtypes.name_of(part) == "bool"
 
 
-def _bound(space: Space, bound: Any) -> Any:
+def _bound(dispatcher: Dispatcher, bound: Any) -> Any:
     """None, an int, or a symbol for a size."""
-    if bound is None or type(bound) is int or space.backend.symbolic_type(bound) is int:
+    if bound is None or type(bound) is int or dispatcher.backend.symbolic_type(bound) is int:
         return bound
     return operator.index(bound)
 
 
-def _convert(space: Space, x: Native, part: Any) -> Any:
+def _convert(dispatcher: Dispatcher, x: Native, part: Any) -> Any:
     """One entry of a key as an int, a slice of ints, None, an ellipsis or a native array."""
     if type(part) is int or part is None or part is Ellipsis:
         return part
     if type(part) is slice and part.start is part.stop is part.step is None:
         return _WHOLE
     if isinstance(part, slice):
-        bounds = [_bound(space, n) for n in (part.start, part.stop, part.step)]
+        bounds = [_bound(dispatcher, n) for n in (part.start, part.stop, part.step)]
         if type(bounds[2]) is int and bounds[2] == 0:
             raise ValueError("A slice's step cannot be zero.")
         return _WHOLE if all(n is None for n in bounds) else slice(*bounds)
-    backend, part = space.backend, from_host(space, x, part)
+    backend, part = dispatcher.backend, from_host(dispatcher, x, part)
     if isinstance(part, (bool, list, tuple, range)):
         dtype = None if isinstance(part, bool) or len(part) else backend.dtypes.default(int)
         items = list(part) if isinstance(part, range) else part
-        part = space.namespace.asarray(items, dtype=dtype, device=backend.device(x))
-    index = space.operand(part)
+        part = dispatcher.namespace.asarray(items, dtype=dtype, device=backend.device(x))
+    index = dispatcher.operand(part)
     if type(index) is int:
         return index
     if backend.symbolic_type(index) is int:
@@ -176,7 +178,7 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
         if index.dtype in backend.dtypes.integral:
             is_number = not backend.shape(index) and backend.can_read(index)
             return backend.item(index) if is_number else index
-        if _is_mask(space, index):
+        if _is_mask(dispatcher, index):
             return index
         raise IndexError(f"An index array must be of integers or booleans, not {index.dtype}.")
     if index is NotImplemented and hasattr(part, "__index__"):
@@ -187,17 +189,22 @@ def _convert(space: Space, x: Native, part: Any) -> Any:
     )
 
 
-def _host_bounds(space: Space, part: Any) -> list[int]:
+def _host_bounds(dispatcher: Dispatcher, part: Any) -> list[int]:
     """The least and the greatest of indices that were given as a list or on the host."""
     if isinstance(part, (list, tuple, range)):
         numbers = elements(part)
         return [min(numbers), max(numbers)] if set(map(type, numbers)) == {int} else []
-    is_host = is_numpy_array(part) and not space.backend.owns(part) and part.dtype.kind in "iu"
+    is_host = is_numpy_array(part) and not dispatcher.backend.owns(part) and part.dtype.kind in "iu"
     return [int(part.min()), int(part.max())] if is_host and part.size else []
 
 
 def normalize(
-    space: Space, x: Native, key: Any, shape: tuple[Any, ...] | None = None, *, reads: bool = True
+    dispatcher: Dispatcher,
+    x: Native,
+    key: Any,
+    shape: tuple[Any, ...] | None = None,
+    *,
+    reads: bool = True,
 ) -> Key:
     """A key that covers every axis, and is in bounds. One without arrays needs only the `shape`.
 
@@ -205,17 +212,21 @@ def normalize(
     that parts them, and so their axes come first in the result. Unless it `reads` them, the values
     of the backend's own index arrays are left for the caller to check.
     """
-    backend = space.backend
+    backend = dispatcher.backend
     shape = backend.shape(x) if shape is None else shape
     given = key if isinstance(key, tuple) else (key,)
     on_host = [
-        None if type(part) in WITHOUT_ARRAYS else _host_bounds(space, part) for part in given
+        None if type(part) in WITHOUT_ARRAYS else _host_bounds(dispatcher, part) for part in given
     ]
     if [1 for bounds in on_host if bounds and max(-bounds[0], bounds[1]) >= 2**63]:
         raise IndexError("An index is out of bounds for any axis.")
-    parts = [_convert(space, x, part) for part in given]
+    parts = [_convert(dispatcher, x, part) for part in given]
     widths = [
-        0 if part is None or part is Ellipsis else len(part.shape) if _is_mask(space, part) else 1
+        0
+        if part is None or part is Ellipsis
+        else len(part.shape)
+        if _is_mask(dispatcher, part)
+        else 1
         for part in parts
     ]
     spare = len(shape) - sum(widths)
@@ -225,7 +236,7 @@ def normalize(
         raise IndexError("An index can have only one ellipsis.")
 
     has_arrays, axis = False, 0
-    result: list[Any] = [Ellipsis] if not spare and _parts_arrays(space, parts) else []
+    result: list[Any] = [Ellipsis] if not spare and _parts_arrays(dispatcher, parts) else []
     for part, bounds, width in zip(parts, on_host, widths, strict=True):
         if part is Ellipsis:
             result += [_WHOLE] * spare
@@ -235,8 +246,8 @@ def normalize(
             require_index(part, axis, shape[axis])
         elif type(part) in WITHOUT_ARRAYS:
             pass
-        elif _is_mask(space, part):
-            part = _fitted_mask(space, part, x, axis)
+        elif _is_mask(dispatcher, part):
+            part = _fitted_mask(dispatcher, part, x, axis)
         else:
             has_arrays = True
             for index in bounds or ():
@@ -246,24 +257,28 @@ def normalize(
         result.append(part)
         axis += width
     if has_arrays:
-        _require_matching_arrays(space, result)
+        _require_matching_arrays(dispatcher, result)
     return (*result, *[_WHOLE] * spare)
 
 
-def _parts_arrays(space: Space, parts: list[Any]) -> bool:
+def _parts_arrays(dispatcher: Dispatcher, parts: list[Any]) -> bool:
     """Whether an ellipsis stands between index arrays. Beside an array, an integer is one."""
     gaps = [place for place, part in enumerate(parts) if part is Ellipsis]
     if not gaps:
         return False
     arrays = [part for part in parts if type(part) not in WITHOUT_ARRAYS]
     places = [i for i, p in enumerate(parts) if type(p) is int or type(p) not in WITHOUT_ARRAYS]
-    has_axes = [1 for part in arrays if space.backend.shape(part) or _is_mask(space, part)]
+    has_axes = [
+        1 for part in arrays if dispatcher.backend.shape(part) or _is_mask(dispatcher, part)
+    ]
     return bool(has_axes) and places[0] < gaps[0] < places[-1]
 
 
-def _require_matching_arrays(space: Space, parts: list[Any]) -> None:
-    backend = space.backend
-    arrays = [p for p in parts if isinstance(p, backend.array_types) and not _is_mask(space, p)]
+def _require_matching_arrays(dispatcher: Dispatcher, parts: list[Any]) -> None:
+    backend = dispatcher.backend
+    arrays = [
+        p for p in parts if isinstance(p, backend.array_types) and not _is_mask(dispatcher, p)
+    ]
     if len(arrays) > 1:
         try:
             broadcast_shapes(*map(backend.shape, arrays))
@@ -271,8 +286,8 @@ def _require_matching_arrays(space: Space, parts: list[Any]) -> None:
             raise AxisError(f"The index arrays do not match. {error}") from None
 
 
-def _fitted_mask(space: Space, mask: Native, x: Native, first: int) -> Native:
-    backend = space.backend
+def _fitted_mask(dispatcher: Dispatcher, mask: Native, x: Native, first: int) -> Native:
+    backend = dispatcher.backend
     shape = backend.shape(mask)
     covered: Any = backend.shape(x)[first : first + len(shape)]
     differing = [

@@ -10,7 +10,7 @@ from .paths import Path, shortened
 
 if TYPE_CHECKING:
     from .array import Array, Write
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 
 class Link:
@@ -30,27 +30,27 @@ class Link:
 class View(Link):
     """Taken anew at each read, since the base's memory can change without our knowledge."""
 
-    def __init__(self, space: Space, base: Array, path: Path, value: Native) -> None:
+    def __init__(self, dispatcher: Dispatcher, base: Array, path: Path, value: Native) -> None:
         """`value` is what the path gives now, or None if nobody has needed that yet."""
-        self.space, self.base = space, base
-        self.path = shortened(space.backend, lambda: base._native, path)
-        self._form = None if value is None else (space.backend.shape(value), value.dtype)
+        self.dispatcher, self.base = dispatcher, base
+        self.path = shortened(dispatcher.backend, lambda: base._native, path)
+        self._form = None if value is None else (dispatcher.backend.shape(value), value.dtype)
 
     def read(self) -> Native:
-        return self.path.read(self.space.backend, self.base._native)
+        return self.path.read(self.dispatcher.backend, self.base._native)
 
     def change(self, write: Write, args: tuple[Any, ...]) -> None:
-        space, path = self.space, self.path
+        dispatcher, path = self.dispatcher, self.path
 
-        def through(_: Space, x: Native, *args: Any) -> Native:
-            return path.write(space.backend, x, lambda part: write(space, part, *args))
+        def through(_: Dispatcher, x: Native, *args: Any) -> Native:
+            return path.write(dispatcher.backend, x, lambda part: write(dispatcher, part, *args))
 
         self.base._change(through, *args)
 
     def form(self) -> tuple[tuple[Any, ...], DType]:
         if self._form is None:
             value = self.read()
-            self._form = self.space.backend.shape(value), value.dtype
+            self._form = self.dispatcher.backend.shape(value), value.dtype
         return self._form
 
 
@@ -75,8 +75,8 @@ class CachedView(View):
 
     _cache = _Cache()
 
-    def __init__(self, space: Space, base: Array, path: Path, value: Native) -> None:
-        super().__init__(space, base, path, value)
+    def __init__(self, dispatcher: Dispatcher, base: Array, path: Path, value: Native) -> None:
+        super().__init__(dispatcher, base, path, value)
         if value is not None:
             self._keep(base._native, value)
 
@@ -87,15 +87,15 @@ class CachedView(View):
         self._cache.pop(id(self), None)
         self._cache = _caches.setdefault(id(source), _Cache())
         self._cache.source, self._cache[id(self)] = source, value
-        if self.space.settles:
-            self.space.backend.settled(value)
+        if self.dispatcher.settles:
+            self.dispatcher.backend.settled(value)
 
     def read(self) -> Native:
-        with self.base._space.writing:
+        with self.base._dispatcher.writing:
             source = self.base._native
             if self._cache.source is source:
                 return self._cache[id(self)]
-            value = self.path.read(self.space.backend, source)
-            if not self.space.backend.is_symbolic(value):  # which must not outlive its trace
+            value = self.path.read(self.dispatcher.backend, source)
+            if not self.dispatcher.backend.is_symbolic(value):  # which must not outlive its trace
                 self._keep(source, value)
             return value

@@ -10,11 +10,11 @@ from .links import Link
 
 if TYPE_CHECKING:
     from .array import Array, Write
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 
-def _overwritten(space: Space, x: Native, value: Native) -> Native:
-    return space.backend.overwrite(x, value)
+def _overwritten(dispatcher: Dispatcher, x: Native, value: Native) -> Native:
+    return dispatcher.backend.overwrite(x, value)
 
 
 class Loan(Link):
@@ -22,7 +22,7 @@ class Loan(Link):
 
     def __init__(self, lender: Array, kept: Array) -> None:
         """`kept` holds the lender's native array while the loan lasts."""
-        host = kept._space.backend.to_numpy(kept._native)
+        host = kept._dispatcher.backend.to_numpy(kept._native)
         self.lender, self.kept = weakref.ref(lender), kept
         self.dtype, self.shape = host.dtype, host.shape
         self.seen = host.tobytes()
@@ -41,7 +41,7 @@ class Loan(Link):
         import numpy
 
         if self.memory != self.seen:
-            self.seen, backend = bytes(self.memory), self.kept._space.backend
+            self.seen, backend = bytes(self.memory), self.kept._dispatcher.backend
             host = numpy.frombuffer(self.seen, self.dtype).reshape(self.shape).copy()
             value = backend.xp.asarray(host, device=backend.device(self.kept._native))
             self.kept._change(_overwritten, value)
@@ -52,7 +52,7 @@ class Loan(Link):
             lender._own = self.kept._native
 
     def read(self) -> Native:
-        with self.kept._space.writing:
+        with self.kept._dispatcher.writing:
             is_returned = self.borrower() is None
             self._take_writes()
             if is_returned:
@@ -61,7 +61,7 @@ class Loan(Link):
 
     def change(self, write: Write, args: tuple[Any, ...]) -> None:
         """The caller holds the lock."""
-        backend = self.kept._space.backend
+        backend = self.kept._dispatcher.backend
         self._take_writes()
         self.kept._change(write, *args)
         if self.borrower() is None or backend.is_symbolic(self.kept._native):

@@ -27,8 +27,8 @@ _REFLECTED = {
 
 def applied_to(self: Array, native: Native, stem: str) -> Native:
     """`native` after the in-place operator of this name, such as "add", with this operand."""
-    space = self._space
-    target = space.hold(space.operand(native))  # which refuses another library's array
+    dispatcher = self._dispatcher
+    target = dispatcher.hold(dispatcher.operand(native))  # which refuses another library's array
     return getattr(target, f"__i{stem}__")(self)._native
 
 
@@ -37,7 +37,7 @@ def on_ufunc(self: Array, ufunc: Any, method: str, /, *inputs: Any, **kwargs: An
     import numpy
 
     name, left, outputs = ufunc.__name__, inputs[0], kwargs.get("out", ())
-    is_array = self._space.backend.owns(left) or is_numpy_array(left)
+    is_array = self._dispatcher.backend.owns(left) or is_numpy_array(left)
     if method == "__call__" and is_array and inputs[-1] is self:
         if name in _REFLECTED and not kwargs:
             # A NumPy scalar's comparisons make a 0-d array of it first.

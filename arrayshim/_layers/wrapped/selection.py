@@ -17,7 +17,7 @@ from .indexing import as_value
 from .links import Link
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 
 class _Unknown(Link):
@@ -35,37 +35,39 @@ class Selection(Array):
     __slots__ = ("_error", "_mask", "_whole")
     _is_selection = True
 
-    def __init__(self, space: Space, whole: Native, mask: Native, error: Exception) -> None:
-        self._space, self._whole, self._mask, self._error = space, whole, mask, error
+    def __init__(
+        self, dispatcher: Dispatcher, whole: Native, mask: Native, error: Exception
+    ) -> None:
+        self._dispatcher, self._whole, self._mask, self._error = dispatcher, whole, mask, error
         self._own, self._link = None, _Unknown(error)
 
     @property
     def dtype(self) -> DType:
         return self._whole.dtype
 
-    def _written(self, space: Space, x: Native, key: Any) -> Native:
+    def _written(self, dispatcher: Dispatcher, x: Native, key: Any) -> Native:
         """`x` after `x[key] = self`."""
-        if space.operand(key) is not self._mask or x.shape != self._whole.shape:
+        if dispatcher.operand(key) is not self._mask or x.shape != self._whole.shape:
             raise self._error
-        values = as_value(space, x, self._whole)
-        return space.backend.overwrite(x, space.backend.xp.where(self._mask, values, x))
+        values = as_value(dispatcher, x, self._whole)
+        return dispatcher.backend.overwrite(x, dispatcher.backend.xp.where(self._mask, values, x))
 
     def _spread(self, operand: Any) -> Any:
         """An operand in the shape of the whole, or one that broadcasts to any shape."""
         if type(operand) is Selection and operand._mask is self._mask:
-            return hold(self._space, _with_ones(self._space, operand._whole, self._mask))
+            return hold(self._dispatcher, _with_ones(self._dispatcher, operand._whole, self._mask))
         if getattr(operand, "ndim", 0) or isinstance(operand, (list, tuple)):
             raise self._error
         return operand
 
     def _apply(self, function: Callable[..., Array], *operands: Any) -> Selection:
         result = function(*map(self._spread, operands))
-        return Selection(self._space, result._native, self._mask, self._error)
+        return Selection(self._dispatcher, result._native, self._mask, self._error)
 
 
-def _with_ones(space: Space, whole: Native, mask: Native) -> Native:
+def _with_ones(dispatcher: Dispatcher, whole: Native, mask: Native) -> Native:
     """What is not chosen must put no NaN into a gradient, so none flows back through it."""
-    backend = space.backend
+    backend = dispatcher.backend
     return backend.xp.where(mask, whole, backend.scalar(True, whole.dtype, whole))
 
 
@@ -90,15 +92,15 @@ for _stem in _ARITHMETIC.split():
     _add_operator(f"__i{_stem}__", is_in_place=True)
 
 
-def deferred(space: Space, x: Native, key: Any, error: Exception) -> Selection | None:
+def deferred(dispatcher: Dispatcher, x: Native, key: Any, error: Exception) -> Selection | None:
     """For a read that failed. The mask must be immutable, since it is known by its identity."""
-    backend = space.backend
+    backend = dispatcher.backend
     mask = key._native if isinstance(key, Array) else key
     is_mask = backend.owns(mask) and backend.dtypes.name_of(mask) == "bool"
     if not is_mask or backend.is_writeable(mask) or not backend.transforms.can_infer:
         return None
     fits = backend.shape(mask) == backend.shape(x) and backend.transforms.needs_values(error)
-    return Selection(space, x, mask, error) if fits else None
+    return Selection(dispatcher, x, mask, error) if fits else None
 
 
 def taking_selections(general: Callable[..., Any]) -> Callable[..., Any]:

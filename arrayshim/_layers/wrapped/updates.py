@@ -15,7 +15,7 @@ from .links import forget_views_of
 
 if TYPE_CHECKING:
     from .array import Array, Write
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 _PART = 2**16  # elements. With its temporaries, a part stays in the cache.
 
@@ -32,16 +32,18 @@ journal = _Journal()
 
 def change(holder: Array, write: Write, args: tuple[Any, ...]) -> None:
     """Write into the holder's own native array, or have it hold the replacement."""
-    space, x = holder._space, holder._own
-    backend = space.backend
-    result = backend.change(x, lambda: space.arrays_in(args), lambda: write(space, x, *args))
+    dispatcher, x = holder._dispatcher, holder._own
+    backend = dispatcher.backend
+    result = backend.change(
+        x, lambda: dispatcher.arrays_in(args), lambda: write(dispatcher, x, *args)
+    )
     if result is not x:
         if journal.entries is not None:
             journal.entries.append((holder, x))
         holder._own = result
     if not backend.writes_in_place:
         forget_views_of(x)
-    if space.settles:
+    if dispatcher.settles:
         backend.settled(result)
 
 
@@ -58,22 +60,22 @@ def changes_undone() -> Iterator[None]:
             array._own = native
 
 
-def updated(space: Space, x: Native, name: str, other: Any) -> Native:
+def updated(dispatcher: Dispatcher, x: Native, name: str, other: Any) -> Native:
     """`x` after the in-place form of a function, or its replacement if it is immutable."""
-    backend = space.backend
-    if _is_worth_parts(space, name, x, other):
+    backend = dispatcher.backend
+    if _is_worth_parts(dispatcher, name, x, other):
         for key in _parts(x.shape):
             part = x[key]
             operand = other[key] if getattr(other, "ndim", 0) else other
-            backend.overwrite(part, _result(space, name, part, operand))
+            backend.overwrite(part, _result(dispatcher, name, part, operand))
         return x
-    return backend.overwrite(x, _result(space, name, x, other))
+    return backend.overwrite(x, _result(dispatcher, name, x, other))
 
 
-def _result(space: Space, name: str, x: Native, other: Any) -> Native:
-    backend = space.backend
+def _result(dispatcher: Dispatcher, name: str, x: Native, other: Any) -> Native:
+    backend = dispatcher.backend
     kept = backend.kept_for_gradient(x, other)
-    result = space.apply(name, kept, kept if other is x else other)
+    result = dispatcher.apply(name, kept, kept if other is x else other)
     before, after = backend.shape(x), backend.shape(result)
     if len(before) != len(after) or any(map(differ, before, after)):
         raise ValueError(f"An in-place {name} cannot change the shape {before} to {after}.")
@@ -93,12 +95,12 @@ def _result(space: Space, name: str, x: Native, other: Any) -> Native:
     return backend.xp.astype(result, x.dtype)
 
 
-def _is_worth_parts(space: Space, name: str, x: Native, other: Any) -> bool:
+def _is_worth_parts(dispatcher: Dispatcher, name: str, x: Native, other: Any) -> bool:
     """Only floats, since an integer operation could raise with part of `x` written."""
     return (
-        space.shortcuts.may_update_by_parts(x, other)
+        dispatcher.shortcuts.may_update_by_parts(x, other)
         and name != "matmul"
-        and x.dtype in space.backend.dtypes.inexact
+        and x.dtype in dispatcher.backend.dtypes.inexact
         and math.prod(x.shape) > 4 * _PART
         and getattr(other, "shape", ()) in ((), x.shape)
     )

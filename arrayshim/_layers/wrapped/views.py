@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..._core.host import is_numpy_scalar
 from ..._core.shapes import moved_axes, normalize_axes, normalize_axis
 from ..._core.types import Key, Native
-from ..closed import Implementation
+from ..layer import Implementation
 from . import indexing
 from .array import Array, hold
 from .indexing import WITHOUT_ARRAYS
@@ -18,7 +18,7 @@ from .paths import Component, Index, Path, Permutation, ReadOnly, Reshape
 from .selection import deferred
 
 if TYPE_CHECKING:
-    from .space import Space
+    from .dispatcher import Dispatcher
 
 _WHOLE = slice(None)
 
@@ -32,26 +32,28 @@ def _origin(x: Array) -> tuple[Array, Path | None]:
 
 def _has_own_view(x: Array, kind: str) -> bool:
     native = x._own
-    return native is not None and kind in x._space.own_views and not is_numpy_scalar(native)
+    return native is not None and kind in x._dispatcher.own_views and not is_numpy_scalar(native)
 
 
-def _linked(space: Space, base: Array, path: Path, value: Native = None) -> Array:
+def _linked(dispatcher: Dispatcher, base: Array, path: Path, value: Native = None) -> Array:
     result = object.__new__(Array)
-    result._space, result._own = space, None
-    result._link = (View if space.backend.writes_in_place else CachedView)(space, base, path, value)
+    result._dispatcher, result._own = dispatcher, None
+    result._link = (View if dispatcher.backend.writes_in_place else CachedView)(
+        dispatcher, base, path, value
+    )
     return result
 
 
-def alias(space: Space, x: Array) -> Array:
-    """`x` as an array of this space, such that a write to either shows in both."""
-    if type(x) is Array and x._space is space:
+def alias(dispatcher: Dispatcher, x: Array) -> Array:
+    """`x` as an array of this dispatcher, such that a write to either shows in both."""
+    if type(x) is Array and x._dispatcher is dispatcher:
         return x
     if _has_own_view(x, "forward"):
-        return hold(space, x._own)
-    with x._space.writing:
+        return hold(dispatcher, x._own)
+    with x._dispatcher.writing:
         (base, before), native = _origin(x), x._native
-        shape = space.backend.shape(native)
-        return _linked(space, base, Index(before, shape, [_WHOLE] * len(shape)), native)
+        shape = dispatcher.backend.shape(native)
+        return _linked(dispatcher, base, Index(before, shape, [_WHOLE] * len(shape)), native)
 
 
 # Indexing
@@ -59,18 +61,18 @@ def alias(space: Space, x: Array) -> Array:
 
 def _checked(x: Array, key: Any) -> tuple[Key, tuple[Any, ...], Native]:
     """The whole key, the shape of `x`, and its native array if the check had to take that."""
-    space = x._space
+    dispatcher = x._dispatcher
     given = key if type(key) is tuple else (key,)
     if x._own is None and not [1 for part in given if type(part) not in WITHOUT_ARRAYS]:
         shape = x._sizes()
-        return indexing.normalize(space, None, key, shape), shape, None
-    shape = space.backend.shape(native := x._native)
-    return indexing.normalize(space, native, key, shape), shape, native
+        return indexing.normalize(dispatcher, None, key, shape), shape, None
+    shape = dispatcher.backend.shape(native := x._native)
+    return indexing.normalize(dispatcher, native, key, shape), shape, native
 
 
 def _path_to(x: Array, shape: tuple[Any, ...], parts: Key) -> tuple[Array, Index | None]:
     """The base and the way from it, or no way for a key that gives a copy."""
-    backend, (base, before), key = x._space.backend, _origin(x), []
+    backend, (base, before), key = x._dispatcher.backend, _origin(x), []
     for part in parts:
         if part is Ellipsis:
             return base, None
@@ -86,14 +88,18 @@ def _path_to(x: Array, shape: tuple[Any, ...], parts: Key) -> tuple[Array, Index
 
 def item_of(x: Array, key: Any) -> Array:
     """`x[key]`, for what the backend's shortcuts decline."""
-    space, backend = x._space, x._space.backend
+    dispatcher, backend = x._dispatcher, x._dispatcher.backend
     given = key if isinstance(key, tuple) else (key,)
     if type(key) is tuple and x._own is not None:
-        result = space.read(x._own, tuple([indexing.unwrapped(space, part) for part in key]))
+        result = dispatcher.read(
+            x._own, tuple([indexing.unwrapped(dispatcher, part) for part in key])
+        )
         if result is not NotImplemented:
-            return hold(space, result)
+            return hold(dispatcher, result)
 
-    with x._space.writing:  # or the view could miss a write that another thread makes meanwhile
+    with (
+        x._dispatcher.writing
+    ):  # or the view could miss a write that another thread makes meanwhile
         parts, shape, native = _checked(x, key)
         base, path = _path_to(x, shape, parts)
         # As in NumPy, one element is a copy, unless the key has an ellipsis.
@@ -101,23 +107,23 @@ def item_of(x: Array, key: Any) -> Array:
         if path is not None and (has_axes or [1 for part in given if part is Ellipsis]):
             is_plain = has_axes and not [1 for part in parts if backend.owns(part)]
             if is_plain and _has_own_view(x, path.kind):
-                return hold(space, backend.get_item(x._own, parts))
+                return hold(dispatcher, backend.get_item(x._own, parts))
             if backend.writes_in_place:
-                return _linked(space, base, path)
-            return _linked(space, base, path, _read(x, native, base, path, parts))
+                return _linked(dispatcher, base, path)
+            return _linked(dispatcher, base, path, _read(x, native, base, path, parts))
     try:
         value = _read(x, native, base, path, parts)
     except Exception as error:
-        if (selection := deferred(space, x._native, key, error)) is None:
+        if (selection := deferred(dispatcher, x._native, key, error)) is None:
             raise
         return selection
-    return hold(space, value if shape or has_axes else backend.duplicate(value, None))
+    return hold(dispatcher, value if shape or has_axes else backend.duplicate(value, None))
 
 
 def _read(x: Array, native: Native, base: Array, path: Index | None, parts: Key) -> Native:
     if native is None and path is not None and path.before is None:  # without taking all of `x`
-        return indexing.read(x._space, base._native, path.key)
-    return indexing.read(x._space, x._native if native is None else native, parts)
+        return indexing.read(x._dispatcher, base._native, path.key)
+    return indexing.read(x._dispatcher, x._native if native is None else native, parts)
 
 
 def store(x: Array, key: Any, value: Any) -> None:
@@ -142,8 +148,11 @@ class _Source:
     """The first argument of such a function."""
 
     def __init__(self, x: Array) -> None:
-        self.space, (self.base, self.path), self.shape = x._space, _origin(x), x._sizes()
-        self.ndim, self.is_complex = len(self.shape), x.dtype in x._space.backend.dtypes.complex
+        self.dispatcher, (self.base, self.path), self.shape = x._dispatcher, _origin(x), x._sizes()
+        self.ndim, self.is_complex = (
+            len(self.shape),
+            x.dtype in x._dispatcher.backend.dtypes.complex,
+        )
 
     def index(self, part: Any, axes: tuple[int, ...], ndim: int) -> Index:
         key = [part if axis in axes else _WHOLE for axis in range(ndim)]
@@ -180,8 +189,8 @@ def _moveaxis(x: _Source, result: Native, source: Any, destination: Any) -> Path
 def _reshape(
     x: _Source, result: Native, shape: Any, order: str = "C", copy: bool | None = None
 ) -> Path | None:
-    sizes = x.space.backend.shape(result)
-    path = Reshape(x.path, x.shape, x.space.argument(shape) if None in sizes else sizes)
+    sizes = x.dispatcher.backend.shape(result)
+    path = Reshape(x.path, x.shape, x.dispatcher.argument(shape) if None in sizes else sizes)
     return None if copy or order != "C" or (path.needs_copy and copy is None) else path
 
 
@@ -192,13 +201,13 @@ def _component(name: str, x: _Source, result: Native) -> Path | None:
 
 
 def _diagonal(x: _Source, result: Native, *args: Any, **kwargs: Any) -> Path:
-    diagonal = x.space.backend.xp.linalg.diagonal
+    diagonal = x.dispatcher.backend.xp.linalg.diagonal
     return ReadOnly(x.path, x.shape, lambda source: diagonal(source, *args, **kwargs))
 
 
 def _broadcast(x: _Source, result: Native, *args: Any, **kwargs: Any) -> Path:
-    xp = x.space.backend.xp
-    shape: Any = x.space.backend.shape(result)
+    xp = x.dispatcher.backend.xp
+    shape: Any = x.dispatcher.backend.shape(result)
     if x.shape == shape:
         return x.index(None, (), x.ndim)
     if None in shape:
@@ -224,12 +233,12 @@ KINDS = dict.fromkeys([*_PATHS, "unstack"], "forward") | {"flip": "reversed"}
 KINDS |= dict.fromkeys(["broadcast_arrays", "broadcast_to", "diagonal"], "read-only")
 
 
-def linking(space: Space, name: str, adapted: Implementation) -> Implementation:
+def linking(dispatcher: Dispatcher, name: str, adapted: Implementation) -> Implementation:
     """One of `KINDS`, with its results linked to its arguments where the backend does not."""
-    backend, kind = space.backend, KINDS[name]
+    backend, kind = dispatcher.backend, KINDS[name]
 
     def link(given: Any, result: Array, find: Any, *args: Any, **kwargs: Any) -> Array:
-        x = hold(space, given) if backend.owns(given) else given
+        x = hold(dispatcher, given) if backend.owns(given) else given
         if not isinstance(x, Array) or type(result) is not Array:
             return result
         value = result._native
@@ -239,23 +248,25 @@ def linking(space: Space, name: str, adapted: Implementation) -> Implementation:
             return result  # it was cast
         source = _Source(x)
         if (path := find(source, value, *args, **kwargs)) is not None:
-            return _linked(space, source.base, path, value)
-        return hold(space, backend.duplicate(value, None)) if backend.writes_in_place else result
+            return _linked(dispatcher, source.base, path, value)
+        return (
+            hold(dispatcher, backend.duplicate(value, None)) if backend.writes_in_place else result
+        )
 
     def one(x: Any, /, *args: Any, **kwargs: Any) -> Array:
-        with space.writing:
+        with dispatcher.writing:
             return link(x, adapted(x, *args, **kwargs), _PATHS[name], *args, **kwargs)
 
     def row(x: _Source, result: Native, place: int, axis: int = 0) -> Path | None:
         return x.index(place, (normalize_axis(axis, x.ndim),), x.ndim) if x.ndim > 1 else None
 
     def unstack(x: Any, /, *args: Any, **kwargs: Any) -> tuple[Array, ...]:
-        with space.writing:
+        with dispatcher.writing:
             parts = enumerate(adapted(x, *args, **kwargs))
             return tuple([link(x, part, row, place, *args, **kwargs) for place, part in parts])
 
     def broadcast_arrays(*arrays: Any, **kwargs: Any) -> tuple[Array, ...]:
-        with space.writing:
+        with dispatcher.writing:
             pairs = zip(arrays, adapted(*arrays, **kwargs), strict=True)
             return tuple([link(x, result, _broadcast) for x, result in pairs])
 

@@ -14,7 +14,7 @@ from ..._core.foreign import backend_of
 from ..._core.structures import leaves_of, map_structure
 from ..._layers.api import unwrap
 from ..._layers.wrapped.array import hold
-from ..._layers.wrapped.space import Space
+from ..._layers.wrapped.dispatcher import Dispatcher
 from ..._layers.wrapped.updates import changes_undone
 from . import probing
 from .spec import Spec
@@ -51,7 +51,7 @@ class _Inference:
         self.arguments, self.specs = arguments, _specs_in(arguments)
         self.backend = backend_of(xp)
         layer = getattr(xp, "__backend__", None)
-        self.space = layer if isinstance(layer, Space) else None
+        self.dispatcher = layer if isinstance(layer, Dispatcher) else None
 
         self.engine = self.backend.transforms
         if not self.engine.can_infer:
@@ -80,7 +80,7 @@ class _Inference:
         ]
 
         def record(*arrays: Any) -> None:
-            given = [hold(self.space, x) if self.space else x for x in arrays]
+            given = [hold(self.dispatcher, x) if self.dispatcher else x for x in arrays]
             arguments = _with_leaves(self.arguments, given)
             with watched:
                 result = self.fn(*arguments)

@@ -1,4 +1,4 @@
-from arrayshim._assembly.faces import publish
+from arrayshim._assembly.public_modules import publish
 
 from . import LIBRARY
 

@@ -1,7 +1,1 @@
-"""The kernels for the functions beyond the standard."""
-
-from . import extra, random, scatter, special
-from .declared import declare
-from .flow import DaskFlow
-
-functions = declare.assemble(flow=DaskFlow)
+"""The graphs in pickled Dask arrays of format 2 name this package."""

@@ -1,0 +1,75 @@
+"""One backend's functions beyond the standard. Every kernel of those has a portable default."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from types import MethodType, ModuleType
+from typing import Any
+
+from .._core.backend import Backend
+from .._core.foreign import backend_of
+from .._core.libraries import library_of_namespace, mark
+from .._formulas.flow import Flow
+from .._functions.extras_chapter import Function
+from .._functions.modules import CHAPTERS
+from .declarations import Kernels
+
+
+class ExtrasDeclarations(Kernels):
+    """What a backend's package `extras` fills in, and then assembles."""
+
+    def __init__(self, xp: Any) -> None:
+        """`xp` is the backend's finished namespace."""
+        backend = self._backend = backend_of(xp)
+        functions: Any = ModuleType(f"{backend.xp.__name__}.extras")
+        self.functions, functions.chapters = (
+            functions,
+            [cls(backend, functions) for cls in CHAPTERS],
+        )
+        super().__init__(functions.chapters)
+
+    def declared(self, name: str) -> Function:
+        """The kernel that is in use."""
+        return getattr(self._home_of[name], name)
+
+    def shortcut(self, name: str, quick: Function, *dtypes: Any) -> None:
+        """A kernel of arrays alone, for these dtypes or all, that is not to be differentiated."""
+        default, transforms = self.default(name), self._backend.transforms
+
+        def kernel(*arrays: Any) -> Any:
+            if dtypes and arrays[0].dtype not in dtypes:
+                return default(*arrays)
+            return transforms.with_derivatives_of(default, quick, *arrays)
+
+        self.kernels(**{name: kernel})
+
+    def assemble(
+        self,
+        around: Callable[[Function], Function] = lambda function: function,
+        flow: type[Flow] = Flow,
+    ) -> Any:
+        """The functions by name, and `flow`. Those beneath `like_numpy` make integers float64."""
+        self.functions.flow = flow(self._backend)
+        like_numpy = self.functions.like_numpy = ModuleType(self.functions.__name__)
+        for chapter in self.functions.chapters:
+            widening = copy.copy(chapter)
+            widening.extras, widening.widens_integers = like_numpy, True
+            for one in (chapter, widening):
+                for definition in chapter.definitions:
+                    setattr(one.extras, definition.name, around(MethodType(definition.body, one)))
+        return self.functions
+
+
+def _looked_up(backend: Backend) -> Any:
+    library = library_of_namespace(backend.xp)
+    return (library and library.extras()) or ExtrasDeclarations(backend.xp).assemble()
+
+
+def extras_of(backend: Backend) -> Any:
+    if "extras" not in backend.layers:
+        backend.layers.setdefault("extras", _looked_up(backend))
+    return backend.layers["extras"]
+
+
+mark(extras_of, plain=_looked_up)

@@ -1,4 +1,0 @@
-from ...._assembly.beyond import BeyondDeclarations
-from ..namespace import xp
-
-declare = BeyondDeclarations(xp)

@@ -1,0 +1,4 @@
+from ...._assembly.extras import ExtrasDeclarations
+from ..namespace import xp
+
+declare = ExtrasDeclarations(xp)

@@ -1,0 +1,44 @@
+"""`arrayshim.special` on NumPy: SciPy's kernels, if it is installed."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ...._core.types import Native
+from ...._functions.extras_chapter import Function
+from .declared import declare
+from .optional import HAS_SCIPY, scipy
+
+_EXACT = """
+    entr erf erfinv expit gammaln i0e i1e log_expit logit ndtri rel_entr xlog1py xlogy
+    complex_digamma complex_erf complex_erfc complex_log_ndtr complex_ndtr
+"""
+# Where SciPy's float64 kernels are off by more than 64 ULP. Its float32 ones round those.
+_WEAK_AT: dict[str, Function] = {
+    "erfc": lambda x: x > 7,
+    "ndtr": lambda x: x < -5,
+    "log_ndtr": lambda x: x > 5,
+    "digamma": lambda x: x < 0,
+    "i0": lambda x: abs(x) > 700,
+    "i1": lambda x: abs(x) > 700,
+    "betaln": lambda a, b: (np.minimum(a, b) <= 0) | (a + b > 30),
+}
+
+
+def _from_scipy(name: str) -> Function:
+    default = declare.default(f"_{name}")
+
+    def kernel(*arrays: Native) -> Native:
+        result = getattr(scipy("special"), name.removeprefix("complex_"))(*arrays)
+        if name not in _WEAK_AT or (result.dtype == np.float32 and name != "betaln"):
+            return result
+        if (is_weak := _WEAK_AT[name](*arrays)).any():
+            result = np.asarray(result)
+            result[is_weak] = default(*[x[is_weak] for x in np.broadcast_arrays(*arrays)])
+        return result
+
+    return kernel
+
+
+if HAS_SCIPY:
+    declare.kernels(**{f"_{name}": _from_scipy(name) for name in [*_EXACT.split(), *_WEAK_AT]})

@@ -1,0 +1,1 @@
+"""Pickles of format 1 name this package."""

@@ -1,0 +1,132 @@
+"""Free functions, which take native or wrapped arrays of any library and return the same kind."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import MethodType
+from typing import Any
+
+from .._assembly.diagnosis import restate
+from .._assembly.extras import extras_of
+from .._core.dispatch import array_namespace, is_array_api_obj, is_wrapped
+from .._core.foreign import backend_of
+from .._core.host import is_numpy_scalar
+from .._core.libraries import PACKAGE
+from .._core.naming import named
+from .._functions.definition import Definition
+from .._functions.extras_chapter import Function
+from .._functions.modules import functions_of
+from .._layers.wrapped.array import hold
+from .._layers.wrapped.symbols import as_compared
+
+_INERT = frozenset([bool, int, float, complex, str, type(None)])
+
+
+def _arrays_among(values: Iterable[Any]) -> list[Any]:
+    found = []
+    for x in values:
+        if type(x) in _INERT:
+            continue
+        if isinstance(x, (list, tuple)):
+            found += _arrays_among(x)
+        elif not isinstance(x, type) and is_array_api_obj(x):
+            found.append(x)
+    return found
+
+
+def passage_for(name: str, values: list[Any]) -> Passage:
+    """A NumPy scalar is a number beside an array, and otherwise is the array."""
+    arrays = _arrays_among(values)
+    if not arrays:
+        given = ", ".join([type(x).__name__ for x in values]) or "nothing"
+        raise TypeError(f"{name}() needs an array, but got {given}. Convert it with xp.asarray().")
+    proper = [x for x in arrays if not is_numpy_scalar(x)]
+    return Passage(array_namespace(*(proper or arrays)), keeps_scalars=not proper)
+
+
+class Passage:
+    """The way from one namespace's arrays to its backend's functions, and back."""
+
+    def __init__(self, xp: Any, *, keeps_scalars: bool = False) -> None:
+        self.backend, self.keeps_scalars = backend_of(xp), keeps_scalars
+        layer: Any = getattr(xp, "__backend__", self.backend)
+        self.dispatcher = layer if layer.is_wrapped else None
+        functions = extras_of(self.backend.plain)
+        self.functions = functions.like_numpy if layer.is_like_numpy else functions
+
+    def inward(self, x: Any) -> Any:
+        if type(x) in _INERT:
+            return x
+        if isinstance(x, (list, tuple)):
+            return tuple([self.inward(item) for item in x])
+        backend: Any = self.backend
+        x = x._native if (is_held := is_wrapped(x)) else x
+        if is_numpy_scalar(x) and not self.keeps_scalars and not is_held:
+            return x.item()
+        if not backend.owns(x):
+            return x
+        x = backend.as_plain_array(x)
+        if x.dtype not in backend.dtypes.names:
+            raise TypeError(
+                f"It takes only the standard's dtypes and half precision, not {x.dtype}."
+            )
+        return backend.narrow(x) if backend.is_narrow else x
+
+    def outward(self, x: Any) -> Any:
+        if self.dispatcher is None and not self.backend.is_narrow:
+            return x
+        if isinstance(x, tuple):
+            items = [self.outward(item) for item in x]
+            return tuple(items) if type(x) is tuple else type(x)(*items)
+        backend: Any = self.backend
+        if not backend.owns(x):
+            return x if self.dispatcher is None else as_compared(x)
+        x = backend.narrow(x) if backend.is_narrow else x
+        return x if self.dispatcher is None else hold(self.dispatcher, x)
+
+    def callback(self, function: Function) -> Function:
+        """A function of the caller's, which gets arrays of the kind that the caller gave."""
+        return lambda *natives: self.inward(function(*self.outward(natives)))
+
+    def call(self, name: str, shown_as: str, args: Iterable[Any], kwargs: dict[str, Any]) -> Any:
+        natives: list[Any] = []
+        try:
+            natives = [self.inward(x) for x in args]
+            options = {keyword: self.inward(x) for keyword, x in kwargs.items()}
+            return self.outward(getattr(self.functions, name)(*natives, **options))
+        except Exception as error:
+            restate(self.backend.plain, shown_as, error, natives)
+            raise
+
+
+def _free_function(definition: Definition) -> Function:
+    name = definition.name
+    takes_functions = "Function" in definition.body.__annotations__.values()
+    takes_namespace = "xp" in definition.keywords
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        if takes_namespace and "xp" not in kwargs:
+            raise TypeError(f"{name}() needs `xp`, the namespace in which to make its result.")
+        passage = (
+            Passage(kwargs["xp"])
+            if takes_namespace
+            else passage_for(name, [*args, *kwargs.values()])
+        )
+        if takes_functions:
+            args = tuple([passage.callback(x) if callable(x) else x for x in args])
+        return passage.call(name, name, args, kwargs)
+
+    function.__doc__, function.__module__ = definition.text, f"{PACKAGE}.{definition.chapter}"
+    vars(function)["__wrapped__"] = MethodType(definition.body, definition)  # for its signature
+    return named(name, function)
+
+
+def publish(module: dict[str, Any], *others: Any) -> None:
+    """Fill a public module, given its `globals()`, with its functions and these other members."""
+    definitions = functions_of(module["__name__"].rpartition(".")[2])
+    results = [definition.fields for definition in definitions if definition.fields]
+    members = [*map(_free_function, definitions), *results, *others]
+    for member in members:
+        member.__module__ = module["__name__"]  # so that a pickle names nothing private
+        module[member.__name__] = member
+    module["__all__"] = sorted([member.__name__ for member in members])
