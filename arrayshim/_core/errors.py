@@ -26,5 +26,9 @@ class DeclarationError(ImportError):
     """What a backend declares does not fit the definitions."""
 
 
+class UncompilableError(Exception):
+    """Inside `jit`: no trace could stand for this call, and so the function has to run as it is."""
+
+
 # One for each kind of mistake that a caller can make.
 KINDS = (AxisError, NoExportError, IndexError, ValueError, TypeError, OverflowError)

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+from .host import is_numpy_scalar
 from .structures import children_of, with_children
 
 # A layout is what remains. It is a tuple that starts with one of these, or with a container's
 # class. Two are equal if a compiler may treat them alike.
 Layout = tuple[Any, ...]
 ARRAY, CONSTANT, OTHER = "array", "constant", "other"
+# An instance, with its attributes as children: one to build anew, and one to pass as it is.
+OBJECT, REFERENCE = "object", "reference"
 Leaf = Callable[[Any], Layout]
 
 
 def constant(x: Any) -> Layout:
     """With its type and a number's text, since 1, 1.0 and True are equal, as are 0.0 and -0.0."""
-    return CONSTANT, x, type(x), repr(x) if type(x) in (float, complex) else None
+    if (kind := type(x)) is float and x != x:
+        x = math.nan  # which in a tuple equals itself
+    return CONSTANT, x, kind, repr(x) if kind in (float, complex) or is_numpy_scalar(x) else None
 
 
 class _Empty:
@@ -26,7 +32,10 @@ class _Empty:
         self.container = container
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Empty)
+        factories = [
+            getattr(getattr(x, "container", x), "default_factory", None) for x in (self, other)
+        ]
+        return isinstance(other, _Empty) and factories[0] == factories[1]
 
     def __hash__(self) -> int:
         return 0
@@ -42,6 +51,8 @@ def layout_of(x: Any, leaf: Leaf) -> Layout:
     if not isinstance(x, (tuple, list, dict)) and not hasattr(kind, "__dataclass_fields__"):
         return leaf(x)
     items, attributes = children_of(x)
+    if isinstance(x, (dict, list)) and getattr(x, "__dict__", x) is not x:
+        attributes = vars(x) | attributes
     children = [*items, *attributes.values()]
     empty = _Empty(with_children(x, [None] * len(children), tuple(attributes)))
     head = kind, tuple(x) if isinstance(x, dict) else None, tuple(attributes), empty
@@ -53,7 +64,14 @@ def filled(layout: Layout, leaf: Callable[[Layout], Any]) -> Any:
     kind = layout[0]
     if kind is ARRAY or kind is CONSTANT:
         return leaf(layout)
+    if kind is REFERENCE:
+        return layout[1]()
     children = [filled(child, leaf) for child in layout[2:]]
+    if kind is OBJECT:
+        cls, names = layout[1]
+        instance = cls.__new__(cls)
+        vars(instance).update(zip(names, children, strict=True))
+        return instance
     if kind is dict:
         return dict(zip(layout[1], children, strict=True))
     if kind is OTHER:

@@ -56,6 +56,14 @@ class Flow(Portable):
         """It is called only on arrays of one signature."""
         raise NotImplementedError
 
+    def lent(self, x: Native) -> tuple[Native, Callable[[], bool]]:
+        """A traced argument for the function to have, and whether it has been written in place."""
+        return x, lambda: False
+
+    def memory_of(self, x: Native) -> Hashable:
+        """The same for all arrays that share elements."""
+        return id(x)
+
     # Differentiating and mapping
 
     def value_and_gradients(self, loss: Loss, arrays: Arrays) -> tuple[Native, Arrays, Arrays]:
@@ -64,7 +72,7 @@ class Flow(Portable):
 
     def mapped(self, function: Step, arrays: Arrays) -> Arrays:
         """Over the first axis, which has one size, and is not empty."""
-        return self.stacked([function(row) for row in self.rows(arrays)])
+        return self.stacked([self.own(function(row)) for row in self.rows(arrays)])
 
     def rows(self, arrays: Arrays) -> list[Arrays]:
         if None in [self.backend.shape(x)[0] for x in arrays]:
@@ -117,7 +125,7 @@ class Flow(Portable):
                 return self.traced_loop(goes_on, test, body, state, limit)
             if not is_live:
                 break
-            state, limit = step(state), limit and limit - 1
+            state, limit = self.own(step(state)), limit and limit - 1
         return state
 
     def tested(self, test: Test, state: Arrays) -> tuple[Native, Arrays]:
@@ -142,4 +150,5 @@ class Flow(Portable):
         for row in self.rows(xs) if xs else [[]] * length:
             state, output = turn(state, row)
             outputs.append(self.own(output))
+            state = self.own(state)  # it may be a row, or an array that `turn` has captured
         return state, self.stacked(outputs)

@@ -75,6 +75,8 @@ def while_loop(
     in the state become arrays, and a step must keep its structure, shapes and dtypes.
     """
     setting, limit = Setting("while_loop", init), _count("while_loop", "max_steps", max_steps)
+    if limit is not None and limit >= 2**31:  # which a compiled loop could not count to
+        limit = None
     state = Pattern(setting, "the state")
 
     def tested(arrays: Arrays) -> Native:

@@ -20,13 +20,17 @@ _NATIVE: Layout = (ARRAY, None)
 
 
 def rebuilt(layout: Layout, arrays: Arrays) -> Any:
-    """The structure with these native arrays, each wrapped if the one that it replaces was."""
+    """The structure with these native arrays, each wrapped if the one that it replaces was.
+
+    One that is wrapped already stays as it is.
+    """
     rest = list(arrays)[::-1]
 
     def leaf(place: Layout) -> Any:
         if place[0] is not ARRAY:
             return place[1]
-        return rest.pop() if place[1] is None else hold(place[1], rest.pop())
+        x = rest.pop()
+        return x if place[1] is None or isinstance(x, Array) else hold(place[1], x)
 
     return filled(layout, leaf)
 

@@ -1,86 +1,32 @@
-"""Compiling, differentiating and mapping a function, each by the backend of its arguments."""
+"""Differentiating and mapping a function, each by the backend of its arguments."""
 
 from __future__ import annotations
 
 import functools
 import operator
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from .._core.libraries import is_interpreted
 from .._core.naming import named
 from .._core.shapes import normalize_axis
 from .._core.trees import ARRAY, Layout
 from .._core.types import Native
-from .._formulas.flow import Arrays, Flow, Step
-from .._layers.autocast.scope import current_name
+from .._formulas.flow import Arrays, Flow
 from .control import common_length, no_rows, stand_ins
 from .flattening import Pattern, Setting, arrays_in, rebuilt
 
 Function = Callable[..., Any]
-P = ParamSpec("P")
 T = TypeVar("T")
 Places = int | tuple[int, ...]
 
 
-def _standing_for(f: Function, name: str, call: Function) -> Any:
+def standing_for(f: Function, name: str, call: Function) -> Any:
     if not callable(f):
         raise TypeError(f"{name}() needs a function, not {type(f).__name__}.")
     if is_interpreted():
         return call
     return functools.wraps(f, updated=())(named(getattr(f, "__name__", name), call))
-
-
-class _Trace:
-    """A function compiled for one kind of arguments."""
-
-    def __init__(self, f: Function, setting: Setting, layout: Layout) -> None:
-        def flat(arrays: Arrays) -> Arrays:
-            args, kwargs = rebuilt(layout, arrays)
-            self.layout, results = setting.split(f(*args, **kwargs))
-            return results
-
-        self.run: Step = setting.flow.compiled(flat)
-
-
-def jit(f: Callable[P, T], /) -> Callable[P, T]:
-    """`f`, compiled by the backend of its arguments. On NumPy, CuPy and Dask it runs as it is.
-
-    It is traced once for each set of shapes and dtypes, and of all arguments that are no arrays,
-    which must be hashable. So it may not branch on an array's value, and what it captures is fixed.
-    """
-    traces: dict[Any, _Trace] = {}
-    latest: Setting | None = None
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        nonlocal latest
-        if is_interpreted():
-            return f(*args, **kwargs)
-        setting, arrays = latest, None
-        try:  # finding the backend anew would take as long as a small step
-            layout, arrays = setting.split((args, kwargs)) if setting else ((), None)
-        except TypeError:  # they are of another library
-            setting = None
-        if not setting or not arrays:
-            if not arrays_in((args, kwargs)):
-                return f(*args, **kwargs)
-            setting = latest = Setting("jit", args, kwargs).emptied()
-            layout, arrays = setting.split((args, kwargs))
-        if not setting.flow.compiles_now(arrays):
-            return f(*args, **kwargs)
-        key = setting.flow, layout, setting.flow.signature(arrays), current_name()
-        try:
-            trace = traces.get(key)
-        except TypeError as error:
-            raise TypeError(
-                f"jit(): What is no array or container must be hashable: {error}."
-            ) from None
-        if trace is None:
-            trace = traces.setdefault(key, _Trace(f, setting, layout))
-        results = trace.run(arrays)
-        return rebuilt(trace.layout, results)
-
-    return _standing_for(f, "jit", call)
 
 
 def _differentiable(setting: Setting, arguments: Any) -> tuple[Layout, Arrays]:
@@ -134,7 +80,7 @@ def _differentiated(name: str, f: Function, argnums: Places, has_aux: bool) -> F
             return (gradients, aux) if has_aux else gradients
         return (value, aux) if has_aux else value, gradients
 
-    return _standing_for(f, name, call)
+    return standing_for(f, name, call)
 
 
 def grad(f: Function, /, *, argnums: Places = 0, has_aux: bool = False) -> Function:
@@ -194,7 +140,7 @@ def vmap(
         )
         return results.rebuilt([_moved(flow, x, 0, out_axes) for x in found])
 
-    return _standing_for(f, "vmap", call)
+    return standing_for(f, "vmap", call)
 
 
 def _moved(flow: Flow, x: Native, source: int, destination: int) -> Native:

@@ -101,6 +101,14 @@ def pinned_if_shapeless(x: Native) -> Native:
     return pinned(x) if is_shapeless() else x
 
 
+def is_same_array(a: Native, b: Native) -> bool:
+    """Whether two handles point at one array, which only a drawing of the graph shows."""
+    drawings = io.StringIO(), io.StringIO()
+    mx.export_to_dot(drawings[0], a, b)
+    mx.export_to_dot(drawings[1], b, b)
+    return drawings[0].getvalue() == drawings[1].getvalue()
+
+
 def is_cut_off(x: Native) -> bool:
     """Whether every path from `x` to the start of its graph meets mx.stop_gradient."""
     drawing = io.StringIO()

@@ -134,7 +134,8 @@ class TorchBackend(Backend):
     reinterpret = staticmethod(torch.Tensor.view) if private.RELEASE >= (2, 13) else None
 
     def assigns_in_order(self, x: Native) -> bool:
-        return x.is_cpu and not is_compiling()
+        # Under vmap it even transposes the values: https://github.com/pytorch/functorch/issues/862
+        return x.is_cpu and not (is_compiling() or private.are_transforms_active())
 
     def has_float64(self, device: Device) -> bool:
         return torch.device(device).type not in self.kinds_without_float64

@@ -12,7 +12,7 @@ from torch.compiler import is_dynamo_compiling
 from ..._core.dtypes import DTypes
 from ..._core.shortcuts import Shortcuts
 from ..._core.types import DType, Native
-from .private import is_compiling
+from .private import are_transforms_active, is_compiling
 
 _WITHOUT_BOUNDS = frozenset([int, type(None), type(...)])
 _INDEX_DTYPES = frozenset([torch.bool, torch.int64])
@@ -157,7 +157,11 @@ class TorchShortcuts(Shortcuts):
         is_basic = type(key) is int or (type(key) is slice and key.step is None) or _is_basic(key)
         if not is_basic and not (dtype in self._with_kernels and _is_gather(key, x)):
             return False
-        if not is_basic and type(value) is Tensor and (not x.is_cpu or is_compiling()):
+        if (
+            not is_basic
+            and type(value) is Tensor
+            and (not x.is_cpu or is_compiling() or are_transforms_active())
+        ):
             return False  # of the values for a repeated index, any one would stay
         try:
             x[key] = value

@@ -27,9 +27,8 @@ if TYPE_CHECKING:
     from ..._core.namespace import Namespace
     from .dispatcher import Dispatcher
 
-Write = Callable[
-    ..., Native
-]  # of a dispatcher, an array and more: gives the array, or its replacement
+# It takes a dispatcher, an array and more, and gives that array or its replacement.
+Write = Callable[..., Native]
 PICKLE_FORMAT = 2
 _new = object.__new__
 

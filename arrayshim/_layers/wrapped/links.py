@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..._core.types import DType, Native
@@ -68,6 +69,13 @@ def forget_views_of(native: Native) -> None:
     if (cache := _caches.pop(id(native), None)) is not None:
         cache.source = None
         cache.clear()
+
+
+def until_written(native: Native) -> Callable[[], bool]:
+    """A test that holds until the next write into this array through a wrapper."""
+    cache = _caches.setdefault(id(native), _Cache())
+    cache.source = native
+    return lambda: cache.source is native
 
 
 class CachedView(View):

@@ -30,6 +30,11 @@ def _origin(x: Array) -> tuple[Array, Path | None]:
     return x._as_base(), None
 
 
+def base_of(x: Array) -> Array:
+    """The array that has the elements of `x`."""
+    return _origin(x)[0]
+
+
 def _has_own_view(x: Array, kind: str) -> bool:
     native = x._own
     return native is not None and kind in x._dispatcher.own_views and not is_numpy_scalar(native)

@@ -9,7 +9,7 @@ import mlx.core as mx
 
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
-from ..tracing import is_inside_ours
+from ..tracing import is_inside_ours, is_same_array
 
 
 def _inside(function: Callable[[Arrays], Any]) -> Callable[[Arrays], Any]:
@@ -32,12 +32,17 @@ class MlxFlow(Flow):
     def compiled(self, function: Step) -> Step:
         return mx.compile(_inside(function))
 
+    def lent(self, x: Native) -> tuple[Native, Callable[[], bool]]:
+        own = x.astype(x.dtype)  # another handle, which a write points at another array
+        return own, lambda: not is_same_array(own, x)
+
     def value_and_gradients(self, loss: Loss, arrays: Arrays) -> tuple[Native, Arrays, Arrays]:
         (value, others), found = mx.value_and_grad(_inside(loss))(arrays)
         return value, others, found
 
     def mapped(self, function: Step, arrays: Arrays) -> Arrays:
-        return mx.vmap(_inside(function))(arrays)
+        # Of an array that is returned twice, MLX moves the mapped axis only once.
+        return mx.vmap(_inside(lambda row: [*map(mx.contiguous, function(row))]))(arrays)
 
     def decided(self, condition: Native) -> bool | None:
         return bool(condition) if self.backend.can_read(condition) else None

@@ -7,11 +7,12 @@ cannot read every function that the other compilers take.
 from __future__ import annotations
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 
+from ...._core.errors import UncompilableError
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
 from ..private import are_transforms_active, can_compile, is_compiling, is_forward
@@ -33,11 +34,21 @@ def _built(function: Step, arrays: Arrays) -> Step:
     with _tracing:
         graph = make_fx(flat, tracing_mode="fake", _allow_non_fake_inputs=True)(*examples)
     if is_recorded:  # the graph has lost the derivatives that we define ourselves
-        return function
+        raise UncompilableError
     if not can_compile():
         return lambda arrays: graph.forward(*arrays)
     compiled = torch.compile(graph.forward, fullgraph=True, dynamic=False)
-    return lambda arrays: compiled(*arrays)
+    return lambda arrays: _apart(compiled(*arrays), arrays)
+
+
+def _apart(results: Arrays, arguments: Arrays) -> Arrays:
+    """Inductor returns the argument itself for `x / 1` or a copy, and one tensor for two."""
+    # https://github.com/pytorch/pytorch/issues/197893
+    taken, apart = {x.untyped_storage().data_ptr() for x in arguments}, []
+    for x in results:
+        apart.append(x.clone() if (memory := x.untyped_storage().data_ptr()) in taken else x)
+        taken.add(memory)
+    return apart
 
 
 class TorchFlow(Flow):
@@ -62,9 +73,21 @@ class TorchFlow(Flow):
 
         return run
 
+    def lent(self, x: Native) -> tuple[Native, Callable[[], bool]]:
+        # Inductor reorders reads and writes of an argument, but drops a copy that is only read.
+        # https://github.com/pytorch/pytorch/issues/198270
+        with torch.inference_mode(False):  # in which a tensor counts no writes
+            copy = x.clone()
+        version = copy._version
+        return copy, lambda: copy._version != version
+
+    def memory_of(self, x: Native) -> Hashable:
+        return x.untyped_storage().data_ptr()
+
     def value_and_gradients(self, loss: Loss, arrays: Arrays) -> tuple[Native, Arrays, Arrays]:
         found, (value, others) = torch.func.grad_and_value(loss, has_aux=True)(arrays)
-        return value, others, [x.resolve_conj() for x in found]
+        # A gradient may be a broadcast view, or the same tensor as another.
+        return value, others, [x.resolve_conj().clone() for x in found]
 
     def mapped(self, function: Step, arrays: Arrays) -> Arrays:
         return torch.vmap(function)(arrays)
