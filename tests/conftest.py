@@ -8,6 +8,7 @@ takes `execution` once for each of its ways to run a call: eagerly in each layou
 import gc
 import itertools
 import os
+import zlib
 
 import numpy as np
 import pytest
@@ -41,14 +42,24 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "library(name): run only on this library's backends")
     config.addinivalue_line("markers", "long: run only under --long")
+    config.addinivalue_line("markers", "sampled: on JAX and ndonnx, a third runs without --long")
     if unknown := set(selected_ids(config)) - set(discover()):
         raise pytest.UsageError(f"No backend {min(unknown)!r}. Choose from {list(discover())}.")
 
 
+def _is_long(item):
+    """JAX compiles each operation, and ndonnx evaluates it in Python."""
+    if item.get_closest_marker("sampled"):
+        is_slow = item.callspec.params["backend"].library in ("jax", "ndonnx")
+        if is_slow and zlib.crc32(item.name.encode()) % 3:
+            return True
+    return bool(item.get_closest_marker("long"))
+
+
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--long", False):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
-        items[:] = [item for item in items if not item.get_closest_marker("long")]
+        config.hook.pytest_deselected(items=[item for item in items if _is_long(item)])
+        items[:] = [item for item in items if not _is_long(item)]
 
 
 def selected_ids(config):

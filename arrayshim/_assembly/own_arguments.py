@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
+from inspect import Parameter, Signature
 from types import MethodType
 from typing import Any
 
@@ -52,5 +54,19 @@ def with_own_arguments(
         is_standard = standard.issuperset(kwargs) and (len(args) <= count or not count)
         return (defined if is_standard or own is None else own)(*args, **kwargs)
 
-    vars(function)["__wrapped__"] = MethodType(definition.body, definition)  # for its signature
+    vars(function)["__signature__"] = _signature(definition, by_position, own, to_kernels)
     return function
+
+
+def _signature(
+    definition: Definition, by_position: Sequence[str], own: Function | None, to_kernels: bool
+) -> Signature:
+    """The standard's, with what is added to it."""
+    standard = inspect.signature(MethodType(definition.body, definition))
+    rest = dict(standard.parameters)
+    leading = [rest.pop(name) for name in definition.positional]
+    leading += [rest.pop(n).replace(kind=Parameter.POSITIONAL_OR_KEYWORD) for n in by_position]
+    if own and not [1 for one in rest.values() if one.kind is Parameter.VAR_POSITIONAL]:
+        leading.append(Parameter("args", Parameter.VAR_POSITIONAL))
+    others = [Parameter("kwargs", Parameter.VAR_KEYWORD)] if own or to_kernels else []
+    return standard.replace(parameters=[*leading, *rest.values(), *others])

@@ -71,6 +71,7 @@ def test_the_samples_notice_a_sum_that_drops_the_tail_of_a_long_row():
 
 
 @pytest.mark.parametrize("path", BY_PATH)
+@pytest.mark.sampled
 def test_sample_calls(backend, path):
     cases = list(sample_cases(path, backend.dtypes, thin=backend.slow))
     assert_no_faults(fault(backend, one) for one in cases[:1])  # at least one is not compiled

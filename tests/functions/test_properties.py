@@ -124,6 +124,7 @@ def combination(draw):
 @pytest.mark.parametrize(
     "draw_case", [unary, binary, reduction, along_an_axis, rearrangement, combination]
 )
+@pytest.mark.sampled
 def test_agreement(backend, draw_case):
     @settings(max_examples=10 if backend.slow else 100)
     @given(st.data())

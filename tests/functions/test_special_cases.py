@@ -108,11 +108,13 @@ EVERY_TABLE = [(kind, name) for kind, names in TABLES.items() for name in names]
 
 
 @pytest.mark.parametrize(("kind", "name"), EVERY_TABLE)
+@pytest.mark.sampled
 def test_vectors(backend, kind, name):
     assert_no_faults(eager_faults(backend, vectors(backend, kind, name)))
 
 
 @pytest.mark.parametrize(("kind", "name"), EVERY_TABLE)
+@pytest.mark.sampled
 def test_zero_dimensional(backend, kind, name):
     dtypes = ["float32"] if backend.slow else COMPLEX_OF
     singles = [
@@ -132,6 +134,7 @@ def test_python_scalars(backend, name):
 
 
 @pytest.mark.parametrize("kind", [*TABLES, "scalars"])
+@pytest.mark.sampled
 def test_under_transform(backend, transform, kind):
     if transform in backend.shape_only_transforms:
         pytest.skip(f"{transform} computes no values")

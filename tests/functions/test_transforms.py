@@ -37,6 +37,7 @@ def cases_for(backend, transform, chapter, seed=0):
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
+@pytest.mark.sampled
 def test_sample_calls(backend, transform, chapter):
     if transform == "vmap":
         rows = [cases_for(backend, transform, chapter, seed) for seed in range(BATCH)]

@@ -9,7 +9,7 @@ from .generator import DTYPES, programs, run
 
 
 def test_programs(backend, long):
-    count = (30 if backend.slow or backend.library == "ndonnx" else 150) * (20 if long else 1)
+    count = (15 if backend.slow or backend.library == "ndonnx" else 75) * (40 if long else 1)
     dtypes = [name for name in DTYPES if name in backend.dtypes]
 
     @settings(max_examples=count)

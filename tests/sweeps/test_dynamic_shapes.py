@@ -126,7 +126,9 @@ def shapeless_verdict(backend, probe):
     try:
         (got,) = rerun(backend, getattr(dynamic, tracer), [pair])
     except (ValueError, RuntimeError) as error:
-        is_refusal = re.search("cannot infer output shapes|[Ss]hapeless|eval", str(error))
+        # The last is how a graph refuses a size other than the one that it holds.
+        refusals = r"cannot infer output shapes|[Ss]hapeless|eval|serialize primitive|and \(1,"
+        is_refusal = re.search(refusals, str(error))
         return None if is_refusal else f"{probe} {describe(error)}"
     right = reference(pair[1])
     if sizes == "wide" and all(

@@ -145,6 +145,7 @@ def choose(backend, execution, dtype, long, paths):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("group", GROUPS)
+@pytest.mark.sampled
 def test_scaled_inputs(backend, execution, group, dtype, long):
     calls = [pair for pair in GROUPS[group] if accepted(parse(pair[0]).function, [dtype])]
     if execution == "xla" and dtype in ("float64", "complex128"):  # see the known faults
@@ -233,6 +234,7 @@ def determinant_faults(backend, execution, dtype):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.sampled
 def test_hard_determinants(backend, execution, dtype, long):
     choose(backend, execution, dtype, long, ["linalg.det", "linalg.slogdet"])
     assert_swept(backend, determinant_faults(backend, execution, dtype))

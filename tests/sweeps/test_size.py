@@ -307,6 +307,7 @@ def judge(one, got, expected, ulps=SUMS_ULPS):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("group", GROUPS)
+@pytest.mark.sampled
 def test_sizes(backend, execution, group, long):
     if all(backend.in_gap(parse(text).path, "float32") for text in GROUPS[group][:2]):
         pytest.skip(f"{backend.library} declares a gap")

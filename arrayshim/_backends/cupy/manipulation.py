@@ -7,7 +7,7 @@ from typing import Any
 import array_api_compat.cupy as compat
 import cupy as cp
 
-from ..._core.types import Native
+from ..._core.types import Native, Shape
 from .backend import declare, portable
 
 declare.native(
@@ -25,7 +25,9 @@ def repeat(x: Native, repeats: int | Native, /, axis: int | None = None) -> Nati
     return x.repeat(repeats, axis)
 
 
-declare.native(cp, "reshape")
+@declare.override
+def reshape(x: Native, /, shape: Shape, order: str = "C", *, copy: bool | None = None) -> Native:
+    return cp.reshape(x, shape, order, copy=copy)  # which calls the shape `newshape`
 
 
 @declare.override

@@ -54,9 +54,9 @@ def _of_triangle(name: str, x: Native, is_upper: bool, options: Any = ()) -> Any
 
 
 def _hermitian(name: str) -> Callable[..., Any]:
-    def function(x: Native, /, UPLO: str | None = None, **kwargs: Any) -> Any:
-        if kwargs or UPLO not in (None, "L", "U"):
-            return getattr(jnp.linalg, name)(x, UPLO, **kwargs)
+    def function(x: Native, /, UPLO: str | None = None, *args: Any, **kwargs: Any) -> Any:
+        if args or kwargs or UPLO not in (None, "L", "U"):
+            return getattr(jnp.linalg, name)(x, UPLO, *args, **kwargs)
         return _of_triangle(name, x, UPLO == "U")
 
     return function

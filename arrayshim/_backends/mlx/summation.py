@@ -12,14 +12,15 @@ from . import LIBRARY
 from .rules import mapped_first, with_new_axes
 from .tracing import is_shapeless, is_traced
 
-RUN = 32  # about the most terms that `tree_sum` adds one after another
+RUN = 32  # `tree_sum` leaves an axis shorter than twice this to MLX
+_ROWS = 16  # about how many terms of a longer one it adds one after another
 LONGEST_RUN = 4096  # terms that can be added so and lose less than 1e-4
 
 
 def tree_sum(x: Native, axis: int) -> Native:
     """Sum in runs, and then sum those. The axis is kept."""
     while x.shape[axis] >= 2 * RUN:
-        x = Blocks(LIBRARY.backend()).folded(mx.sum, x, axis, x.shape[axis] // RUN)
+        x = Blocks(LIBRARY.backend()).folded(mx.sum, x, axis, x.shape[axis] // _ROWS)
     return mx.sum(x, axis, keepdims=True)
 
 

@@ -150,6 +150,7 @@ def test_a_variable_that_another_thread_changed_can_be_read(backend):
 @pytest.mark.parametrize("name", SCATTERS)
 @settings(max_examples=4)
 @given(indices=st.lists(st.integers(-3, 2), min_size=5, max_size=5))
+@pytest.mark.sampled
 def test_scatter(backend, name, indices):
     expected = np.arange(1, 7, dtype="float32").reshape(3, 2)
     updates = 2.0 ** np.arange(-4, 6, dtype="float32").reshape(5, 2)

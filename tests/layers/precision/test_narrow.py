@@ -72,6 +72,7 @@ def test_defaults_and_requests(backend, xp):
 
 
 @pytest.mark.parametrize("path", [f.path for f in FUNCTIONS if f.result != "metadata"])
+@pytest.mark.sampled
 def test_every_function_matches_numpy_on_narrowed_input(backend, xp, path):
     """The values and dtypes are those of a call that was 32-bit to begin with."""
     call = CALLS[path][0]

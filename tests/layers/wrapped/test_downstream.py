@@ -76,6 +76,7 @@ def flatten(result):
 
 
 @pytest.mark.parametrize("name", CALLS)
+@pytest.mark.sampled
 def test_results_are_wrapped_and_equal_to_numpy(backend, name):
     dtype, tolerance = ("float64", 1e-9) if "complex128" in backend.dtypes else ("float32", 1e-4)
     inputs = [X.astype(dtype), Y.astype(dtype), LABELS]
