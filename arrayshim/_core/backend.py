@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from . import pending_checks
 from .dtypes import DTypes
 from .errors import GradientWarning
 from .lattice import STANDARD
@@ -66,7 +67,6 @@ class Backend:
     own_views: tuple[str, ...] = ()  # those that it makes: "forward", "reversed" and "read-only"
     # The functions that would answer for a bad value, and so go through `with_check`.
     unchecked: tuple[str, ...] = ()
-    checks_later = False  # whether `require` can add a check to a graph
     own_results: Mapping[str, type] = {}  # its own named tuples, where its functions return those
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
     # A layer's namespace has a stand-in for this class, on which some of these are true.
@@ -185,14 +185,24 @@ class Backend:
 
     # Checks of values. Go on with the array that each returns, or a graph leaves the check out.
 
+    @property
+    def checks_later(self) -> bool:
+        """Whether `require` can check values that cannot be read now."""
+        return pending_checks.is_collecting(self)
+
     def bounds(self, x: Native) -> list[Any]:
         """The least and the greatest element, or nothing if those cannot be read now."""
         return self.extremes(x) if 0 not in self.shape(x) and self.can_read(x) else []
 
     def require(self, condition: Native, error: Exception, x: Native) -> Native:
         """`x`, having raised `error` unless the condition holds everywhere, where that can be."""
-        if self.can_read(condition) and not self.item(self.xp.all(condition)):
-            raise error
+        xp = self.plain.xp
+        if self.can_read(condition):
+            if not self.item(xp.all(condition)):
+                raise error
+        elif self.checks_later:
+            failed = xp.astype(xp.logical_not(xp.all(condition)), xp.int32)
+            pending_checks.defer(self, failed, [error])
         return x
 
     def require_within(

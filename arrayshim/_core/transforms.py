@@ -47,6 +47,12 @@ class Transforms:
     def require_fresh_scope(self, read: ScopedRead) -> None:
         """For a read of an autocast variable while `Library.is_replaying`, in an outer scope."""
 
+    defers_checks = False  # whether a check has to leave a trace as one of its results
+
+    def trace_level(self) -> object:
+        """Equal for the arrays that can be the results of one trace."""
+        return None
+
     def repeated(self, times: int, step: Function, state: Any) -> Any:
         """`step` applied so often to a tuple of arrays, whose shapes and dtypes it keeps."""
         for _ in range(times):

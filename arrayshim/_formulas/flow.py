@@ -38,6 +38,7 @@ UNBOUNDED_LOOP = Gap(
 
 class Flow(Portable):
     gaps: tuple[Gap, ...] = (NO_GRADIENTS,)
+    traces_scans = False  # even in eager code
 
     def gap(self, function: str) -> NotImplementedError:
         return self.backend.gap_error(function, among=self.gaps)
@@ -59,6 +60,10 @@ class Flow(Portable):
     def lent(self, x: Native) -> tuple[Native, Callable[[], bool]]:
         """A traced argument for the function to have, and whether it has been written in place."""
         return x, lambda: False
+
+    def version(self, x: Native) -> int:
+        """A number that each write in place changes, if the library keeps one."""
+        return 0
 
     def memory_of(self, x: Native) -> Hashable:
         """The same for all arrays that share elements."""

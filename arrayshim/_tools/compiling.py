@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from .._core.errors import UncompilableError
 from .._core.libraries import is_interpreted, library_of
+from .._core.pending_checks import PendingChecks
 from .._core.trees import Layout
 from .._formulas.flow import Arrays
 from .._layers.api import unwrap
@@ -31,7 +32,7 @@ class _Trace:
     def __init__(self, f: Callable[..., Any], setting: Setting, call: Flattened) -> None:
         self.f, self.setting, self.layout = f, setting, call.layout
         self.watch = Watch(f, *call.others)
-        self.is_compilable = True
+        self.checks, self.is_compilable = PendingChecks(setting.backend), True
         self.results: Layout = ()
         self.written: list[int] = []  # the arguments whose new values follow the results
         self.returned: dict[int, int] = {}  # by the place of a result, the argument that it is
@@ -42,7 +43,8 @@ class _Trace:
         lent = [flow.lent(x) for x in arrays]
         args, kwargs = arguments = rebuilt(self.layout, [x for x, _ in lent])
         before = Flattened(setting, arguments)
-        results = Flattened(setting, self.f(*args, **kwargs))
+        returned, failed = self.checks.during(lambda: self.f(*args, **kwargs))
+        results = Flattened(setting, returned)
         after = Flattened(setting, arguments)
         places = {id(x): place for place, x in enumerate(before.given)}
         is_same = after.layout == before.layout and [*map(id, after.given)] == [*places]
@@ -55,7 +57,8 @@ class _Trace:
             for place, (x, is_written) in enumerate(lent)
             if after.arrays[place] is not x or is_written()
         ]
-        return [*results.arrays, *[after.arrays[place] for place in self.written]]
+        changed = [after.arrays[place] for place in self.written]
+        return [*results.arrays, *changed, *([] if failed is None else [failed])]
 
     def __call__(self, call: Flattened) -> Any:
         try:
@@ -66,6 +69,10 @@ class _Trace:
             raise
         if self.written:
             self._require_apart(call)
+        if self.checks.errors:
+            *found, failed = found
+            self.checks.settle(failed)
+        if self.written:
             count = len(found) - len(self.written)
             for place, new in zip(self.written, found[count:], strict=True):
                 self._store(call.given[place], new)

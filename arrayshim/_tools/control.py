@@ -8,12 +8,15 @@ from typing import Any
 
 from .._core.dispatch import is_wrapped
 from .._core.libraries import is_interpreted
+from .._core.pending_checks import PendingChecks, first_of, is_collecting
 from .._core.shapes import differ
 from .._core.types import Native
 from .._formulas.flow import Arrays, Gate, Gated
+from .._layers.api import unwrap
 from .._layers.wrapped.array import hold
 from .captures import with_captures
 from .flattening import Pattern, Setting, rebuilt
+from .watching import Watch
 
 Function = Callable[..., Any]
 
@@ -28,10 +31,49 @@ def _gated(
                 return x
             return new if native is x else hold(x._dispatcher, new)
 
-        own = function if gate is None or is_interpreted() else with_captures(function, change)
-        return lambda arrays: call(own, arrays)
+        if gate is None or is_interpreted():
+            return lambda arrays: call(function, arrays)
+        own = with_captures(function, change)
+        return lambda arrays: _without_writes(setting, own, lambda: call(own, arrays))
 
     return with_gate
+
+
+def _without_writes(setting: Setting, function: Function, run: Callable[[], Arrays]) -> Arrays:
+    """For a step that is computed whether or not it counts, and so must leave no trace."""
+    watch, flow = Watch(function), setting.flow
+    natives = [x for x in map(unwrap, watch.arrays) if setting.backend.owns(x)]
+    versions = [*map(flow.version, natives)]
+    results = run()
+    if watch.has_seen_a_write() or versions != [*map(flow.version, natives)]:
+        raise RuntimeError(
+            f"{setting.name}(): A function that is traced or mapped wrote into an array that it "
+            "has captured. Pass that array as an operand or in the state, and return it."
+        )
+    return results
+
+
+class _Carried:
+    """The checks that fail in a traced branch or step, as the last array of its state."""
+
+    def __init__(self, setting: Setting, is_traced: bool = False) -> None:
+        backend, self.xp = setting.backend.plain, setting.flow.xp
+        self.checks = PendingChecks(backend)
+        is_needed = is_collecting(backend) or (is_traced and backend.transforms.defers_checks)
+        self.start = [backend.scalar(0, self.xp.int32, setting.like)] if is_needed else []
+
+    def through(self, step: Function, arrays: Arrays, *args: Any) -> Arrays:
+        """`step(arrays, *args)`, for arrays that end with `start` or what has become of it."""
+        if not self.start:
+            return step(arrays, *args)
+        results, failed = self.checks.during(step, arrays[:-1], *args)
+        return [*results, arrays[-1] if failed is None else first_of(self.xp, arrays[-1], failed)]
+
+    def settled(self, arrays: Arrays) -> Arrays:
+        if not self.start:
+            return arrays
+        self.checks.settle(arrays[-1])
+        return arrays[:-1]
 
 
 def _count(name: str, role: str, given: int | None) -> int | None:
@@ -61,8 +103,13 @@ def cond(pred: Any, if_true: Function, if_false: Function, /, *operands: Any) ->
     if (is_true := setting.flow.decided(condition)) is not None:
         found = call(if_true if is_true else if_false, arrays)
     else:
-        ways = _gated(setting, if_true, call), _gated(setting, if_false, call)
-        found = setting.flow.branch(condition, *ways, arrays)
+        carried = _Carried(setting)
+
+        def checked(function: Function, arrays: Arrays) -> Arrays:
+            return carried.through(lambda own: call(function, own), arrays)
+
+        ways = _gated(setting, if_true, checked), _gated(setting, if_false, checked)
+        found = carried.settled(setting.flow.branch(condition, *ways, [*arrays, *carried.start]))
     return results.rebuilt(found)
 
 
@@ -80,13 +127,17 @@ def while_loop(
     state = Pattern(setting, "the state")
 
     def tested(arrays: Arrays) -> Native:
-        return setting.condition(test(state.rebuilt(arrays)), "the result of `test`")
+        # A test gives nothing but its boolean, and so what it checks cannot be passed out.
+        goes_on, _ = PendingChecks(setting.backend).during(test, state.rebuilt(arrays))
+        return setting.condition(goes_on, "the result of `test`")
 
     def stepped(function: Function, arrays: Arrays) -> Arrays:
-        return state.arrays_of(function(state.rebuilt(arrays)))
+        return carried.through(lambda own: state.arrays_of(function(state.rebuilt(own))), arrays)
 
-    start = state.arrays_of(init)
-    return state.rebuilt(setting.flow.loop(tested, _gated(setting, body, stepped), start, limit))
+    carried = _Carried(setting)
+    start = [*state.arrays_of(init), *carried.start]
+    end = setting.flow.loop(tested, _gated(setting, body, stepped), start, limit)
+    return state.rebuilt(carried.settled(end))
 
 
 def common_length(setting: Setting, arrays: Arrays, length: int | None = None) -> int | None:
@@ -141,5 +192,13 @@ def scan(
             no_rows(setting, turn(setting.flow.own(start), stand_ins(setting, columns))[1]),
         )
     else:
-        end, ys = setting.flow.scan(turn, start, columns, count)
+        carried = _Carried(setting, setting.flow.traces_scans)
+
+        def checked(arrays: Arrays, row: Arrays) -> tuple[Arrays, Arrays]:
+            both = carried.through(lambda own: [x for part in turn(own, row) for x in part], arrays)
+            first, last = len(start), len(both) - len(carried.start)
+            return [*both[:first], *both[last:]], both[first:last]
+
+        end, ys = setting.flow.scan(checked, [*start, *carried.start], columns, count)
+        end = carried.settled(end)
     return state.rebuilt(end), outputs.rebuilt(ys)

@@ -13,6 +13,7 @@ from .._core.shapes import differ
 from .._core.trees import ARRAY, Layout, constant, filled, in_order_of, layout_of, outline
 from .._core.types import Native
 from .._formulas.flow import Arrays, Flow
+from .._layers.api import unwrap
 from .._layers.wrapped.array import Array, hold
 
 _INERT = frozenset([*SCALAR_RANK, str, type(None)])
@@ -58,7 +59,14 @@ class Setting:
         self.backend = backend_of(self.xp)
         self.flow: Flow = extras_of(self.backend.plain).flow
         self.like = arrays[0]._native if is_wrapped(arrays[0]) else arrays[0]
+        self.has_doubles = self.is_in_double(arrays)
         self.dispatcher = arrays[0]._dispatcher if is_wrapped(arrays[0]) else None
+
+    def is_in_double(self, arrays: Any) -> bool:
+        """Whether some of these are floating, and all of those of double precision."""
+        names = {self.backend.dtypes.name_of(unwrap(x)) or "" for x in arrays}
+        floating = {name for name in names if RANK.get(name, 0) >= SCALAR_RANK[float]}
+        return bool(floating) and floating <= {"float64", "complex128"}
 
     def emptied(self) -> Setting:
         """One that can be kept, since it holds no array. It makes none from numbers."""
@@ -89,6 +97,8 @@ class Setting:
         return layout_of(structure, leaf), arrays
 
     def from_number(self, number: Any) -> Native:
+        if type(number) is float and self.has_doubles:
+            return self.backend.scalar(number, self.xp.float64, self.like)
         if self.dispatcher is not None:  # which may have other defaults
             return self.dispatcher.namespace.asarray(
                 number, device=self.backend.device(self.like)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from .._core.libraries import is_interpreted
 from .._core.naming import named
+from .._core.pending_checks import PendingChecks
 from .._core.shapes import normalize_axis
 from .._core.trees import ARRAY, Layout
 from .._core.types import Native
@@ -61,19 +62,23 @@ def _differentiated(name: str, f: Function, argnums: Places, has_aux: bool) -> F
             )
         setting = Setting(name, args, kwargs)
         layouts: list[Layout] = []
+        checks = PendingChecks(setting.backend)
         layout, arrays = _differentiable(setting, tuple([args[place] for place in places]))
 
         def loss(arrays: Arrays) -> tuple[Native, Arrays]:
             moved = dict(zip(places, rebuilt(layout, arrays), strict=True))
-            result = f(*[moved.get(place, x) for place, x in enumerate(args)], **kwargs)
+            given = [moved.get(place, x) for place, x in enumerate(args)]
+            result, failed = checks.during(lambda: f(*given, **kwargs))
             if has_aux and (not isinstance(result, (tuple, list)) or len(result) != 2):
                 raise TypeError(f"{name}(): With `has_aux`, the function must return a pair.")
             first, value = _loss(setting, result[0] if has_aux else result)
             second, others = setting.split(result[1] if has_aux else None)
             layouts[:] = first, second
-            return value, others
+            return value, others if failed is None else [*others, failed]
 
         value, others, found = setting.flow.value_and_gradients(loss, arrays)
+        if checks.errors:
+            checks.settle(others[-1])
         value, aux, gradients = map(rebuilt, (*layouts, layout), ([value], others, found))
         gradients = gradients if isinstance(argnums, tuple) else gradients[0]
         if name == "grad":
@@ -132,12 +137,18 @@ def vmap(
                 f(*[moved.get(place, x) for place, x in enumerate(args)], **kwargs)
             )
 
-        is_empty = common_length(setting, arrays) == 0
-        found = (
-            no_rows(setting, flat(stand_ins(setting, arrays)))
-            if is_empty
-            else flow.mapped(flat, arrays)
-        )
+        def checked(row: Arrays) -> Arrays:
+            found, failed = checks.during(flat, row)
+            return found if failed is None else [*found, failed]
+
+        checks = PendingChecks(setting.backend)
+        if common_length(setting, arrays) == 0:
+            found = no_rows(setting, flat(stand_ins(setting, arrays)))
+        else:
+            found = flow.mapped(checked, arrays)
+        if checks.errors:
+            *found, failed = found
+            checks.settle(flow.xp.max(failed))
         return results.rebuilt([_moved(flow, x, 0, out_axes) for x in found])
 
     return standing_for(f, "vmap", call)

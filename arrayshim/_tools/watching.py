@@ -195,6 +195,9 @@ class Watch:
     def holds(self) -> bool:
         return all(entry.holds() for entry in self.entries)
 
+    def has_seen_a_write(self) -> bool:
+        return any(isinstance(entry, _Elements) and not entry.holds() for entry in self.entries)
+
     def after_tracing(self) -> bool:
         """Leave out what the function itself has changed. False if it has stored an array there."""
         changed = [entry for entry in self.entries if not entry.holds()]

@@ -8,8 +8,8 @@ import weakref
 import numpy as np
 import pytest
 
-from arrayshim import to_numpy, wrap
-from arrayshim.transforms import grad, jit, scan, vmap, while_loop
+from arrayshim import extra, to_numpy, wrap
+from arrayshim.transforms import cond, grad, jit, scan, vmap, while_loop
 
 pytestmark = pytest.mark.usefixtures("without_inductor")
 compiling = pytest.mark.library("torch", "jax", "tensorflow", "mlx")
@@ -212,3 +212,56 @@ def test_a_mapped_index_assigns_columns(w):
 def test_a_bound_too_large_to_count_to(w):
     count = jit(lambda x: while_loop(lambda s: s < 5, lambda s: s + 1, x, max_steps=sys.maxsize))
     assert listed(count(w(0))) == [5]
+
+
+def _in_a_branch(f):
+    return lambda x, i: cond(x[0] < 5, f, lambda x, i: x, x, i)
+
+
+def _in_a_loop(f):
+    return lambda x, i: while_loop(lambda s: s[0] < 1, lambda s: f(s, i) + 1, x, max_steps=2)
+
+
+def _in_a_scan(f):
+    return lambda x, i: scan(lambda s, _: (f(s, i), s), x, length=2)[0]
+
+
+def _mapped(f):
+    return lambda x, i: vmap(f, in_axes=(None, 0))(x, i[None])
+
+
+@compiling
+@pytest.mark.parametrize("around", [jit, _in_a_branch, _in_a_loop, _in_a_scan, _mapped, "grad"])
+def test_a_bad_value_raises_under_our_transforms(backend, w, around):
+    def update(x, places):
+        return extra.at(x)[places].add(1.0)
+
+    f = jit(grad(lambda x, i: update(x, i)[0]) if around == "grad" else around(update))
+    f(w([0, 0]), w([1], "int32"))
+    on_tensorflow = backend.library == "tensorflow"
+    kind = sys.modules["tensorflow"].errors.InvalidArgumentError if on_tensorflow else IndexError
+    with pytest.raises(kind, match="out of bounds"):
+        f(w([0, 0]), w([7], "int32"))
+    if around in (_in_a_branch, _in_a_loop):  # where it is not reached
+        assert listed(f(w([9, 0]), w([7], "int32"))) == [[9, 0]]
+
+
+@pytest.mark.library("torch", "mlx", "dask")
+def test_a_branch_that_may_not_count_cannot_write(w):
+    def f(flag, x):
+        y = x * 1
+
+        def change():
+            y[0] = 100.0
+            return y
+
+        return cond(flag, change, lambda: y)
+
+    with pytest.raises(RuntimeError, match="captured"):
+        jit(f)(w(False, "bool"), w([1, 2]))
+
+
+@anywhere
+def test_a_number_in_a_state_beside_float64(w):
+    total, _ = scan(lambda total, x: (total + x, None), 0.1, w([0.2], "float64"))
+    assert listed(total) == [0.1 + 0.2]

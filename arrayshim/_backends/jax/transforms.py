@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 from jax import errors, export
+from jax.extend.core import get_opaque_trace_state
 
 from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from ..._core.types import Native
@@ -21,7 +22,7 @@ _NEEDS_VALUES = (
 
 class JaxTransforms(Transforms):
     can_compile = can_differentiate = can_infer = True
-    infers_symbolically = True
+    infers_symbolically = defers_checks = True
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         jax.tree_util.register_pytree_node(cls, flatten, unflatten)
@@ -39,6 +40,9 @@ class JaxTransforms(Transforms):
             read.rekey()  # tasks share this key, so the trace must not be found under it again
         elif trace_key() != read.name and self.fixes_shapes():  # as after `asyncio.to_thread`
             raise stale_scope("a jitted function, on another thread than the scope's")
+
+    def trace_level(self) -> object:
+        return get_opaque_trace_state()
 
     def repeated(self, times: int, step: Function, state: Any) -> Any:
         # Unrolled, XLA would compute what the steps share again in each of them.

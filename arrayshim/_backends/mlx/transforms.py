@@ -42,6 +42,8 @@ def refuse_operators_complex(holder: Any) -> None:
 
 
 class MlxTransforms(Transforms):
+    defers_checks = True
+
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         """MLX's transforms take no such class, but its operators ask for `__mlx_array__`."""
 

@@ -22,6 +22,7 @@ is_transformed = private("torch._C:_functorch.is_functorch_wrapped_tensor", _LOO
 is_batched = private("torch._C:_functorch.is_batchedtensor", _LOOK, lambda x: False)
 is_tracking = private("torch._C:_functorch.is_gradtrackingtensor", _LOOK, lambda x: False)
 unwrapped = private("torch._C:_functorch.get_unwrapped", _LOOK)
+transform_level = private("torch._C:_functorch.maybe_current_level", _LOOK, lambda: None)
 register_container = private(
     "torch.utils._pytree:register_pytree_node",
     "pass wrapped arrays through `torch.func`",

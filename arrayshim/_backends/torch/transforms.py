@@ -88,7 +88,7 @@ def _on_function(cls: type, func: Any, types: Any, args: Any = (), kwargs: Any =
 
 
 class TorchTransforms(Transforms):
-    can_differentiate = can_infer = True
+    can_differentiate = can_infer = defers_checks = True
     can_compile = private.RELEASE >= (2, 13)  # an older Dynamo cannot read all of our code
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
@@ -109,6 +109,9 @@ class TorchTransforms(Transforms):
             return [torch.zeros_like(x) for x in arrays]
         found = torch.autograd.grad(result, leaves, materialize_grads=True)
         return [gradient.resolve_conj() for gradient in found]
+
+    def trace_level(self) -> object:
+        return private.transform_level()
 
     def is_recording(self, x: Any) -> bool:
         return is_recording(x)

@@ -30,6 +30,7 @@ def _closed(function: Any, state: Arrays) -> tuple[Any, Arrays]:
 
 class JaxFlow(Flow):
     gaps = (_UNBOUNDED_GRADIENT,)
+    traces_scans = True
 
     def compiles_now(self, arrays: Arrays) -> bool:
         return True

@@ -81,6 +81,9 @@ class TorchFlow(Flow):
         version = copy._version
         return copy, lambda: copy._version != version
 
+    def version(self, x: Native) -> int:
+        return 0 if x.is_inference() else x._version
+
     def memory_of(self, x: Native) -> Hashable:
         return x.untyped_storage().data_ptr()
 
