@@ -6,6 +6,7 @@ import dis
 import functools
 import operator
 import sys
+import sysconfig
 from collections.abc import Iterator
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
@@ -19,6 +20,7 @@ from .._layers.wrapped.views import base_of
 from .flattening import arrays_in
 
 _ABSENT = object()
+_INSTALLED = sysconfig.get_path("purelib"), sysconfig.get_path("platlib")
 _LONGEST = 1000  # the items of a longer list or dict would take too long to check at each call
 
 
@@ -26,6 +28,10 @@ def _is_of_a_library(module: str | None) -> bool:
     root = (module or "").partition(".")[0]
     packages = [name for one in LIBRARIES.values() for name in (one.name, *one.helper_packages)]
     return root in sys.stdlib_module_names or root in (PACKAGE, *packages)
+
+
+def _package_of(module: dict[str, Any]) -> str:
+    return str(module.get("__name__")).partition(".")[0]
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -124,7 +130,8 @@ class Watch:
     """The closures and globals of the caller's functions, and what those lead to.
 
     Of an object it takes only the attributes that such a function names. Others, such as a count
-    of steps, may change without the cost of a trace.
+    of steps, may change without the cost of a trace. It leaves out the globals of other installed
+    packages, which can lead to every object in the process.
     """
 
     def __init__(self, *roots: Any) -> None:
@@ -133,16 +140,15 @@ class Watch:
         self._met: dict[int, Any] = {}
         self._names = {"__call__", "forward"}  # which a library calls without the caller's word
         self._objects: list[tuple[Any, set[str]]] = []  # each with the names looked up so far
-        self._waiting = list(roots)
+        self._package: str | None = None  # that of the first function met
+        self._waiting = list(reversed(roots))
         while self._waiting:
             while self._waiting:
                 if id(x := self._waiting.pop()) not in self._met:
                     self._met[id(x)] = x
                     self._visit(x)
             for x, done in self._objects:
-                for name in self._names - done:
-                    self._look_up(x, name)
-                done |= self._names
+                self._look_up(x, done)
         del self._met, self._objects
 
     def _add(self, entry: _Entry) -> None:
@@ -168,8 +174,11 @@ class Watch:
             self._waiting.append(x.fget if isinstance(x, property) else x.__func__)
         elif not isinstance(x, type) and is_array_api_obj(x):
             self.arrays.append(x)
-        elif isinstance(x, (ModuleType, type)):
-            if not _is_of_a_library(x.__module__ if isinstance(x, type) else x.__name__):
+        elif isinstance(x, ModuleType):
+            if not _is_of_a_library(x.__name__) and not self._is_foreign(vars(x)):
+                self._objects.append((x, set()))
+        elif isinstance(x, type):
+            if not _is_of_a_library(x.__module__):
                 self._objects.append((x, set()))
         elif hasattr(x, "__dict__"):
             self._objects.append((x, set()))
@@ -183,14 +192,22 @@ class Watch:
         self._waiting += [function.__defaults__, function.__kwdefaults__]
         for cell in function.__closure__ or ():
             self._add(_Cell(cell))
-        for name in own_globals & function.__globals__.keys():
-            self._add(_Entry(function.__globals__, name))
+        self._package = self._package or _package_of(function.__globals__)
+        if not self._is_foreign(function.__globals__):
+            for name in own_globals & function.__globals__.keys():
+                self._add(_Entry(function.__globals__, name))
 
-    def _look_up(self, x: Any, name: str) -> None:
-        owners = x.__mro__ if isinstance(x, type) else (x, *type(x).__mro__)
-        for owner in owners:
-            if name in vars(owner) and (owner is x or not _is_of_a_library(owner.__module__)):
-                self._add(_Entry(vars(owner), name))
+    def _is_foreign(self, module: dict[str, Any]) -> bool:
+        is_installed = (module.get("__file__") or "").startswith(_INSTALLED)
+        return is_installed and _package_of(module) != self._package
+
+    def _look_up(self, x: Any, done: set[str]) -> None:
+        before = done.copy()
+        for owner in x.__mro__ if isinstance(x, type) else (x, *type(x).__mro__):
+            if owner is x or not _is_of_a_library(owner.__module__):
+                for name in self._names.intersection(vars(owner)) - before:
+                    self._add(_Entry(vars(owner), name))
+                    done.add(name)
 
     def holds(self) -> bool:
         return all(entry.holds() for entry in self.entries)

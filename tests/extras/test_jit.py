@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from arrayshim import extra, to_numpy, wrap
+from arrayshim._tools.watching import Watch
 from arrayshim.transforms import cond, grad, jit, scan, vmap, while_loop
 
 pytestmark = pytest.mark.usefixtures("without_inductor")
@@ -265,3 +266,15 @@ def test_a_branch_that_may_not_count_cannot_write(w):
 def test_a_number_in_a_state_beside_float64(w):
     total, _ = scan(lambda total, x: (total + x, None), 0.1, w([0.2], "float64"))
     assert listed(total) == [0.1 + 0.2]
+
+
+def test_watching_stops_at_the_globals_of_other_packages():
+    scale = [2.0]
+
+    def f(x):
+        return pytest.approx(x), pytest.main, scale
+
+    watch = Watch(f)
+    assert len(watch.entries) < 10
+    scale[0] = 3.0
+    assert not watch.holds()
