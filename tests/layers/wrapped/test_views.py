@@ -166,11 +166,11 @@ def test_a_loop_of_writes_to_views_holds_no_more_as_it_goes(backend, xp, make):
 
     tracemalloc.start()
     try:
-        first, second = held_after(20), held_after(100)
+        first, second = held_after(120), held_after(100)  # backends fill their caches at first
     finally:
         tracemalloc.stop()
     assert second - first < 16_000
-    assert to_numpy(m).tolist() == [[60, 60], [60, 60]]
+    assert to_numpy(m).tolist() == [[110, 110], [110, 110]]
 
 
 @pytest.mark.library("mlx")
