@@ -22,13 +22,14 @@ from . import elementwise
 from .diagnosis import diagnosed, explain
 from .elementwise import Alternatives, Kernel
 from .fast_paths import Path
-from .own_arguments import with_own_arguments
+from .own_arguments import OwnArguments, with_conversions, with_own_arguments
 from .validation import require_kernel_fits, require_known, require_override_fits
 
 if TYPE_CHECKING:
     from .._core.namespace import Namespace
 
 Function = Callable[..., Any]
+Wrapper = Callable[[Function], Function]
 F = TypeVar("F", bound=Function)
 
 
@@ -66,8 +67,8 @@ class Declarations(Kernels):
     """One backend's, by the names of the definitions and of their kernels.
 
     `broadcasting` is applied to each elementwise kernel of two operands, and `around` to each
-    finished function that gives arrays, with its name. With `diagnoses`, the errors of every
-    override are restated, for a frame more in each call.
+    function that gives arrays, with its name. A fast path goes past that. With `diagnoses`, errors
+    are restated wherever a call may go past the definition's checks.
     """
 
     def __init__(
@@ -76,61 +77,72 @@ class Declarations(Kernels):
         *,
         broadcasting: Callable[[Kernel], Kernel] | None = None,
         around: Callable[[str, Function], Function] | None = None,
-        diagnoses: bool = False,
+        diagnoses: bool = True,
     ) -> None:
         self._backend, self._broadcasting, self._around = backend, broadcasting, around
-        self._diagnosed = set(DEFINITIONS) if diagnoses else set()
-        # By name, what is put round a function, the innermost first.
-        self._entrances: dict[str, list[Callable[[Function], Function]]] = {}
+        self._diagnoses = diagnoses
         super().__init__([cls(backend) for cls in CHAPTERS])
         self._natives: dict[str, Function] = {}
         self._overrides: dict[str, Function] = {}
         self._elementwise: dict[str, Function] = {}
-        # Each function as defined, whatever overrides it: where an override sends the rare calls.
+        self._undiagnosed: set[str] = set()
+        # By name, what is put round a function, the innermost first.
+        self._entrances: dict[str, list[Wrapper]] = {name: [] for name in DEFINITIONS}
+        self._fast_paths: dict[str, list[Wrapper]] = {name: [] for name in DEFINITIONS}
+        # Each function as defined, and as it would be without its fast paths.
         self.checked: Namespace = ModuleType(backend.xp.__name__)
+        self.general: Namespace = ModuleType(backend.xp.__name__)
 
     # Whole functions
 
-    def native(self, library: object, names: str) -> None:
-        """These functions of the library's conform as they are, in their errors too."""
-        for name in names.split():
-            self._require_new(name)
-            self._natives[name] = getattr(library, name)
+    def native(
+        self,
+        library: object,
+        names: str,
+        by_position: str = "",
+        *,
+        unless: Callable[..., Any] | None = None,
+    ) -> None:
+        """These functions of the library's conform. Calls for which `unless` holds do not."""
+        for name in self._new(names):
+            if unless is None:
+                self._natives[name] = getattr(library, name)
+            else:
+                self._undiagnosed.add(name)
+                own = functools.partial(getattr, library)
+                self.own_arguments(name, by_position, own=own, only_if=unless)
 
     def override(self, function: F) -> F:
-        """Replace the function of this name, for speed or to take wider calls."""
+        """Replace the function of this name whole, where no other declaration will do."""
         self.overrides(**{function.__name__: function})
         return function
 
     def overrides(self, **functions: Function) -> None:
-        for name, function in functions.items():
-            self._require_new(name)
-            require_override_fits(DEFINITIONS[name], function)
-            self._overrides[name] = function
+        for name in self._new(" ".join(functions)):
+            require_override_fits(DEFINITIONS[name], functions[name])
+            self._overrides[name] = functions[name]
+            self._undiagnosed.add(name)
 
-    def diagnose(self, names: str) -> None:
-        """Restate the errors of these overrides."""
-        self._diagnosed.update(names.split())
+    def convert(self, names: str, *, result: Function | None = None, **arguments: Function) -> None:
+        """Apply a function to each of these arguments first, and to the result afterwards."""
+        for name in _known(names):
+            entrance = functools.partial(with_conversions, DEFINITIONS[name], arguments, result)
+            self._entrances[name].append(entrance)
+            self._undiagnosed.add(name)
 
     def own_arguments(
         self,
         names: str,
         by_position: str = "",
         *,
-        own: Callable[[str], Function] | None = None,
-        to_kernels: bool = False,
+        own: Callable[[str], Function | None] | None = None,
+        **options: Any,
     ) -> None:
         """Let functions take the library's wider calls. `own` finds its function of a name."""
-        for name in names.split():
-            require_known(name, "function", DEFINITIONS)
-            entrance = functools.partial(
-                with_own_arguments,
-                DEFINITIONS[name],
-                by_position=by_position.split(),
-                own=own and own(name),
-                to_kernels=to_kernels,
-            )
-            self._entrances.setdefault(name, []).append(entrance)
+        for name in _known(names):
+            taken = OwnArguments(by_position.split(), own=own and own(name), **options)
+            entrance = functools.partial(with_own_arguments, DEFINITIONS[name], taken)
+            self._entrances[name].append(entrance)
 
     def fast_path(
         self,
@@ -138,32 +150,29 @@ class Declarations(Kernels):
         template: Function,
         native: Function,
         dtypes: Collection[Any] | None = None,
+        when: Callable[..., Any] | None = None,
         **options: Any,
     ) -> None:
-        """Send the common calls straight to `native`, by one of `fast_paths`."""
+        """Send the common calls straight to `native`, by a template of `fast_paths`."""
         require_known(name, "function", DEFINITIONS)
-        backend, definition = self._backend, DEFINITIONS[name]
-        chosen = frozenset(backend.dtypes.names if dtypes is None else dtypes)
+        types = self._backend.plain_types or frozenset(self._backend.array_types[:1])
 
-        def on_error(error: Exception, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-            explain(backend, definition, error, args, kwargs)
-
-        def entrance(general: Function) -> Function:
-            path = Path(native, general, backend.array_types[0], chosen, on_error)
-            function: Any = template(path, **options)
-            function.__wrapped__ = MethodType(definition.body, self)  # for its signature
+        def built(general: Function) -> Function:
+            function: Any = template(Path(native, general, types, dtypes, when), **options)
+            function.__wrapped__ = general  # for its signature and its source
             return function
 
-        self._entrances.setdefault(name, []).append(entrance)
+        self._fast_paths[name].append(built)
 
     def explain(self, name: str, error: Exception, /, *args: Any, **kwargs: Any) -> None:
         """Restate a library's error, given the standard's arguments. If this returns, raise it."""
         explain(self._backend, DEFINITIONS[name], error, args, kwargs)
 
-    def _require_new(self, name: str) -> None:
-        require_known(name, "function", DEFINITIONS)
-        if name in self._natives or name in self._overrides:
-            raise DeclarationError(f"{name!r} is declared twice.")
+    def _new(self, names: str) -> list[str]:
+        for name in _known(names):
+            if name in self._natives or name in self._overrides:
+                raise DeclarationError(f"{name!r} is declared twice.")
+        return names.split()
 
     # Elementwise functions
 
@@ -219,30 +228,43 @@ class Declarations(Kernels):
         lacking = {name for name, definition in DEFINITIONS.items() if definition.path in gaps}
         self._require_primitives({*self._natives, *self._overrides, *lacking})
 
+        backend.other_names = other_names or {}
         checked: dict[str, Any] = {}
-        public: dict[str, Any] = {}
-        function: Any
+        general, public = {}, {}
         for name, definition in DEFINITIONS.items():
-            function = self._refusal(definition) if name in lacking else self._checked(definition)
-            checked[name] = function
-            function = self._natives.get(name) or self._overrides.get(name) or function
-            if name in self._overrides and name in self._diagnosed:
-                function = diagnosed(backend, definition, function)
-            for entrance in self._entrances.get(name, ()):
-                function = entrance(function)
-            if self._around and definition.result != "metadata":
-                function = self._around(name, function)
-            is_ours = function is not self._natives.get(name)
-            public[name] = self._presented(definition, function) if is_ours else function
-        for name in backend.unchecked:
-            function = with_methods_of(public[name], backend.with_check(name, public[name]))
-            function.__wrapped__ = public[name]  # for its signature
-            backend.checking[name] = self._presented(DEFINITIONS[name], function)
+            checked[name] = (
+                self._refusal(definition) if name in lacking else self._checked(definition)
+            )
+            general[name] = self._general(definition, checked[name])
+            public[name] = self._finished(definition, general[name])
+            if (for_callers := backend.for_callers(name, general[name])) is not general[name]:
+                general[name] = for_callers
+                backend.for_users[name] = self._finished(definition, for_callers)
         _fill(self.checked, checked)
+        _fill(self.general, general)
         _fill(backend.xp, public)
         vars(backend.xp).update(self._other_members(), __backend__=backend)
-        backend.other_names = other_names or {}
         return backend.xp
+
+    def _general(self, definition: Definition, defined: Any) -> Function:
+        name = definition.name
+        function = self._natives.get(name) or self._overrides.get(name) or defined
+        for entrance in self._entrances[name]:
+            function = entrance(function)
+        if self._diagnoses and name in self._undiagnosed:
+            function = diagnosed(self._backend, definition, function)
+        if self._around and definition.result != "metadata":
+            function = self._around(name, function)
+        return function
+
+    def _finished(self, definition: Definition, function: Function) -> Function:
+        name = definition.name
+        for fast_path in self._fast_paths[name]:
+            function = fast_path(function)
+        if function is self._natives.get(name):
+            return function
+        ufunc = getattr(self._backend.other_names.get(None), name, None)
+        return with_methods_of(ufunc, self._presented(definition, function))
 
     def _require_primitives(self, declared: set[str]) -> None:
         missing = [
@@ -304,6 +326,12 @@ class Declarations(Kernels):
             "__array_api_version__": API_VERSION,
             "__array_namespace_info__": info,
         }
+
+
+def _known(names: str) -> list[str]:
+    for name in names.split():
+        require_known(name, "function", DEFINITIONS)
+    return names.split()
 
 
 def _fill(namespace: Any, functions: dict[str, Any]) -> None:

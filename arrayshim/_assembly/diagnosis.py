@@ -14,7 +14,6 @@ from .._core.backend import Backend
 from .._core.errors import KINDS
 from .._core.lattice import CATEGORIES, COMPLEX, SCALAR_RANK
 from .._core.libraries import is_interpreted
-from .._core.naming import with_methods_of
 from .._core.shapes import broadcast_shapes
 from .._functions import CHAPTERS
 from .._functions.definition import Chapter, Definition
@@ -140,7 +139,7 @@ def diagnosed(
             raise
 
     vars(function)["__wrapped__"] = compute  # for its signature
-    return with_methods_of(compute, function)
+    return function
 
 
 def restate(

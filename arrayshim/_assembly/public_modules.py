@@ -12,7 +12,6 @@ from typing import Any
 from .._core.libraries import Library
 from .._core.standard import EXTENSIONS
 from .._core.types import RESULT_CLASSES
-from .._functions import DEFINITIONS
 
 
 def publish(members: dict[str, Any], library: Library, extension: str | None = None) -> None:
@@ -23,11 +22,8 @@ def publish(members: dict[str, Any], library: Library, extension: str | None = N
         is_submodule = extension is None and name in EXTENSIONS
         if not is_submodule and (name[0] != "_" or name.startswith(("__array", "__backend"))):
             members[name] = member
-        if name in DEFINITIONS:
-            function = backend.checking.get(name, member)
-            members[name] = backend.for_callers(name, function)
-            if members[name] is not function:
-                members[name].__module__ = members["__name__"]  # under which it pickles
+        if name in backend.for_users:
+            members[name] = backend.for_users[name]
     standard = [name for name in vars(source) if name[0] != "_" or name.startswith("__array")]
     members["__all__"] = sorted(set(standard) - set(backend.dtypes.placeholders))
     others = backend.other_names.get(extension)

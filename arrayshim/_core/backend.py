@@ -56,16 +56,18 @@ class Backend:
 
     library: str  # the name in messages
     array_types: tuple[Any, ...]
+    plain_types: frozenset[type] = frozenset()  # for fast paths, if not just the first of those
     dtypes: DTypes
     gaps: tuple[Gap, ...] = ()
     max_dimensions: int | None = 64
     data_dependent_shapes = True
+    transforms_reals = False  # whether its complex Fourier transforms take real input too
     unplaced: Device = None  # what a wrapped array shows as its device, if `device` gives None
     transforms = Transforms()
     shortcuts = Shortcuts()
     writes_in_place = False  # whether an assignment changes only the memory that it names
     own_views: tuple[str, ...] = ()  # those that it makes: "forward", "reversed" and "read-only"
-    # The functions that would answer for a bad value, and so go through `with_check`.
+    # The functions that would answer for a bad value, and so go through `for_callers`.
     unchecked: tuple[str, ...] = ()
     own_results: Mapping[str, type] = {}  # its own named tuples, where its functions return those
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
@@ -80,8 +82,8 @@ class Backend:
         self.plain = self  # beneath a stand-in, the library's own backend
         # What `wrapped` and `narrow` have built on this backend.
         self.layers: dict[str, Any] = {}
-        # The `unchecked` functions, with their checks. Our own code calls those of `xp`.
-        self.checking: dict[str, Callable[..., Native]] = {}
+        # The functions that `for_callers` has changed. Our own code calls those of `xp`.
+        self.for_users: dict[str, Callable[..., Native]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.picklable_namespace(), "__backend__")
@@ -89,12 +91,13 @@ class Backend:
     def picklable_namespace(self) -> Any:
         return Rebuilt(importlib.import_module, self.xp.__name__)  # a module has no pickle
 
-    def with_check(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        return CHECKS[name](self, function)
-
     def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         """A function of the public module, which may be given what our own code never passes."""
-        return function
+        if name not in self.unchecked:
+            return function
+        checking: Any = CHECKS[name](self, function)
+        checking.__wrapped__ = function  # for its signature
+        return checking
 
     # Errors
 

@@ -38,6 +38,7 @@ Result = Literal[
     "metadata",
 ]  # `wording` says what each means
 
+_VAR_POSITIONAL = 0x04  # a flag of a code object
 X, PAIR, SEQUENCE, VARIADIC = ("x",), ("x1", "x2"), ("arrays",), ("*arrays",)
 
 
@@ -70,6 +71,10 @@ class Definition(NamedTuple):
     def positional(self) -> tuple[str, ...]:
         code = self.body.__code__
         return code.co_varnames[1 : code.co_argcount]
+
+    @property
+    def is_variadic(self) -> bool:
+        return bool(self.body.__code__.co_flags & _VAR_POSITIONAL)
 
     @property
     def keywords(self) -> tuple[str, ...]:

@@ -21,7 +21,8 @@ class Fourier(Chapter, name="fft"):
         if name in _OF_REALS and x.dtype in dtypes.complex:
             raise TypeError("A real Fourier transform needs real input. Use fft() or fftn().")
         dtype = dtypes.complex_of(self.floating_dtype(x.dtype, x))
-        return self.cast(x, dtypes.real_of(dtype) if name in _OF_REALS else dtype)
+        may_stay_real = self.backend.transforms_reals and x.dtype not in dtypes.complex
+        return self.cast(x, dtypes.real_of(dtype) if name in _OF_REALS or may_stay_real else dtype)
 
     def points(self, n: Any, dtype: DType) -> Size:
         if type(n := self.backend.as_size(n)) is int and n < 1:
@@ -48,7 +49,9 @@ class Fourier(Chapter, name="fft"):
         if not axes and "r" in name:
             raise ValueError("It needs at least one axis.")
         points = tuple([None if n is None else self.points(n, x.dtype) for n in sizes])
-        return self._transform_axes(name, x, points, axes, norm) if axes else self.copied(x)
+        if not axes:
+            return self.xp.astype(x, self.dtypes.complex_of(x.dtype))
+        return self._transform_axes(name, x, points, axes, norm)
 
     @kernel
     def _transform_axes(

@@ -92,7 +92,7 @@ def fill(
         source = getattr(base, function.chapter, None) if in_extension else base
         if not hasattr(source, function.name):  # only in a library that we do not adapt
             continue
-        own = backend.checking.get(function.name) or getattr(source, function.name)
+        own = backend.for_users.get(function.name) or getattr(source, function.name)
         adapted = named(function.name, adapt(function, own))
         adapted.__doc__ = function.text
         adapted.__module__, adapted.__qualname__ = PACKAGE, f"{layer._path}.{function.path}"

@@ -98,7 +98,7 @@ def test_jax_lists_its_devices_without_a_cpu(xp, monkeypatch):
 def test_tensorflow_keeps_float32_products_from_a_gpus_short_units(xp, monkeypatch):
     import tensorflow as tf
 
-    from arrayshim._backends.tensorflow import sums
+    from arrayshim._backends.tensorflow.kernels import sums
 
     def factors():
         def products(x):

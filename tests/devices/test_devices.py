@@ -150,7 +150,7 @@ def test_integer_matmul_without_a_kernel_needs_little_memory(backend):
     import torch
     from torch.utils._python_dispatch import TorchDispatchMode
 
-    from arrayshim._backends.torch.linalg import _default_matmul
+    from arrayshim._backends.torch.kernels.linalg import _default_matmul
 
     class Largest(TorchDispatchMode):
         size = 0

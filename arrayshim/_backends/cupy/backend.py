@@ -6,14 +6,15 @@ from typing import Any
 
 import array_api_compat
 import cupy as cp
+import cupyx
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar
 from ..._formulas.portable import Portable
-from ..numpy.dtypes import NumPyDTypes
+from ..numpy.support.dtypes import NumPyDTypes
 from . import LIBRARY
-from .devices import checked, on_its_device
+from .support.devices import checked, on_its_device
 
 
 class CuPyBackend(Backend):
@@ -91,10 +92,25 @@ class CuPyBackend(Backend):
         return x.__dlpack__(**options)
 
 
+_SOLVED = "cholesky eig eigh eigvals eigvalsh inv matrix_power pinv qr solve svd svdvals"
+
+
+def _raising(own: Callable[..., Any]) -> Callable[..., Any]:
+    """By default CuPy does not wait for cuSOLVER's status, and returns a part-done result."""
+
+    @functools.wraps(own)
+    def function(*args: Any, **kwargs: Any) -> Any:
+        with cupyx.errstate(linalg="raise"):
+            return own(*args, **kwargs)
+
+    return function
+
+
 def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    function = _raising(function) if name in _SOLVED.split() else function
     return on_its_device(function, functools.partial(declare.explain, name))
 
 
 backend = CuPyBackend(LIBRARY.our_namespace)
-declare: Declarations = Declarations(backend, around=_around)
+declare: Declarations = Declarations(backend, around=_around, diagnoses=False)
 dtypes, portable = backend.dtypes, Portable(backend)

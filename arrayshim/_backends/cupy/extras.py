@@ -11,8 +11,8 @@ from ..._core.types import Native
 from ..._formulas.scatter import COMBINATIONS, Scatters
 from ..._functions.extras_chapter import Function
 from .backend import backend, dtypes
-from .devices import on_its_device
 from .namespace import xp
+from .support.devices import on_its_device
 
 declare, _scatters = ExtrasDeclarations(xp), Scatters(backend)
 _ATOMIC = dtypes.among("int32", "uint32", "uint64", "float32", "float64")

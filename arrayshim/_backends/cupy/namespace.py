@@ -1,8 +1,8 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
 import cupy as cp
 
-from . import creation, elementwise, fft, linalg, manipulation, statistics
+from . import kernels
 from .backend import declare
 
 xp = declare.assemble({None: cp, "linalg": cp.linalg, "fft": cp.fft})

@@ -16,12 +16,12 @@ from ..._core.backend import HostBackend
 from ..._core.types import DType, Native, Size
 from ..._formulas.portable import Portable
 from ..numpy.backend import backend as _numpy_backend
-from ..numpy.dtypes import NumPyDTypes
-from ..numpy.masks import IGNORING, honours_mask, refusing_masks
+from ..numpy.support.dtypes import NumPyDTypes
+from ..numpy.support.masks import IGNORING, honours_mask, refusing_masks
 from . import LIBRARY, tasks
-from .blocks import elementwise, size_along
-from .chunks import shape_of
-from .selection import assigned, read
+from .support.blocks import elementwise, size_along
+from .support.chunks import shape_of
+from .support.selection import assigned, read
 from .transforms import DaskTransforms
 
 
@@ -58,11 +58,15 @@ class DaskBackend(HostBackend):
     # Dask joins masked blocks rightly, and the products leave their blocks to our NumPy functions.
     unchecked = tuple(IGNORING.keys() - {"concat", "stack", "matmul", "tensordot", "vecdot"})
 
-    def with_check(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        if name not in self.unchecked:
+            return function
+
         def checked(x: Any) -> Any:  # a graph need not declare that its blocks have masks
             is_dask = isinstance(x, da.Array)
             return elementwise(tasks.unmasked, x, dtype=x.dtype) if is_dask else x
 
+        @functools.wraps(function)
         def with_checked_blocks(*args: Any, **kwargs: Any) -> Any:
             first = len(args) if honours_mask(name, args, kwargs) else IGNORING[name]
             return function(*args[:first], *map(checked, args[first:]), **kwargs)
@@ -145,6 +149,6 @@ class DaskBackend(HostBackend):
 
 
 backend = DaskBackend(LIBRARY.our_namespace)
-declare = Declarations(backend, diagnoses=True)
+declare = Declarations(backend)
 portable = Portable(backend)
 as_array, checked, dtypes, xp = backend.as_array, declare.checked, backend.dtypes, backend.xp

@@ -1,19 +1,8 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
 import dask.array as own
 
-from . import (
-    creation,
-    decompositions,
-    elementwise,
-    fft,
-    indexing,
-    linalg,
-    manipulation,
-    products,
-    sorting,
-    statistics,
-)
+from . import kernels
 from .backend import declare
 
 xp = declare.assemble({None: own, "linalg": own.linalg, "fft": own.fft})

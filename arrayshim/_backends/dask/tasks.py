@@ -14,12 +14,10 @@ from typing import Any
 import numpy as np
 
 from ..._core.shapes import along
-from ..._core.types import (
-    DType,
-)
+from ..._core.types import DType
 from ..numpy.backend import backend as numpy_backend
+from ..numpy.kernels.summation import running_sum
 from ..numpy.namespace import xp as eager
-from ..numpy.summation import running_sum
 
 NOWHERE = np.iinfo(np.int64).max  # the index of an empty block's extreme
 

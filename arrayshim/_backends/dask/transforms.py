@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import dask
 
 from ..._core.transforms import Flatten, Transforms, Unflatten
-from .containers import register_container
+from .support.containers import register_container
 
 
 class DaskTransforms(Transforms):

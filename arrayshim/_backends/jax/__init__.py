@@ -21,12 +21,12 @@ class JaxLibrary(Library):
         return x.dtype == sys.modules["jax"].float0
 
     def is_replaying(self) -> bool:
-        from .trace_key import is_tracing
+        from .support.trace_key import is_tracing
 
         return is_tracing()
 
     def key_traces(self, key: object) -> None:
-        from .trace_key import set_trace_key
+        from .support.trace_key import set_trace_key
 
         set_trace_key(key)
 

@@ -17,11 +17,13 @@ from ..._core.backend import Backend, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.host import memory
 from ..._core.lattice import NAMES, NARROWED, RANK, SCALAR_RANK
+from ..._core.shapes import require_possible
 from ..._core.types import Device, DType, Native, Scalar, Size
 from ..._formulas.scaling import Scaling
 from . import LIBRARY
-from .devices import moved, on_its_device
-from .host_operands import with_host_operands
+from .private import ConcreteArray
+from .support.devices import moved, on_its_device
+from .support.host_operands import with_host_operands
 from .transforms import JaxTransforms
 
 
@@ -71,6 +73,7 @@ class JaxDTypes(DTypes):
 class JaxBackend(Backend):
     library = LIBRARY.title
     array_types = (jax.Array, np.ndarray)  # jax.numpy takes NumPy arrays too
+    plain_types = frozenset([ConcreteArray])
     dtypes = JaxDTypes(
         library,
         {name: jnp.dtype(name) for name in NAMES},
@@ -87,7 +90,7 @@ class JaxBackend(Backend):
     unplaced = NamedSharding(AbstractMesh((), ()), PartitionSpec())
 
     def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        return with_host_operands(self, name, function)
+        return with_host_operands(self, name, super().for_callers(name, function))
 
     def devices(self) -> tuple[Device, ...]:
         platforms = jax.config.jax_platforms  # if it is set, JAX refuses to name any other
@@ -249,6 +252,12 @@ def readable(host: Any) -> Any:
     return host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("="))
 
 
+def possible(shape: Any) -> Any:
+    """XLA aborts the process on an impossible size."""
+    require_possible(shape)
+    return shape
+
+
 def static_axes(axis: Any) -> Any:
     """Axes as a static argument, which a list or an array cannot be."""
     if axis is None or type(axis) is int or type(axis) is tuple:
@@ -265,6 +274,6 @@ def as_index(x: Any) -> Any:
 
 
 backend = JaxBackend(LIBRARY.our_namespace)
-declare: Declarations = Declarations(backend, around=on_its_device, diagnoses=True)
+declare: Declarations = Declarations(backend, around=on_its_device)
 dtypes, portable = backend.dtypes, Scaling(backend)
 _WIDE_INTEGERS = dtypes.among("int64", "uint64")

@@ -1,18 +1,8 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
 import jax.numpy as jnp
 
-from . import (
-    creation,
-    determinants,
-    elementwise,
-    fft,
-    linalg,
-    manipulation,
-    products,
-    statistics,
-    unary,
-)
+from . import fast_paths, kernels
 from .backend import declare
 
 xp = declare.assemble({None: jnp, "linalg": jnp.linalg, "fft": jnp.fft})

@@ -34,7 +34,7 @@ class JaxTransforms(Transforms):
         return isinstance(jax.lax.bitwise_not(False), jax.core.Tracer)  # jit traces even this
 
     def require_fresh_scope(self, read: ScopedRead) -> None:
-        from .trace_key import trace_key
+        from .support.trace_key import trace_key
 
         if trace_key() is not None and not isinstance(trace_key(), str):
             read.rekey()  # tasks share this key, so the trace must not be found under it again

@@ -13,7 +13,7 @@ class MlxLibrary(Library):
     oldest_version = "0.32.5"
 
     def is_replaying(self) -> bool:
-        from .tracing import is_inside_transform
+        from .support.tracing import is_inside_transform
 
         return is_inside_transform()
 

@@ -12,10 +12,18 @@ from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
 from ..._core.types import Device, DType, Native, Scalar
 from ..._formulas.portable import Portable
-from . import LIBRARY, guards, threads
-from .indexing import MlxIndexing
-from .rules import joined, selected
-from .tracing import buffer_size, counted, evaluate, is_inside_transform, is_shapeless, is_traced
+from . import LIBRARY
+from .support import guards, threads
+from .support.indexing import MlxIndexing
+from .support.rules import joined, selected
+from .support.tracing import (
+    buffer_size,
+    counted,
+    evaluate,
+    is_inside_transform,
+    is_shapeless,
+    is_traced,
+)
 from .transforms import MlxTransforms, refuse_operators_complex
 
 

@@ -1,17 +1,6 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
-from . import (
-    creation,
-    elementwise,
-    fft,
-    linalg,
-    manipulation,
-    moments,
-    products,
-    running,
-    sorting,
-    statistics,
-)
+from . import fast_paths, kernels
 from .backend import declare
 
 xp = declare.assemble()

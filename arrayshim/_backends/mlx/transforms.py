@@ -11,7 +11,7 @@ import mlx.core as mx
 
 from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from ..._core.types import Native
-from .tracing import is_cut_off, is_differentiated, is_inside_ours, is_traced
+from .support.tracing import is_cut_off, is_differentiated, is_inside_ours, is_traced
 
 # MLX's operators try DLPack, then `complex()`, and only then `__mlx_array__`. The first two would
 # lose the graph, and cast to another dtype, so they have to be refused.

@@ -13,8 +13,8 @@ from ..._core.dtypes import DTypes
 from ..._core.lattice import COMPLEX, NAMES
 from ..._core.types import Device, DType, Native, Scalar, Size
 from . import LIBRARY
-from . import graph as _graph
-from .indexing import OnnxIndexing
+from .support import graph as _graph
+from .support.indexing import OnnxIndexing
 
 _DEVICE = ndx.__array_namespace_info__().default_device()
 _ELSEWHERE = "Compute it on another backend, outside the exported graph"

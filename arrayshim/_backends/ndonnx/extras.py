@@ -7,8 +7,8 @@ from ..._core.types import Native
 from ..._formulas.flow import NO_GRADIENTS, UNBOUNDED_LOOP, Flow
 from ..._formulas.scatter import Scatters
 from .backend import backend, dtypes
-from .graph import cast, from_sort_key, node, op, sort_key, wide_integer
 from .namespace import xp
+from .support.graph import cast, from_sort_key, node, op, sort_key, wide_integer
 
 declare, _scatters = ExtrasDeclarations(xp), Scatters(backend)
 

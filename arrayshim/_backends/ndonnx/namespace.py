@@ -1,6 +1,6 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
-from . import creation, elementwise, linalg, manipulation, sorting, statistics
+from . import kernels
 from .backend import declare
 
 xp = declare.assemble()

@@ -12,9 +12,9 @@ from ..._core.backend import HostBackend
 from ..._core.types import DType, Native
 from ..._formulas.scaling import Scaling
 from . import LIBRARY
-from .dtypes import NumPyDTypes
-from .masks import IGNORING, refusing_masks
-from .shortcuts import NumPyShortcuts, assign
+from .support.dtypes import NumPyDTypes
+from .support.masks import IGNORING, refusing_masks
+from .support.shortcuts import NumPyShortcuts, assign
 
 # NumPy returns these, but does not export them.
 _RESULTS = {
@@ -88,26 +88,11 @@ class NumPyBackend(HostBackend):
         return np.asarray(x).__dlpack_device__()
 
 
-def with_ufunc_keywords(
-    mended: Callable[..., Native], ufunc: Any, operands: tuple[Any, ...], *rest: Any, **kwargs: Any
-) -> Native:
-    """Apply `out=`, `where=`, `dtype=` and the like to a mended ufunc's result."""
-    dtype = kwargs.get("dtype")
-    inputs = operands if dtype is None else [np.asanyarray(x, dtype) for x in operands]
-    with np.errstate(all="ignore"):  # the ufunc itself warns below, for the elements it is given
-        values = mended(*inputs)  # first, since `out` may be an operand
-    result = ufunc(*operands, *rest, **kwargs)
-    if not isinstance(result, np.ndarray):
-        return values
-    np.copyto(result, values, casting="unsafe", where=kwargs.get("where", True))
-    return result
-
-
 def _around(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     return refusing_masks(backend, name, function) if name in IGNORING else function
 
 
 backend = NumPyBackend(LIBRARY.our_namespace)
-declare = Declarations(backend, around=_around)
+declare = Declarations(backend, around=_around, diagnoses=False)
 checked, dtypes, portable = declare.checked, backend.dtypes, Scaling(backend)
 require_cpu = backend.require_cpu

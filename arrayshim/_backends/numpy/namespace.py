@@ -1,20 +1,8 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
 import numpy as np
 
-from . import (
-    creation,
-    elementwise,
-    fft,
-    linalg,
-    manipulation,
-    moments,
-    norms,
-    products,
-    searching,
-    sorting,
-    statistics,
-)
+from . import fast_paths, kernels
 from .backend import declare
 
 xp = declare.assemble({None: np, "linalg": np.linalg, "fft": np.fft})

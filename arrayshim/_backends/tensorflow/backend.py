@@ -19,11 +19,11 @@ from ..._core.shapes import require_possible
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
 from ..._formulas.scaling import Scaling
 from . import LIBRARY
-from .gradients import recorded_order
-from .indexing import TensorIndexing
 from .private import EagerTensor
-from .shape import at_any_rank, reshaped, shape_of, sizes_of
-from .tensors import (
+from .support.gradients import recorded_order
+from .support.indexing import TensorIndexing
+from .support.shape import at_any_rank, reshaped, shape_of, sizes_of
+from .support.tensors import (
     constant,
     devices,
     full_name,

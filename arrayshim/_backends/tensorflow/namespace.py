@@ -1,6 +1,6 @@
-"""The namespace, assembled from the declarations of the modules beside this one."""
+"""The namespace, assembled from the declarations beside it."""
 
-from . import binary, creation, fft, linalg, manipulation, powers, sorting, statistics, unary
+from . import fast_paths, kernels
 from .backend import declare
 
 xp = declare.assemble()

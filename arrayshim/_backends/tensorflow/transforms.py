@@ -11,9 +11,9 @@ import tensorflow as tf
 from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
 from ..._core.types import DType, Native
 from . import LIBRARY
-from .gradients import recorded_order
 from .private import NestType, type_of_value
-from .tensors import tensor
+from .support.gradients import recorded_order
+from .support.tensors import tensor
 
 
 class TensorFlowTransforms(Transforms):

@@ -21,10 +21,10 @@ from ..._core.lattice import NAMES
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
 from ..._formulas.scaling import Scaling
 from . import LIBRARY, private
-from . import indexing as _indexing
-from . import unsigned as _unsigned
 from .private import is_compiling
-from .shortcuts import TorchShortcuts
+from .support import indexing as _indexing
+from .support import unsigned as _unsigned
+from .support.shortcuts import TorchShortcuts
 from .transforms import TorchTransforms, is_recording
 
 _OF_PYTHON_TYPES = {
@@ -85,10 +85,11 @@ class TorchDTypes(DTypes):
 class TorchBackend(Backend):
     library = LIBRARY.title
     array_types = (Tensor,)
+    plain_types = frozenset([Tensor, torch.nn.Parameter])
     dtypes = TorchDTypes(library, {name: getattr(torch, name) for name in NAMES})
     transforms = TorchTransforms()
     shortcuts = TorchShortcuts(dtypes)
-    writes_in_place = True
+    writes_in_place = transforms_reals = True
     own_views = ("forward",)
     unchecked = ("pow", "take", "take_along_axis")
     cuda_memory = "mutable"
@@ -299,4 +300,4 @@ SINGLE = dtypes.among("float32", "complex64")
 
 def as_default_floating(x: Native) -> Native:
     """For functions that PyTorch itself extends to integers, of whatever width."""
-    return x.to(dtypes.default(float)) if x.dtype in WHOLE else x
+    return x.to(dtypes.default(float)) if getattr(x, "dtype", None) in WHOLE else x

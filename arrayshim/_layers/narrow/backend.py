@@ -61,7 +61,7 @@ class NarrowBackend:
         self.xp = xp
         self.library, self.gaps, self.array_types = base.library, base.gaps, base.array_types
         self.layers: dict[str, Any] = {}
-        self.checking: dict[str, Any] = {}  # its functions are built on those of the base
+        self.for_users: dict[str, Any] = {}  # its functions are built on those of the base
         self.dtypes = NarrowDTypes(base.dtypes)
         self.dtypes.backend = self
 

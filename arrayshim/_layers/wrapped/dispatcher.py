@@ -55,7 +55,7 @@ class Dispatcher:
         self.backend, self.library, self.gaps = backend, backend.library, backend.gaps
         self.is_narrow, xp = backend.is_narrow, backend.xp
         self.functions: dict[str, Any] = {
-            f.name: self.computing(f, backend.checking.get(f.name) or getattr(xp, f.name, None))
+            f.name: self.computing(f, backend.for_users.get(f.name) or getattr(xp, f.name, None))
             for f in functions_in(None)
         }
         # An assignment that makes a new array would undo another thread's.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -66,11 +65,7 @@ def _general(dispatcher: Dispatcher, function: Definition, own: Implementation) 
     may_return_input = function.name in (*_CONVERSIONS, "astype")
     copies_by_default = function.name == "astype"
 
-    most = (
-        math.inf
-        if function.body.__code__.co_flags & inspect.CO_VARARGS
-        else len(function.positional)
-    )
+    most = math.inf if function.is_variadic else len(function.positional)
     least = len(function.positional) - len(function.body.__defaults__ or ())
 
     def adapted(*args: Any, **kwargs: Any) -> Any:

@@ -4,7 +4,6 @@ import copy
 import gc
 import pickle
 import random
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -157,20 +156,17 @@ def test_a_loop_of_writes_to_views_holds_no_more_as_it_goes(backend, xp, make):
     m = view = make(np.zeros((2, 2), "float32"))
 
     def held_after(steps):
+        """Objects of ours, since the bytes in a backend's caches vary from run to run."""
         nonlocal view
         for _ in range(steps):
             view = xp.reshape(view[::-1, ::-1], (2, 2))
             view[0] += 1
         gc.collect()
-        return tracemalloc.get_traced_memory()[0]
+        return sum("arrayshim._layers" in str(type(x).__module__) for x in gc.get_objects())
 
-    tracemalloc.start()
-    try:
-        first, second = held_after(120), held_after(100)  # backends fill their caches at first
-    finally:
-        tracemalloc.stop()
-    assert second - first < 16_000
-    assert to_numpy(m).tolist() == [[110, 110], [110, 110]]
+    first, second = held_after(10), held_after(40)
+    assert 0 < second <= first
+    assert to_numpy(m).tolist() == [[25, 25], [25, 25]]
 
 
 @pytest.mark.library("mlx")

@@ -17,8 +17,10 @@ from ...._functions.extra.einsum import Labels, Term
 from ...._functions.extra.padding import Pairs
 from ...._functions.extras_chapter import AxisTuple
 from ..backend import backend, portable, xp
-from ..blocks import blockwise, elementwise, on_cores, positions, trailing
-from ..chunks import (
+from ..kernels.reduction import tree
+from ..kernels.statistics import scan
+from ..support.blocks import blockwise, elementwise, on_cores, positions, trailing
+from ..support.chunks import (
     WHOLE,
     from_tasks,
     known,
@@ -29,8 +31,6 @@ from ..chunks import (
     task_name,
     tidy,
 )
-from ..reduction import tree
-from ..statistics import scan
 from . import tasks
 from .declared import declare
 

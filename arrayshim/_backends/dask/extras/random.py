@@ -10,8 +10,8 @@ import dask.array as da
 import numpy as np
 
 from ...._core.types import Native
-from ..blocks import on_cores
-from ..chunks import from_tasks, merged, task_name
+from ..support.blocks import on_cores
+from ..support.chunks import from_tasks, merged, task_name
 from . import tasks
 from .declared import declare
 

@@ -11,10 +11,10 @@ import numpy as np
 from ...._core.types import Native
 from ...._formulas.scatter import COMBINATIONS
 from ..backend import xp
-from ..blocks import blockwise
-from ..chunks import WHOLE, align, from_tasks, known, task_name, tidy
-from ..exchange import FAN_IN, block_ends, delivered
-from ..reduction import tree
+from ..kernels.reduction import tree
+from ..support.blocks import blockwise
+from ..support.chunks import WHOLE, align, from_tasks, known, task_name, tidy
+from ..support.exchange import FAN_IN, block_ends, delivered
 from ..tasks import worst
 from . import tasks
 from .declared import declare

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...._core.types import Native
 from ...._functions.extras_chapter import Function
-from ..blocks import elementwise
+from ..support.blocks import elementwise
 from .declared import declare
 from .extra import on_numpy
 

@@ -12,7 +12,7 @@ from ...._formulas.scatter import COMBINATIONS, Scatters
 from ...._formulas.selection import Selection
 from ...._functions.extra.padding import single_number
 from ..backend import backend, dtypes
-from ..tracing import is_traced, pinned_if_shapeless
+from ..support.tracing import is_traced, pinned_if_shapeless
 from .declared import declare
 
 _scatters, _selection = Scatters(backend), Selection(backend)

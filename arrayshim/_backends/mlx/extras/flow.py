@@ -9,7 +9,7 @@ import mlx.core as mx
 
 from ...._core.types import Native
 from ...._formulas.flow import UNBOUNDED_LOOP, Arrays, Flow, Loss, Step
-from ..tracing import is_inside_ours, is_same_array
+from ..support.tracing import is_inside_ours, is_same_array
 
 
 def _inside(function: Callable[[Arrays], Any]) -> Callable[[Arrays], Any]:

@@ -11,7 +11,7 @@ from ...._formulas.scatter import COMBINATIONS
 from ...._formulas.selection import Selection
 from ...._functions.extras_chapter import AxisTuple, Function
 from ..backend import backend, dtypes
-from ..ranges import WATCHED
+from ..kernels.ranges import WATCHED
 from .declared import declare, xp
 from .optional import HAS_SCIPY, scipy
 

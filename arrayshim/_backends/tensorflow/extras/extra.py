@@ -11,10 +11,10 @@ from ...._core.types import Native
 from ...._formulas.scatter import COMBINATIONS, Scatters
 from ...._functions.extra.padding import repeats_once, single_number
 from ..backend import backend, dtypes
-from ..shape import MAX_BROADCAST_RANK, shape_of, sizes_of
-from ..sorting import in_order
-from ..sums import rounds_factors
-from ..tensors import ops
+from ..kernels.sorting import in_order
+from ..kernels.sums import rounds_factors
+from ..support.shape import MAX_BROADCAST_RANK, shape_of, sizes_of
+from ..support.tensors import ops
 from .declared import declare, xp
 
 _scatters = Scatters(backend)

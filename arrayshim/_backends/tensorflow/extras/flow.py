@@ -13,7 +13,7 @@ import tensorflow as tf
 from ...._core.types import Native
 from ...._formulas.flow import Arrays, Flow, Gated, Loss, Step, Test, Turn
 from ..private import nothing_records
-from ..tensors import tensor
+from ..support.tensors import tensor
 
 _traced_under_tape = contextvars.ContextVar("traced_under_tape", default=False)
 

@@ -13,9 +13,9 @@ from ...._formulas.scatter import Scatters
 from ...._formulas.selection import Selection
 from ...._functions.extra.padding import repeats_once, single_number
 from ...._functions.extras_chapter import AxisTuple
-from .. import unsigned
 from ..backend import FULL, backend, portable
-from ..sizes import LONG, exceeds
+from ..kernels.sizes import LONG, exceeds
+from ..support import unsigned
 from ..transforms import may_be_transformed
 from .declared import declare
 

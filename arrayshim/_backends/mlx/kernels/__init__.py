@@ -1,0 +1,14 @@
+"""Where the standard's functions differ, by chapter."""
+
+from . import (
+    creation,
+    elementwise,
+    fft,
+    linalg,
+    manipulation,
+    moments,
+    products,
+    running,
+    sorting,
+    statistics,
+)

@@ -1,0 +1,3 @@
+"""Where the standard's functions differ, by chapter."""
+
+from . import creation, elementwise, linalg, manipulation, sorting, statistics

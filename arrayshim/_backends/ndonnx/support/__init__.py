@@ -1,0 +1,1 @@
+"""What `backend` is built on."""

@@ -1,0 +1,115 @@
+"""For a plain ndarray, its methods and `ufunc.reduce` skip NumPy's Python wrappers and ours."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from ..._assembly.fast_paths import (
+    Function,
+    Path,
+    cast,
+    guarded,
+    of_array,
+    of_pair,
+    reduction,
+    selection,
+    with_option,
+)
+from ..._core.types import Axes, Native
+from .backend import declare, dtypes
+from .kernels.summation import LONG
+
+_FULL = dtypes.among("float32", "float64")
+_WHOLE = (slice(None),)
+fast = declare.fast_path
+
+
+def _filled(empty: Function, like: Any, value: float, dtype: Any = None) -> Native:
+    result = empty(like, dtype)
+    result.fill(value)  # far less to set up than NumPy's own `copyto`
+    return result
+
+
+def _are_plain(arrays: Any, axis: Any = 0) -> bool:
+    if type(arrays) not in (list, tuple):
+        return False
+    for x in arrays:  # noqa: SIM110 (`all` is slower)
+        if type(x) is not ndarray:
+            return False
+    return True
+
+
+def _with_new_axis(x: Native, axis: int) -> Native:
+    return x[(*_WHOLE * axis, None) if axis >= 0 else (..., None, *_WHOLE * ~axis)]
+
+
+def _by_ufunc(path: Path) -> Function:
+    """A template for `ufunc.reduce`, whose options come in another order."""
+    reduce, general = path.native, path.general
+
+    def function(
+        x: Native, /, axis: Axes = None, *args: Any, keepdims: bool = False, **kwargs: Any
+    ) -> Native:
+        if type(x) is ndarray and not (args or kwargs or x.dtype.hasobject):
+            return reduce(x, axis, None, None, keepdims)
+        return general(x, axis, *args, **({"keepdims": True} if keepdims else {}), **kwargs)
+
+    return function
+
+
+fast("astype", cast, ndarray.astype)
+fast("ones_like", of_array, lambda x: _filled(np.empty_like, x, 1), _FULL)
+fast("zeros_like", of_array, lambda x: _filled(np.empty_like, x, 0), _FULL)
+fast(
+    "full",
+    guarded,
+    functools.partial(_filled, np.empty),
+    when=lambda shape, value, dtype=None: type(value) is float and dtype in _FULL,
+)
+
+for _name in ("acosh", "expm1", "log1p", "sign", "tan", "tanh"):
+    fast(_name, of_array, getattr(np, _name), dtypes.real_floating)
+fast("pow", with_option, np.power, when=lambda x, n: n != 0.5, option="x2", kinds=(int, float))
+fast(
+    "clip",
+    guarded,
+    ndarray.clip,
+    when=lambda x, min, max: (
+        type(x) is ndarray and type(min) is type(max) is float and x.dtype in _FULL
+    ),
+)
+fast(
+    "where", selection, np.where, boolean=np.dtype(bool), is_ordinary=lambda n, _: type(n) is float
+)
+
+fast("concat", guarded, np.concatenate, when=_are_plain)
+fast("stack", guarded, np.array, when=lambda xs: _are_plain(xs) and xs[0].dtype in _FULL)
+fast("expand_dims", with_option, _with_new_axis, option="axis")
+fast("flip", of_array, operator.itemgetter(slice(None, None, -1)), when=lambda x: x.ndim == 1)
+fast("matrix_transpose", of_array, operator.attrgetter("mT"))
+fast("permute_dims", with_option, ndarray.transpose, option="axes", kinds=(tuple,))
+fast("repeat", with_option, ndarray.repeat, option="repeats")
+fast("reshape", with_option, ndarray.reshape, option="shape", kinds=(tuple,))
+fast("squeeze", with_option, ndarray.squeeze, option="axis")
+fast(
+    "take",
+    guarded,
+    ndarray.take,
+    when=lambda x, indices, axis=None: (
+        type(x) is type(indices) is ndarray and indices.dtype.kind == "i"
+    ),
+)
+
+fast("all", _by_ufunc, np.logical_and.reduce)
+fast("any", _by_ufunc, np.logical_or.reduce)
+fast("max", _by_ufunc, np.maximum.reduce)
+fast("min", _by_ufunc, np.minimum.reduce)
+fast("argmax", reduction, ndarray.argmax, takes_tuples=False, takes_keepdims=False)
+fast("argmin", reduction, ndarray.argmin, takes_tuples=False, takes_keepdims=False)
+for _name in ("matmul", "vecdot"):
+    fast(_name, of_pair, getattr(np, _name), when=lambda x1, x2: x1.size <= LONG)

@@ -1,0 +1,15 @@
+"""Where the standard's functions differ, by chapter."""
+
+from . import (
+    creation,
+    elementwise,
+    fft,
+    linalg,
+    manipulation,
+    moments,
+    norms,
+    products,
+    searching,
+    sorting,
+    statistics,
+)
