@@ -1,9 +1,10 @@
 """Compilation, gradients, mapping and control flow, by the backend that the arguments are of."""
 
 from ._core.libraries import mark as _mark
-from ._tools.compiling import jit
-from ._tools.control import cond, scan, while_loop
-from ._tools.transforming import grad, stop_gradient, value_and_grad, vmap
+from ._transforms.compiling import jit
+from ._transforms.control import cond, scan, while_loop
+from ._transforms.derivatives import grad, stop_gradient, value_and_grad
+from ._transforms.mapping import vmap
 
 __all__ = ["cond", "grad", "jit", "scan", "stop_gradient", "value_and_grad", "vmap", "while_loop"]
 

@@ -6,6 +6,7 @@ takes `execution` once for each of its ways to run a call: eagerly in each layou
 """
 
 import gc
+import importlib.util
 import itertools
 import os
 import zlib
@@ -110,3 +111,10 @@ def xp(backend):
 def long(request):
     """Whether to run a sweep whole, as `--long` asks, or only a quick sample of it."""
     return request.config.getoption("--long", False)
+
+
+@pytest.fixture
+def without_inductor(long, monkeypatch):
+    """PyTorch runs the graph that `jit` traced as it is, since kernels take seconds to build."""
+    if not long and importlib.util.find_spec("torch"):
+        monkeypatch.setattr("arrayshim._backends.torch.private.can_compile", lambda: False)

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from arrayshim import transforms
-from arrayshim._assembly.extras import extras_of
-from arrayshim._core.backend import Backend, Gap
+from arrayshim._core.backend import Backend
+from arrayshim._core.errors import Gap
 from arrayshim._core.lattice import NAMES
 from arrayshim._core.libraries import LIBRARIES
 from arrayshim._functions import FUNCTIONS
@@ -67,7 +67,7 @@ def scope(gap: Gap) -> str:
 
 def render(backends: Sequence[Backend]) -> str:
     titles = [backend.library for backend in backends]
-    gaps = [(b, gap) for b in backends for gap in (*b.gaps, *extras_of(b).flow.gaps)]
+    gaps = [(b, gap) for b in backends for gap in (*b.gaps, *b.transforms.gaps)]
     groups = {
         "The standard": [function.path for function in FUNCTIONS],
         **{f"`{module}`": [one.name for one in functions_of(module)] for module in MODULES},

@@ -15,6 +15,7 @@ from .._core.lattice import NAMES
 from .._core.libraries import mark
 from .._core.naming import named, with_methods_of
 from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
+from .._core.value_checks import with_check
 from .._functions import CHAPTERS, DEFINITIONS, FUNCTIONS
 from .._functions.data_type import OF_DTYPES
 from .._functions.definition import Chapter, Definition
@@ -128,7 +129,8 @@ class Declarations(Kernels):
         for name in _known(names):
             entrance = functools.partial(with_conversions, DEFINITIONS[name], arguments, result)
             self._entrances[name].append(entrance)
-            self._undiagnosed.add(name)
+            if name in self._natives:
+                self._undiagnosed.add(name)
 
     def own_arguments(
         self,
@@ -237,7 +239,8 @@ class Declarations(Kernels):
             )
             general[name] = self._general(definition, checked[name])
             public[name] = self._finished(definition, general[name])
-            if (for_callers := backend.for_callers(name, general[name])) is not general[name]:
+            for_callers = backend.for_callers(name, with_check(backend, name, general[name]))
+            if for_callers is not general[name]:
                 general[name] = for_callers
                 backend.for_users[name] = self._finished(definition, for_callers)
         _fill(self.checked, checked)

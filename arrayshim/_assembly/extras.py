@@ -10,7 +10,6 @@ from typing import Any
 from .._core.backend import Backend
 from .._core.foreign import backend_of
 from .._core.libraries import library_of_namespace, mark
-from .._formulas.flow import Flow
 from .._functions.extras_chapter import Function
 from .._functions.modules import CHAPTERS
 from .declarations import Kernels
@@ -47,10 +46,8 @@ class ExtrasDeclarations(Kernels):
     def assemble(
         self,
         around: Callable[[Function], Function] = lambda function: function,
-        flow: type[Flow] = Flow,
     ) -> Any:
-        """The functions by name, and `flow`. Those beneath `like_numpy` make integers float64."""
-        self.functions.flow = flow(self._backend)
+        """The functions by name. Those beneath `like_numpy` make integers float64."""
         like_numpy = self.functions.like_numpy = ModuleType(self.functions.__name__)
         for chapter in self.functions.chapters:
             widening = copy.copy(chapter)

@@ -3,39 +3,25 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import importlib
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from . import pending_checks
+from . import tracing
 from .dtypes import DTypes
-from .errors import GradientWarning
+from .errors import Gap, GradientWarning
 from .lattice import STANDARD
 from .shapes import require_possible
 from .shortcuts import Shortcuts
 from .transforms import Transforms
 from .types import Device, DType, Key, Native, Scalar, Size
-from .value_checks import CHECKS
-
-if TYPE_CHECKING:
-    from .namespace import Namespace
-
 
 NO_CONTEXT = contextlib.nullcontext()
-
-
-class Gap(NamedTuple):
-    """Something that a backend cannot do. It feeds both the error and the support table."""
-
-    functions: tuple[str, ...]  # as `Definition.path` spells them
-    dtypes: tuple[str, ...]  # empty for every dtype
-    reason: str
-    way_forward: str
-    orders: tuple[object, ...] = ()  # the values of `ord` that it is limited to, if it is
 
 
 class Rebuilt:
@@ -67,7 +53,7 @@ class Backend:
     shortcuts = Shortcuts()
     writes_in_place = False  # whether an assignment changes only the memory that it names
     own_views: tuple[str, ...] = ()  # those that it makes: "forward", "reversed" and "read-only"
-    # The functions that would answer for a bad value, and so go through `for_callers`.
+    # The functions that would answer for a bad value, and so get one of `value_checks`.
     unchecked: tuple[str, ...] = ()
     own_results: Mapping[str, type] = {}  # its own named tuples, where its functions return those
     other_names: dict[str | None, ModuleType]  # see `Declarations.assemble`
@@ -77,8 +63,10 @@ class Backend:
     def __init__(self, name: str) -> None:
         """`name` is that of the public module."""
         # The standard's names. They are filled in last, so look into it only at call time.
-        self.xp: Namespace = ModuleType(name)
+        self.xp: Any = ModuleType(name)
         self.dtypes.backend = self
+        self.transforms = copy.copy(self.transforms)
+        self.transforms.backend = self
         self.plain = self  # beneath a stand-in, the library's own backend
         # What `wrapped` and `narrow` have built on this backend.
         self.layers: dict[str, Any] = {}
@@ -93,11 +81,7 @@ class Backend:
 
     def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         """A function of the public module, which may be given what our own code never passes."""
-        if name not in self.unchecked:
-            return function
-        checking: Any = CHECKS[name](self, function)
-        checking.__wrapped__ = function  # for its signature
-        return checking
+        return function
 
     # Errors
 
@@ -191,7 +175,7 @@ class Backend:
     @property
     def checks_later(self) -> bool:
         """Whether `require` can check values that cannot be read now."""
-        return pending_checks.is_collecting(self)
+        return tracing.collecting(self) is not None
 
     def bounds(self, x: Native) -> list[Any]:
         """The least and the greatest element, or nothing if those cannot be read now."""
@@ -205,7 +189,7 @@ class Backend:
                 raise error
         elif self.checks_later:
             failed = xp.astype(xp.logical_not(xp.all(condition)), xp.int32)
-            pending_checks.defer(self, failed, [error])
+            tracing.defer(self, failed, [error])
         return x
 
     def require_within(

@@ -5,8 +5,10 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from .host import is_numpy_scalar
 from .libraries import PACKAGE, library_of, library_of_type, mark
 from .standard import check_api_version
+from .structures import leaves_of
 
 if TYPE_CHECKING:
     from .namespace import Namespace
@@ -48,6 +50,16 @@ def is_array_api_obj(x: object) -> bool:
     """Whether `x` is an array that follows the standard, by itself or through arrayshim."""
     library = library_of(x)
     return hasattr(x, "__array_namespace__") if library is None else library.is_array(x)
+
+
+def arrays_in(structure: Any) -> list[Any]:
+    """Those in nested containers. A NumPy scalar is a number beside an array, or else the array."""
+    found = [
+        x
+        for x in leaves_of(structure, records=True)
+        if type(x) not in _IGNORED and not isinstance(x, type) and is_array_api_obj(x)
+    ]
+    return [x for x in found if not is_numpy_scalar(x)] or found
 
 
 def type_name(x: Any) -> str:

@@ -2,7 +2,19 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from .libraries import PACKAGE
+
+
+class Gap(NamedTuple):
+    """Something that a backend cannot do. It feeds both the error and the support table."""
+
+    functions: tuple[str, ...]  # as `Definition.path` spells them
+    dtypes: tuple[str, ...]  # empty for every dtype
+    reason: str
+    way_forward: str
+    orders: tuple[object, ...] = ()  # the values of `ord` that it is limited to, if it is
 
 
 class AxisError(ValueError, IndexError):
@@ -28,6 +40,14 @@ class DeclarationError(ImportError):
 
 class UncompilableError(Exception):
     """Inside `jit`: no trace could stand for this call, and so the function has to run as it is."""
+
+
+class CapturedWriteError(UncompilableError, RuntimeError):
+    """A function that is traced or mapped wrote into an array from outside."""
+
+
+class UnmappableError(UncompilableError, TypeError):
+    """Inside `vmap`: the function needs the values of one row, and so has to run on each."""
 
 
 # One for each kind of mistake that a caller can make.

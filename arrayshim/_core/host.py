@@ -5,17 +5,14 @@ from __future__ import annotations
 import functools
 import os
 import sys
-from typing import TYPE_CHECKING
+from typing import Any
 
 from .libraries import LIBRARIES, imported
 from .types import DType
 
-if TYPE_CHECKING:
-    from .backend import Backend
-
 
 @functools.cache
-def host_backend() -> Backend:
+def host_backend() -> Any:
     return LIBRARIES["numpy"].backend()  # the public module would import all of NumPy's parts
 
 

@@ -5,10 +5,7 @@ from __future__ import annotations
 import importlib
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from .backend import Backend
+from typing import Any
 
 PACKAGE = __name__.rpartition("._core")[0]  # "arrayshim", unless it has been vendored
 
@@ -32,7 +29,7 @@ class Library:
         """Our public namespace."""
         return importlib.import_module(self.our_namespace)
 
-    def backend(self) -> Backend:
+    def backend(self) -> Any:
         """Import the backend, from the module `namespace` beside the subclass."""
         if _release(found := self.version()) < _release(self.oldest_version):
             raise ImportError(

@@ -12,6 +12,17 @@ Function = Callable[[Any], Any]
 _NUMBERS = frozenset([bool, int, float, complex])
 
 
+def is_container(x: Any, records: bool = True) -> bool:
+    """Tuples, lists, dicts and their subclasses are, and with `records` so are dataclasses."""
+    return isinstance(x, (dict, list, tuple)) or (
+        records and hasattr(type(x), "__dataclass_fields__")
+    )
+
+
+def _holds_itself(x: Any, above: tuple[Any, ...]) -> bool:
+    return not is_interpreted() and id(x) in map(id, above)
+
+
 def map_structure(
     function: Function,
     x: Any,
@@ -29,11 +40,10 @@ def map_structure(
 
     def mapped(x: Any, above: tuple[Any, ...]) -> tuple[Any, bool]:
         """The result, and whether it is new. torch.compile cannot ask that of two containers."""
-        is_record = records and hasattr(type(x), "__dataclass_fields__")
-        if not (is_record or isinstance(x, (dict, list, tuple))):
+        if not is_container(x, records):
             leaf = function(x)
             return leaf, leaf is not x
-        if above and not is_interpreted() and any(x is outer for outer in above):  # it holds itself
+        if above and _holds_itself(x, above):
             return x, False
 
         items, attributes = children_of(x, records)
@@ -42,7 +52,7 @@ def map_structure(
             value, is_new = mapped(old, path)
             new.append(value)
             has_changed = has_changed or is_new
-        if (lazily or is_record) and not has_changed:
+        if (lazily or (records and hasattr(type(x), "__dataclass_fields__"))) and not has_changed:
             return x, False
         result = with_children(x, new, tuple(attributes))
         return result if copied is None else copied(x, result), True
@@ -129,10 +139,19 @@ def _rebuilt(x: Any, items: list[Any]) -> Any:
     return object.__new__(kind)
 
 
-def leaves_of(structure: Any) -> list[Any]:
+def leaves_of(x: Any, *, records: bool = False, above: tuple[Any, ...] = ()) -> list[Any]:
     """The leaves that `map_structure` visits, in its order."""
-    found: list[Any] = []
-    map_structure(found.append, structure)
+    if not is_container(x, records):
+        return [x]
+    if above and _holds_itself(x, above):
+        return []
+    items, attributes = children_of(x, records)
+    found = []
+    for child in [*items, *attributes.values()] if attributes else items:
+        if is_container(child, records):
+            found += leaves_of(child, records=records, above=(*above, x))
+        else:
+            found.append(child)
     return found
 
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
+from .control_flow import Arrays, Body, ControlFlow, Step
+from .errors import Gap, UnmappableError
 from .types import DType, Native
 
 Function = Callable[..., Any]
+Split = Callable[[Arrays], tuple[Arrays, Arrays]]  # results to differentiate, and others
 Flatten = Callable[[Any], tuple[tuple[Native], Any]]
 Unflatten = Callable[[Any, tuple[Native]], Any]
 
@@ -28,17 +31,57 @@ def stale_scope(where: str) -> RuntimeError:
     )
 
 
-class Transforms:
-    """The defaults suit a library that has none. Each `can_*` flag vouches for the hooks below."""
+NO_GRADIENTS = Gap(
+    ("grad", "value_and_grad", "jvp", "vjp", "jacobian", "hessian"),
+    (),
+    "it has no automatic differentiation",
+    "Bring the arrays to another backend with move_to()",
+)
+
+
+def needs_bound(reason: str) -> Gap:
+    return Gap(("while_loop",), (), f"{reason}, and so needs a bound", "Give `max_steps`")
+
+
+class Rule(NamedTuple):
+    """How results change with some arrays. Each function gets those arrays and results first."""
+
+    push: Callable[[Arrays, Arrays, Arrays], Arrays]  # from a tangent, or None, for each array
+    pull: Callable[[Arrays, Arrays, Arrays], Arrays]  # to a cotangent, or None, for each array
+    is_forward: bool  # whether `pull` is derived from `push`
+
+
+class Transforms(ControlFlow):
+    """For functions of flat lists of native arrays. The defaults suit a library that has none."""
+
+    gaps: tuple[Gap, ...] = (NO_GRADIENTS, needs_bound("a traced loop has to be unrolled"))
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         """Let the transforms see through a class that holds one native array."""
 
+    # Compiling
+
     can_compile = False
 
-    def compile(self, function: Function) -> Function:
-        """`function` traced as a whole, so that a branch on a value raises."""
+    def compiles_now(self, arrays: Arrays) -> bool:
+        """Otherwise a jitted function runs as it is, perhaps as a part of another's trace."""
+        return self.can_compile
+
+    def signature(self, arrays: Arrays) -> Hashable:
+        """All about the arguments that a trace may depend on."""
+        return tuple([(x.shape, x.dtype) for x in arrays])
+
+    def compiled(self, body: Body) -> Step:
+        """It is called only on arrays of one signature."""
         raise NotImplementedError
+
+    def lent(self, x: Native) -> tuple[Native, Callable[[], bool]]:
+        """A traced argument for the function to have, and whether it has been written in place."""
+        return x, lambda: False
+
+    def memory_of(self, x: Native) -> Hashable:
+        """The same for all arrays that share elements."""
+        return id(x)
 
     def fixes_shapes(self) -> bool:
         """Whether this thread is in a trace, in which no shape may depend on values."""
@@ -46,8 +89,6 @@ class Transforms:
 
     def require_fresh_scope(self, read: ScopedRead) -> None:
         """For a read of an autocast variable while `Library.is_replaying`, in an outer scope."""
-
-    defers_checks = False  # whether a check has to leave a trace as one of its results
 
     def trace_level(self) -> object:
         """Equal for the arrays that can be the results of one trace."""
@@ -59,24 +100,66 @@ class Transforms:
             state = step(*state)
         return state
 
-    can_differentiate = False
+    # Mapping
 
-    def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
-        """Those of the real scalar `function(*arrays)`. For a + bj, that is d/da + d/db * 1j."""
-        raise NotImplementedError
+    # Whether a write inside `grad` or `vmap` replaces an array, though the library's are in place.
+    replaces_on_write = False
+
+    def mapped(self, function: Step, arrays: Arrays) -> Arrays:
+        """Over the first axis, which has one size."""
+        return self.row_by_row(function, arrays)
+
+    def row_by_row(self, function: Step, arrays: Arrays) -> Arrays:
+        return self.stacked([self.own(function(row)) for row in self.rows(arrays)])
+
+    def without_rows(self, function: Step, arrays: Arrays) -> Arrays:
+        """`mapped` for arrays without rows. Only the dtypes and the later axes count."""
+        if type(self).mapped is Transforms.mapped:
+            raise UnmappableError("A loop over no rows shows nothing of its results.")
+        return self.mapped(function, arrays)
+
+    # Differentiating. The cotangent of a + bj is d/da + d/db * 1j.
+
+    can_differentiate = False
+    pulls_back_by_running = False  # whether each call of a pullback runs the function again
+
+    def pullback(self, function: Split, arrays: Arrays) -> tuple[Arrays, Arrays, Step]:
+        """The two results of `function`, and from cotangents of the first, those of the arrays."""
+        raise self.gap("grad")
+
+    def value_and_gradients(self, loss: Split, arrays: Arrays) -> tuple[Arrays, Arrays, Arrays]:
+        """`pullback` for one real scalar, and used once."""
+        (value,), others, pull = self.pullback(loss, arrays)
+        return [value], others, pull([self.backend.xp.ones_like(value)])
+
+    def pushforward(self, function: Split, arrays: Arrays, tangents: Arrays) -> tuple[Arrays, ...]:
+        """The two results and the tangents of the first.
+
+        A pullback is linear, and so its own pullback gives those. It follows every custom rule,
+        which the libraries' forward modes do not.
+        """
+        results, others, pull = self.pullback(function, arrays)
+        zeros = [self.backend.xp.zeros_like(self.backend.stop_gradient(y)) for y in results]
+        return results, others, self.pullback(lambda c: (pull(c), []), zeros)[2](tangents)
+
+    def with_rule(self, results: Arrays, arrays: Arrays, rule: Rule) -> Arrays:
+        """Floating results that change as they did, and also with the arrays as the rule says."""
+        return results
+
+    def value_after(self, x: Native) -> Native:
+        """An array of a `grad` that has ended, as one from outside."""
+        return x
 
     def is_recording(self, x: Native) -> bool:
         """Whether a gradient through `x` is being recorded, which reading its values would cut."""
-        return False
-
-    def may_differentiate(self, x: Native) -> bool:
-        """Whether a derivative through `x` is being taken, or can be later, as that of a graph."""
         return False
 
     def with_derivatives_of(self, model: Function, quick: Function, *arrays: Native) -> Native:
         """`quick(*arrays)`, differentiating as `model`, which has the same value."""
         is_needed = any([self.may_differentiate(x) for x in arrays])  # noqa: C419 (for Dynamo)
         return model(*arrays) if is_needed else quick(*arrays)
+
+    # Running without values
 
     can_infer = False
     infers_symbolically = False  # whether `trace_abstractly` takes None for a dimension

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .host import is_numpy_scalar
-from .structures import children_of, with_children
+from .structures import children_of, is_container, with_children
 
 # A layout is what remains. It is a tuple that starts with one of these, or with a container's
 # class. Two are equal if a compiler may treat them alike.
@@ -42,13 +42,12 @@ class _Empty:
 
 
 def layout_of(x: Any, leaf: Leaf) -> Layout:
-    """Tuples, lists, dicts, their subclasses and dataclasses are containers."""
     kind = type(x)
     if kind is tuple or kind is list:
         return kind, None, *[layout_of(item, leaf) for item in x]
     if kind is dict:
         return kind, tuple(x), *[layout_of(item, leaf) for item in x.values()]
-    if not isinstance(x, (tuple, list, dict)) and not hasattr(kind, "__dataclass_fields__"):
+    if not is_container(x):
         return leaf(x)
     items, attributes = children_of(x)
     if isinstance(x, (dict, list)) and getattr(x, "__dict__", x) is not x:

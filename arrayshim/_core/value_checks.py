@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from .backend import Backend
 from .types import Native
-
-if TYPE_CHECKING:
-    from .backend import Backend
 
 Function = Callable[..., Native]
 
@@ -73,3 +71,11 @@ CHECKS: dict[str, Callable[[Backend, Function], Function]] = {
     "take": _taking(None),
     "take_along_axis": _taking(-1),
 }
+
+
+def with_check(backend: Backend, name: str, own: Function) -> Function:
+    if name not in backend.unchecked:
+        return own
+    function: Any = CHECKS[name](backend, own)
+    function.__wrapped__ = own  # for its signature
+    return function

@@ -13,7 +13,7 @@ from .autocast.variable import register_variables
 from .like_numpy.dispatcher import like_numpy_dispatcher
 from .narrow.namespace import narrowed
 from .wrapped.array import Array, hold
-from .wrapped.dispatcher import dispatcher_of, wrap_leaf
+from .wrapped.namespace import dispatcher_of, wrap_leaf
 from .wrapped.views import alias
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import Any
 from .._assembly.diagnosis import restate
 from .._core.dispatch import array_namespace, is_array_api_obj, type_name
 from .._core.libraries import mark
-from .._layers.wrapped.dispatcher import dispatcher_of
 from .._layers.wrapped.indexing import as_value, normalize, without_ellipsis
+from .._layers.wrapped.namespace import dispatcher_of
 from .free_functions import passage_for
 
 _NO_KEY = object()

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._assembly.diagnosis import restate
 from .._assembly.extras import extras_of
-from .._core.dispatch import array_namespace, is_array_api_obj, is_wrapped
+from .._core.dispatch import array_namespace, arrays_in, is_wrapped
 from .._core.foreign import backend_of
 from .._core.host import is_numpy_scalar
 from .._core.libraries import PACKAGE
@@ -22,26 +22,12 @@ from .._layers.wrapped.symbols import as_compared
 _INERT = frozenset([bool, int, float, complex, str, type(None)])
 
 
-def _arrays_among(values: Iterable[Any]) -> list[Any]:
-    found = []
-    for x in values:
-        if type(x) in _INERT:
-            continue
-        if isinstance(x, (list, tuple)):
-            found += _arrays_among(x)
-        elif not isinstance(x, type) and is_array_api_obj(x):
-            found.append(x)
-    return found
-
-
 def passage_for(name: str, values: list[Any]) -> Passage:
-    """A NumPy scalar is a number beside an array, and otherwise is the array."""
-    arrays = _arrays_among(values)
+    arrays = arrays_in(values)
     if not arrays:
         given = ", ".join([type(x).__name__ for x in values]) or "nothing"
         raise TypeError(f"{name}() needs an array, but got {given}. Convert it with xp.asarray().")
-    proper = [x for x in arrays if not is_numpy_scalar(x)]
-    return Passage(array_namespace(*(proper or arrays)), keeps_scalars=not proper)
+    return Passage(array_namespace(*arrays), keeps_scalars=is_numpy_scalar(arrays[0]))
 
 
 class Passage:

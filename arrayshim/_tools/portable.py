@@ -12,10 +12,10 @@ from .._core.dispatch import array_namespace, is_array_api_obj
 from .._core.foreign import backend_of
 from .._core.host import is_numpy_scalar
 from .._core.naming import named
-from .._core.structures import contents_of, map_structure, refill
+from .._core.structures import contents_of, is_container, leaves_of, map_structure, refill
 from .._layers.api import unwrap
 from .._layers.wrapped.array import Array, hold
-from .._layers.wrapped.dispatcher import dispatcher_of
+from .._layers.wrapped.namespace import dispatcher_of
 from .._layers.wrapped.symbols import as_compared
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -60,7 +60,7 @@ class _Call:
         return copy
 
     def inward(self, x: Any) -> Any:
-        if isinstance(x, (dict, list, tuple)) or hasattr(type(x), "__dataclass_fields__"):
+        if is_container(x):
             return map_structure(self.leaf, x, records=True, lazily=True, copied=self.copied)
         return self.leaf(x)
 
@@ -92,8 +92,11 @@ class _Call:
     def require_writes_to_arrive(self, result: Any) -> None:
         for wrapper, native in self.wrappers.values():
             # A NumPy scalar stands for a number, which `+=` does not change for the caller either.
-            if wrapper._own is not native and wrapper._native is not native:  # noqa: SIM102
-                if not is_numpy_scalar(native) and not _is_among(wrapper, result):
+            if wrapper._own is not native and wrapper._native is not native:
+                if wrapper._dispatcher.backend.is_writeable(native):  # a transform has replaced it
+                    native[...] = wrapper._native
+                    wrapper._own = native
+                elif not is_numpy_scalar(native) and not _is_among(wrapper, result):
                     raise TypeError(
                         "A portable function wrote into an argument, but the caller's "
                         f"{wrapper._dispatcher.library} array cannot be changed. Copy the argument "
@@ -113,9 +116,7 @@ class _Copy:
 
 
 def _is_among(x: Array, result: Any) -> bool:
-    found: list[Any] = []
-    map_structure(found.append, result, records=True, lazily=True)
-    return bool([1 for leaf in found if leaf is x])
+    return bool([1 for leaf in leaves_of(result, records=True) if leaf is x])
 
 
 def _inward(x: Any) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 
 from .._layers import api
 from .._tools.interchange import move_to, to_numpy
+from .._transforms.derivatives import grad
 from . import _libraries
 from ._comparison import default_rtol, host_difference
 from ._differences import Probe, Slope, probes, slopes, typical_size
@@ -86,12 +87,12 @@ class GradientCheck:
         xp, natives = backend.xp, api.unwrap(subject.inputs(name))
         weight = move_to(self.weights[path], xp)
 
-        def loss(*moving: Any) -> Any:
+        def loss(moving: list[Any]) -> Any:
             by_place = dict(enumerate(natives)) | dict(zip(self.moving, moving, strict=True))
             y = subject.results(subject.given(by_place.values()))[path]
             return xp.sum(xp.real(xp.multiply(xp.astype(weight, y.dtype), y)))
 
-        found = backend.transforms.gradients(loss, [natives[i] for i in self.moving])
+        found = grad(loss)([natives[i] for i in self.moving])
         return [_in_double(to_numpy(gradient)) for gradient in found]
 
     def fault(self, name: str) -> Fault | None:

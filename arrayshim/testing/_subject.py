@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from .._core.dispatch import type_name
-from .._core.naming import named
 from .._core.structures import leaves_of, map_structure
 from .._layers import api
 from .._tools.interchange import move_to, to_numpy
+from .._transforms.compiling import jit
 from . import _libraries
 from ._results import Path, flatten, is_array
 
@@ -72,15 +72,4 @@ class Subject:
             with transforms.computing_forbidden() if mode == "lazy" else contextlib.nullcontext():
                 return self.results(inputs), inputs
 
-        outlines = []  # a compiler would reorder a dict, and refuse most other containers
-
-        def traced(*natives: Any) -> list[Any]:
-            pairs = self._call(given := self.given(natives))
-            outlines.append([(path, leaf is None) for path, leaf in pairs])
-            left = api.unwrap(given) if self.wrap else []  # the wrappers are made in here
-            return [*[leaf for _, leaf in pairs if leaf is not None], *left]
-
-        # Its own code object keeps each check out of the others' share of recompiles.
-        leaves = iter(transforms.compile(named("traced", traced))(*api.unwrap(inputs)))
-        results = {path: None if is_none else next(leaves) for path, is_none in outlines[-1]}
-        return results, list(leaves) or inputs
+        return dict(jit(lambda *given: self._call(list(given)))(*inputs)), inputs

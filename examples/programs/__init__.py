@@ -1,1 +1,1 @@
-"""Five short programs. Each is one source for every backend, and names none."""
+"""Short programs. Each is one source for every backend, and names none."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arrayshim._assembly.declarations import Declarations
-from arrayshim._core.backend import Gap
+from arrayshim._core.errors import Gap
 
 from .toy.namespace import ToyBackend
 

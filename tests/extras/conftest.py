@@ -3,17 +3,6 @@ import contextlib
 import pytest
 
 
-@pytest.fixture
-def without_inductor(backend, long):
-    """PyTorch runs the graph that `jit` traced as it is, since kernels take seconds to build."""
-    with contextlib.ExitStack() as stack:
-        if backend.library == "torch" and not long:
-            import torch
-
-            stack.enter_context(torch.compiler.set_stance("force_eager"))
-        yield
-
-
 @pytest.fixture(params=["eager", pytest.param("compiled", marks=pytest.mark.long), "32 bits"])
 def run(backend, request, long):
     """Call a function of NumPy arrays on the backend. JAX is quicker if it compiles it whole."""

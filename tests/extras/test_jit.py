@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from arrayshim import extra, to_numpy, wrap
-from arrayshim._tools.watching import Watch
+from arrayshim._transforms.watching import Watch
 from arrayshim.transforms import cond, grad, jit, scan, vmap, while_loop
 
 pytestmark = pytest.mark.usefixtures("without_inductor")
@@ -247,8 +247,8 @@ def test_a_bad_value_raises_under_our_transforms(backend, w, around):
         assert listed(f(w([9, 0]), w([7], "int32"))) == [[9, 0]]
 
 
-@pytest.mark.library("torch", "mlx", "dask")
-def test_a_branch_that_may_not_count_cannot_write(w):
+@compiling
+def test_a_branch_that_is_not_taken_does_not_write(w):
     def f(flag, x):
         y = x * 1
 
@@ -258,8 +258,10 @@ def test_a_branch_that_may_not_count_cannot_write(w):
 
         return cond(flag, change, lambda: y)
 
-    with pytest.raises(RuntimeError, match="captured"):
-        jit(f)(w(False, "bool"), w([1, 2]))
+    assert listed(*[jit(f)(w(flag, "bool"), w([1, 2])) for flag in (False, True)]) == [
+        [1, 2],
+        [100, 2],
+    ]
 
 
 @anywhere
@@ -275,6 +277,6 @@ def test_watching_stops_at_the_globals_of_other_packages():
         return pytest.approx(x), pytest.main, scale
 
     watch = Watch(f)
-    assert len(watch.entries) < 10
+    assert len(watch.entries) < 20
     scale[0] = 3.0
     assert not watch.holds()

@@ -7,7 +7,15 @@ import pytest
 
 from arrayshim import array_namespace, random
 from arrayshim.transforms import jit
-from examples.programs import conjugate_gradients, hamiltonian, k_means, kalman, ode_fit
+from examples.programs import (
+    adaptive_ode,
+    conjugate_gradients,
+    hamiltonian,
+    k_means,
+    kalman,
+    ode_fit,
+    sinkhorn,
+)
 from tests.harness import ROOT
 from tests.harness.derivatives import differentiating
 
@@ -38,8 +46,26 @@ def run(backend, long):
 
 def test_no_program_names_a_backend():
     texts = [path.read_text() for path in (ROOT / "examples" / "programs").glob("*.py")]
-    assert len(texts) == 6
+    assert len(texts) == 8
     assert not re.search("(?i)numpy|torch|jax|tensorflow|mlx|dask|cupy|onnx", "".join(texts))
+
+
+@pytest.mark.library("numpy", "torch", "jax", "tensorflow", "mlx")
+def test_adaptive_ode(backend, run):
+    from scipy.integrate import solve_ivp
+
+    right = solve_ivp(lambda _, y: adaptive_ode.van_der_pol(y), (0, 2), [2.0, 0], rtol=1e-9).y
+    found = run(adaptive_ode.solve, backend.array(np.array([2.0, 0])), 2.0)
+    np.testing.assert_allclose(found, right[:, -1], atol=1e-3)
+
+
+@pytest.mark.library("numpy", "torch", "jax", "tensorflow", "mlx")
+def test_sinkhorn(backend, run):
+    a, b, cost = np.full(8, 1 / 8), np.arange(1, 9) / 36, ROOTS**2
+    found = run(sinkhorn.plan, *map(backend.array, (a, b, cost)), blur=0.5)
+    np.testing.assert_allclose([found.sum(1), found.sum(0)], [a, b], atol=1e-5)
+    logarithm = np.log(found) + cost / 0.5  # which is a row's term plus a column's
+    np.testing.assert_allclose(np.diff(np.diff(logarithm, axis=0)), 0, atol=1e-9)
 
 
 def test_conjugate_gradients(backend, run):

@@ -226,7 +226,7 @@ def test_a_step_may_write_into_its_state(f, values, around):
     assert values([*found, start]) == [[3], [[1], [3]], [0]]
 
 
-@pytest.mark.library("jax", "tensorflow")
+@pytest.mark.library("torch", "jax", "tensorflow")
 def test_a_compiled_loop_stops_early(f, values):
     def doubled(x, **options):
         return while_loop(lambda x: x < 9, lambda x: x * 2, x, **options)
@@ -260,12 +260,11 @@ def test_gaps_say_how_to_go_on(backend, f):
     def doubled(x):
         return while_loop(lambda x: x < 9, lambda x: x * 2, x)
 
-    attempts = {"jax": grad(jit(doubled)), "torch": jit(doubled), "mlx": jit(doubled)}
-    if backend.library == "tensorflow":
-        assert float(grad(jit(doubled))(f(1))) == 16
+    if backend.library not in ("jax", "ndonnx"):
+        assert backend.to_numpy(grad(jit(doubled))(f(1))) == 16
         return
     with pytest.raises(NotImplementedError, match=r"max_steps" if backend.gradient else "move_to"):
-        attempts.get(backend.library, grad(doubled))(f(1))
+        grad(jit(doubled))(f(1))
 
 
 def test_mistakes(backend, f):

@@ -55,7 +55,7 @@ def run(program, xp, convert):
     decorate = (lambda f: f) if xp is np else portable
     tools |= {f.__name__: decorate(f) for f in (accumulate, set_first)}
     tools["extra"] = NumPyExtra if xp is np else extra
-    variables, refused = {name: convert(x.copy()) for name, x in program.inputs.items()}, []
+    variables, refused = {name: convert(copy.copy(x)) for name, x in program.inputs.items()}, []
     for number, line in enumerate(program.lines):
         try:
             exec(line, tools, variables)
@@ -67,8 +67,8 @@ def run(program, xp, convert):
 
 
 class Writer:
-    def __init__(self, draw, dtypes, with_mistakes):
-        self.draw, self.with_mistakes = draw, with_mistakes
+    def __init__(self, draw, dtypes, with_mistakes, may_be_traced):
+        self.draw, self.with_mistakes, self.may_be_traced = draw, with_mistakes, may_be_traced
         self.dtype = self.pick(*dtypes)
         inputs = {name: self.values(self.pick(*SHAPES)) for name in "ab"}
         self.program = Program(inputs, ())
@@ -195,6 +195,8 @@ class Writer:
         x, new = self.variables[name], f"v{len(self.program.lines)}"
         kind = self.pick(self.view, self.write, self.view, self.write, self.new_array)
         line = kind(name, x) if kind == self.write else f"{new} = {kind(name, x)}"
+        if self.may_be_traced and "pickle" in line:
+            return
         longer = self.program._replace(lines=(*self.program.lines, line))
         variables, refused = run(longer, np, np.asarray)
         if refused and refused[-1][0] == len(self.program.lines):
@@ -211,8 +213,8 @@ class Writer:
 
 
 @st.composite
-def programs(draw, dtypes=DTYPES, *, with_mistakes=True):
-    writer = Writer(draw, dtypes, with_mistakes)
+def programs(draw, dtypes=DTYPES, *, with_mistakes=True, may_be_traced=False):
+    writer = Writer(draw, dtypes, with_mistakes, may_be_traced)
     for _ in range(draw(st.integers(4, 14))):
         writer.add_statement()
     return writer.program

@@ -3,7 +3,7 @@
 import pytest
 
 import arrayshim.numpy
-from arrayshim._core.backend import Gap
+from arrayshim._core.errors import Gap
 from tools import support_table
 
 

@@ -2,7 +2,6 @@
 
 import collections
 import pickle
-import sys
 import types
 
 import numpy as np
@@ -182,15 +181,13 @@ def test_a_bound_that_the_function_looks_up_is_found(xp):
 
 
 @pytest.mark.library("torch")
-def test_a_loop_over_a_huge_trial_is_given_up(xp):
+def test_no_trial_is_too_large_to_loop_over(xp):
     def function(x):
         for _ in range(x.shape[0]):
             pass
         return x[10**12 :, :]
 
-    tracer = sys.gettrace()
-    assert infer(function, floats(None, 4), xp=xp) == floats(None, None)
-    assert sys.gettrace() is tracer
+    assert infer(function, floats(None, 4), xp=xp) == floats(None, 4)
 
 
 @pytest.mark.library("torch")

@@ -62,7 +62,7 @@ def test_gradient(backend):
 
 @pytest.mark.library("torch", "jax", "tensorflow", "mlx")
 def test_the_function_itself_compiles(backend):
-    compiled = backend.xp.__backend__.transforms.compile(clipped)
+    compiled = next(iter(backend.compilers.values()))(clipped)
     np.testing.assert_array_equal(backend.to_numpy(compiled(backend.array(VALUES))), CLIPPED)
 
 

@@ -55,11 +55,10 @@ class DaskBackend(HostBackend):
     dtypes = DaskDTypes(library)
     transforms = DaskTransforms()
     checks_later = True
-    # Dask joins masked blocks rightly, and the products leave their blocks to our NumPy functions.
-    unchecked = tuple(IGNORING.keys() - {"concat", "stack", "matmul", "tensordot", "vecdot"})
 
     def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        if name not in self.unchecked:
+        # Dask joins masked blocks rightly, and the products leave theirs to our NumPy functions.
+        if name not in IGNORING or name in ("concat", "stack", "matmul", "tensordot", "vecdot"):
             return function
 
         def checked(x: Any) -> Any:  # a graph need not declare that its blocks have masks

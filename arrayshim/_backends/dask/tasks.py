@@ -315,3 +315,11 @@ def _as_dtype(dtype: DType, block: Any) -> Any:
 
 def _above_cutoff(singular: Any, rtol: Any) -> Any:
     return singular > singular[..., :1] * rtol[..., None].astype(singular.dtype)
+
+
+def run_if(task: Any, keys: list[Any], is_open: Any, *values: Any) -> Any:
+    return task(dict(zip(keys, values, strict=True))) if is_open else None
+
+
+def or_zeros(shape: tuple[int, ...], dtype: Any, block: Any) -> Any:
+    return np.zeros(shape, dtype) if block is None else block

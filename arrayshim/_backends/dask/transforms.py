@@ -7,12 +7,28 @@ from collections.abc import Iterator
 
 import dask
 
+from ..._core.control_flow import Arrays, Body
 from ..._core.transforms import Flatten, Transforms, Unflatten
+from ..._core.types import Native
+from .support.branches import skipped_unless
 from .support.containers import register_container
 
 
 class DaskTransforms(Transforms):
     is_always_deferred = True
+    gaps = Transforms.gaps[:1]
+
+    def awaited(self, state: Arrays) -> tuple[bool | None, Arrays]:
+        """With the state held in memory. Otherwise each test would run every trip so far again."""
+        state = list(dask.persist(*state))
+        return bool(state[0]), state
+
+    def only_if(self, is_open: Native, body: Body, arrays: Arrays) -> Arrays:
+        return self.skipped_unless(
+            is_open, body.trace(self.own(arrays)), [*arrays, *body.captured()]
+        )
+
+    skipped_unless = staticmethod(skipped_unless)
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         register_container(cls, flatten, unflatten)

@@ -90,7 +90,7 @@ class JaxBackend(Backend):
     unplaced = NamedSharding(AbstractMesh((), ()), PartitionSpec())
 
     def for_callers(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        return with_host_operands(self, name, super().for_callers(name, function))
+        return with_host_operands(self, name, function)
 
     def devices(self) -> tuple[Device, ...]:
         platforms = jax.config.jax_platforms  # if it is set, JAX refuses to name any other

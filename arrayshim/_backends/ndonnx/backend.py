@@ -8,8 +8,9 @@ import ndonnx as ndx
 import numpy as np
 
 from ..._assembly.declarations import Declarations
-from ..._core.backend import NO_CONTEXT, Backend, Gap, Rebuilt
+from ..._core.backend import NO_CONTEXT, Backend, Rebuilt
 from ..._core.dtypes import DTypes
+from ..._core.errors import Gap
 from ..._core.lattice import COMPLEX, NAMES
 from ..._core.types import Device, DType, Native, Scalar, Size
 from . import LIBRARY

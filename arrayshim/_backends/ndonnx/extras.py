@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ..._assembly.extras import ExtrasDeclarations
 from ..._core.types import Native
-from ..._formulas.flow import NO_GRADIENTS, UNBOUNDED_LOOP, Flow
 from ..._formulas.scatter import Scatters
 from .backend import backend, dtypes
 from .namespace import xp
@@ -32,8 +31,4 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
     return _reduced(x, positions, values, operation)
 
 
-class OnnxFlow(Flow):
-    gaps = (NO_GRADIENTS, UNBOUNDED_LOOP)
-
-
-functions = declare.assemble(flow=OnnxFlow)
+functions = declare.assemble()

@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections.abc import Hashable
 from types import FunctionType
 from typing import Any
 
 import tensorflow as tf
 
-from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
+from ..._core.control_flow import Arrays, Body, Step
+from ..._core.tracing import Tracing
+from ..._core.transforms import (
+    Flatten,
+    Function,
+    Rule,
+    ScopedRead,
+    Split,
+    Transforms,
+    Unflatten,
+    stale_scope,
+)
 from ..._core.types import DType, Native
 from . import LIBRARY
-from .private import NestType, type_of_value
-from .support.gradients import recorded_order
+from .private import NestType, nothing_records, type_of_value
+from .support import graphs
+from .support.gradients import recorded_order, with_gradient
 from .support.tensors import tensor
 
 
 class TensorFlowTransforms(Transforms):
+    gaps = ()
     can_compile = can_differentiate = can_infer = True
     # TensorFlow's own None also stands for a size that depends on data, or that it lost track of.
     infers_symbolically = False
@@ -49,9 +64,45 @@ class TensorFlowTransforms(Transforms):
         cls.__tf_tracing_type__ = tracing_type
         cls.__tf_tensor__ = to_tensor
 
-    def compile(self, function: Function) -> Function:
+    def compiles_now(self, arrays: Arrays) -> bool:
+        return tf.executing_eagerly()
+
+    def signature(self, arrays: Arrays) -> Hashable:
+        return nothing_records(), *[(tuple(x.shape), x.dtype) for x in arrays]
+
+    def compiled(self, body: Body) -> Step:
+        return self._as_graph(body.run)
+
+    def _as_graph(self, function: Step) -> Step:
+        noted = Tracing("tape", self.backend) if graphs.is_recorded() else None
         # AutoGraph would rewrite the branches on values that no other compiler accepts.
-        return tf.function(function, autograph=False)
+        return tf.function(
+            lambda arrays: noted.during(function, arrays)[0] if noted else function(arrays),
+            autograph=False,
+        )
+
+    def trace_level(self) -> object:
+        return None if tf.executing_eagerly() else tf.compat.v1.get_default_graph()
+
+    def branch(self, condition: Native, if_true: Body, if_false: Body, operands: Arrays) -> Arrays:
+        return tf.cond(condition, lambda: if_true.trace(operands), lambda: if_false.trace(operands))
+
+    def traced_loop(self, body: Body, state: Arrays, limit: int | None) -> Arrays:
+        return tf.while_loop(
+            lambda old: old[0],
+            lambda old: [graphs.shaped(body.trace(old), old)],
+            [graphs.tensors(state)],
+            maximum_iterations=limit,
+        )[0]
+
+    def scan(self, body: Body, state: Arrays, xs: Arrays, length: Any) -> Arrays:
+        if tf.executing_eagerly():
+            return super().scan(body, state, xs, length)
+        return graphs.scan(body.trace, state, xs, length)
+
+    def mapped(self, function: Step, arrays: Arrays) -> Arrays:
+        in_graph = functools.partial(graphs.mapped, function)
+        return (self._as_graph(in_graph) if tf.executing_eagerly() else in_graph)(arrays)
 
     def require_fresh_scope(self, read: ScopedRead) -> None:
         name, current_name = read.name, read.current_name
@@ -67,13 +118,34 @@ class TensorFlowTransforms(Transforms):
         # TensorFlow runs this before each call of the graph, in the caller's context.
         graph.capture_call_time_value(check, [], key=(stale_scope, name), default_value=[])
 
-    def gradients(self, function: Function, arrays: list[Native]) -> list[Native]:
+    def pullback(
+        self, function: Split, arrays: Arrays, *, is_reused: bool = True
+    ) -> tuple[Arrays, Arrays, Step]:
         arrays = [tf.identity(tensor(x)) for x in arrays]  # one tensor may be given twice
-        with tf.GradientTape() as tape:
+        with tf.GradientTape(is_reused, watch_accessed_variables=False) as tape:
             tape.watch(arrays)
-            result = function(*arrays)
-        found = tape.gradient(result, arrays, unconnected_gradients="zero")
-        return [tf.convert_to_tensor(gradient) for gradient in found]  # some are IndexedSlices
+            results, others = function(arrays)
+            results = [tf.identity(y) for y in results]
+
+        def pull(cotangents: Arrays) -> Arrays:
+            found = tape.gradient(results, arrays, cotangents, unconnected_gradients="zero")
+            return graphs.shaped([*map(tf.convert_to_tensor, found)], arrays)  # from IndexedSlices
+
+        return results, others, pull
+
+    def value_and_gradients(self, loss: Split, arrays: Arrays) -> tuple[Arrays, Arrays, Arrays]:
+        value, others, pull = self.pullback(loss, arrays, is_reused=False)
+        return value, others, pull([tf.ones_like(value[0])])
+
+    def with_rule(self, results: Arrays, arrays: Arrays, rule: Rule) -> Arrays:
+        count = len(results)
+
+        def gradient(upstream: Any, _: Any, *given: Native) -> Arrays:
+            cotangents = tf.nest.flatten(upstream)
+            return [*cotangents, *rule.pull([*given[count:]], [*given[:count]], cotangents)]
+
+        same = with_gradient(lambda *given: [*map(tf.identity, given[:count])], gradient)
+        return same(*results, *arrays)
 
     def may_differentiate(self, x: Native) -> bool:
         return not tf.executing_eagerly() or recorded_order(x) > 0

@@ -18,14 +18,16 @@ from ..._core.backend import NO_CONTEXT, Backend, Rebuilt
 from ..._core.dtypes import DTypes
 from ..._core.host import bfloat16
 from ..._core.lattice import NAMES
+from ..._core.tracing import innermost
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar, Size
 from ..._formulas.scaling import Scaling
 from . import LIBRARY, private
 from .private import is_compiling
 from .support import indexing as _indexing
 from .support import unsigned as _unsigned
+from .support.recording import is_recording
 from .support.shortcuts import TorchShortcuts
-from .transforms import TorchTransforms, is_recording
+from .transforms import TorchTransforms
 
 _OF_PYTHON_TYPES = {
     bool: torch.bool,
@@ -80,6 +82,20 @@ class TorchDTypes(DTypes):
             named = tuple([one for one in kinds if isinstance(one, str)])
             return dtype in kinds or (has_kind and self.isdtype(like, named))
         return getattr(torch, function)(*found)
+
+
+def _writable(x: Native, *sources: Any) -> Native:
+    """`x`, or under our transforms a copy that can take these tensors.
+
+    A gradient may need the old values, and `vmap` cannot give a tensor more rows in place.
+    """
+    if not private.are_transforms_active() or not innermost("grad", "vmap"):
+        return x
+    for source in (x, *sources):
+        if isinstance(source, Tensor) and private.is_transformed(source):
+            is_new = source.new_zeros((), dtype=torch.bool, device=x.device)
+            x = _unsigned.on_bits(lambda old, new=is_new: torch.where(new, old, old), x)
+    return x
 
 
 class TorchBackend(Backend):
@@ -219,11 +235,12 @@ class TorchBackend(Backend):
         return result.clone() if x.ndim and not result.ndim else result
 
     def set_item(self, x: Native, key: tuple[Any, ...], value: Native) -> Native:
+        x = _writable(x, value, *key)
         _indexing.set_item(_unsigned.bits(x), key, _unsigned.bits(value))
         return x
 
     def overwrite(self, x: Native, value: Native) -> Native:
-        return x.copy_(value)
+        return _writable(x, value).copy_(value)
 
     def kept_for_gradient(self, x: Native, other: Native | Scalar) -> Native:
         is_recorded = x.requires_grad or (isinstance(other, Tensor) and other.requires_grad)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from typing import Any
 
 import torch
 from torch.autograd import forward_ad
@@ -23,6 +24,7 @@ is_batched = private("torch._C:_functorch.is_batchedtensor", _LOOK, lambda x: Fa
 is_tracking = private("torch._C:_functorch.is_gradtrackingtensor", _LOOK, lambda x: False)
 unwrapped = private("torch._C:_functorch.get_unwrapped", _LOOK)
 transform_level = private("torch._C:_functorch.maybe_current_level", _LOOK, lambda: None)
+_transforms = private("torch._C:_functorch.get_interpreter_stack", _LOOK, lambda: None)
 register_container = private(
     "torch.utils._pytree:register_pytree_node",
     "pass wrapped arrays through `torch.func`",
@@ -49,6 +51,20 @@ def is_compiling() -> bool:
     if is_dynamo_compiling():
         return True
     return _count_modes() > 0 and (_mode(_modes.FAKE) or _mode(_modes.PROXY)) is not None
+
+
+def is_mapping() -> bool:
+    return any(transform.key().name == "Vmap" for transform in _transforms() or ())
+
+
+def version(x: torch.Tensor) -> int:
+    """How often it has been written in place, under whichever transform."""
+    own = 0 if x.is_inference() else x._version
+    return own or (version(unwrapped(x)) if is_transformed(x) else 0)
+
+
+def inductor() -> Any:
+    return private("torch._inductor:compile", "compile a loop")
 
 
 @functools.cache

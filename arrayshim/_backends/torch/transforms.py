@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import torch
-from torch.autograd import forward_ad
-from torch.overrides import TorchFunctionMode
 
+from ..._core.control_flow import Arrays, Body, Step
 from ..._core.dispatch import is_wrapped
-from ..._core.structures import leaves_of, map_structure
-from ..._core.transforms import Flatten, Function, ScopedRead, Transforms, Unflatten, stale_scope
+from ..._core.errors import UncompilableError
+from ..._core.structures import map_structure
+from ..._core.transforms import (
+    Flatten,
+    Function,
+    Rule,
+    ScopedRead,
+    Split,
+    Transforms,
+    Unflatten,
+    needs_bound,
+    stale_scope,
+)
+from ..._core.types import Native
 from . import private
 from .private import are_transforms_active, is_compiling, is_forward
+from .support import graphs
+from .support.control import TorchControlFlow
+from .support.meta import AllOnMeta, needs_values
+from .support.recording import is_recording
 
 # What `__torch_function__` is given for each in-place operator, and that operator's name.
 _IN_PLACE_OPERATORS = {
@@ -21,58 +36,6 @@ _IN_PLACE_OPERATORS = {
     **{"floor_divide_": "floordiv", "remainder_": "mod"},
     **{f"__i{stem}__": stem for stem in ("and", "or", "xor", "lshift", "rshift")},
 }
-_IN_PLACE = re.compile(r"__i\w+__|\w*[^_]_")
-
-
-def may_be_transformed(x: Any) -> bool:
-    """Whether `x` may carry a derivative, or stand for a whole batch."""
-    return x.requires_grad or are_transforms_active() or is_forward()
-
-
-def is_recording(x: Any) -> bool:
-    if x.requires_grad and torch.is_grad_enabled():
-        return True
-    if are_transforms_active() and not is_compiling():
-        if private.is_batched(x):  # which hides what it wraps
-            return is_recording(private.unwrapped(x))
-        if private.is_tracking(x) and is_recording(private.unwrapped(x)):
-            return True
-    # Forward mode ignores `no_grad`.
-    return is_forward() and forward_ad.unpack_dual(x).tangent is not None
-
-
-def _needs_values(error: Exception) -> bool:
-    return isinstance(error, (RuntimeError, TypeError)) and bool(
-        re.search(r"\bmeta\b|data-(in)?dependent", str(error), re.IGNORECASE)
-    )
-
-
-def _on_meta(x: Any) -> Any:
-    if isinstance(x, torch.Tensor):
-        return x if x.is_meta else x.detach().to("meta")
-    return torch.device("meta") if isinstance(x, torch.device) else x
-
-
-class _AllOnMeta(TorchFunctionMode):
-    """Also moves the tensors that the function holds itself, such as weights."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        given = leaves_of((args, kwargs or {}))
-        args, kwargs = map_structure(_on_meta, (args, kwargs or {}))
-        pairs = list(zip(given, leaves_of((args, kwargs)), strict=True))
-        if kwargs.get("device") is not None:
-            kwargs["device"] = "meta"
-        try:
-            result = func(*args, **kwargs)
-        except RuntimeError as error:
-            shapes = [str(tuple(x.shape)) for x in args if isinstance(x, torch.Tensor)]
-            if len(shapes) < 2 or _needs_values(error) or isinstance(error, NotImplementedError):
-                raise
-            # PyTorch names only the sizes that clash.
-            raise RuntimeError(f"{error} (operands of shapes {' and '.join(shapes)})") from error
-        # `model.count += 1` stores what the operator returns, which must not be the stand-in.
-        is_in_place = "out" in kwargs or _IN_PLACE.fullmatch(getattr(func, "__name__", ""))
-        return next((x for x, moved in pairs if is_in_place and moved is result), result)
 
 
 def _on_function(cls: type, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -87,9 +50,67 @@ def _on_function(cls: type, func: Any, types: Any, args: Any = (), kwargs: Any =
     return NotImplemented
 
 
-class TorchTransforms(Transforms):
-    can_differentiate = can_infer = defers_checks = True
-    can_compile = private.RELEASE >= (2, 13)  # an older Dynamo cannot read all of our code
+def _built(function: Step, arrays: Arrays) -> Step:
+    def unrecorded(given: Arrays) -> Arrays:
+        results = function(given)
+        if torch.is_grad_enabled() and any(x.requires_grad for x in results):
+            raise UncompilableError  # the graph would lose the derivatives that we define
+        return results
+
+    # Each its own object, or a tensor that is given twice would be traced as one argument.
+    examples = [x.detach().requires_grad_(x.requires_grad) for x in arrays]
+    graph = graphs.for_running(graphs.traced(unrecorded, examples))
+    if not private.can_compile():
+        return lambda arrays: graph.forward(*arrays)
+    compiled = torch.compile(graph.forward, fullgraph=True, dynamic=False)
+    return lambda arrays: _apart(compiled(*arrays), arrays)
+
+
+def _apart(results: Arrays, arguments: Arrays) -> Arrays:
+    """Inductor returns the argument itself for `x / 1` or a copy, and one tensor for two."""
+    # https://github.com/pytorch/pytorch/issues/197893
+    taken, apart = {x.untyped_storage().data_ptr() for x in arguments}, []
+    for x in results:
+        apart.append(x.clone() if (memory := x.untyped_storage().data_ptr()) in taken else x)
+        taken.add(memory)
+    return apart
+
+
+class _WithRule(torch.autograd.Function):
+    """Of a rule, how many results there are, those, and the arrays."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(rule: Callable[[], Rule], count: int, *given: Native) -> tuple[Native, ...]:
+        return tuple([y.clone() for y in given[:count]])
+
+    @staticmethod
+    def setup_context(context: Any, given: Any, results: Any) -> None:
+        context.rule, context.count = given[0](), given[1]
+        context.save_for_backward(*given[2:])
+        context.save_for_forward(*given[2:])
+
+    @staticmethod
+    def backward(context: Any, *cotangents: Native) -> tuple[Native | None, ...]:
+        given, count = list(context.saved_tensors), context.count
+        return (
+            None,
+            None,
+            *cotangents,
+            *context.rule.pull(given[count:], given[:count], [*cotangents]),
+        )
+
+    @staticmethod
+    def jvp(context: Any, _: None, __: None, *tangents: Native) -> tuple[Native, ...]:
+        given, count = list(context.saved_tensors), context.count
+        changes = context.rule.push(given[count:], given[:count], [*tangents[count:]])
+        return tuple([a + b for a, b in zip(tangents, changes, strict=False)])
+
+
+class TorchTransforms(TorchControlFlow, Transforms):
+    can_compile = can_differentiate = can_infer = replaces_on_write = True
+    gaps = (needs_bound("under `torch.compile` of your own, a loop has to be unrolled"),)
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         def flatten_to_list(container: Any) -> tuple[list[Any], Any]:
@@ -101,14 +122,53 @@ class TorchTransforms(Transforms):
         )
         cls.__torch_function__ = classmethod(_on_function)  # type: ignore[attr-defined]
 
-    def gradients(self, function: Function, arrays: list[Any]) -> list[Any]:
-        leaves = [x.detach().requires_grad_() for x in arrays]
-        with torch.enable_grad():
-            result = function(*leaves)
-        if not result.requires_grad:
-            return [torch.zeros_like(x) for x in arrays]
-        found = torch.autograd.grad(result, leaves, materialize_grads=True)
-        return [gradient.resolve_conj() for gradient in found]
+    def compiles_now(self, arrays: Arrays) -> bool:
+        return not (is_compiling() or are_transforms_active() or is_forward())
+
+    def signature(self, arrays: Arrays) -> Hashable:
+        each = [
+            (x.shape, x.dtype, x.device, x.stride(), x.requires_grad, x.is_conj()) for x in arrays
+        ]
+        return torch.is_grad_enabled(), torch.is_autocast_enabled(arrays[0].device.type), *each
+
+    def compiled(self, body: Body) -> Step:
+        built: list[Step] = []
+
+        def run(arrays: Arrays) -> Arrays:
+            if not built:
+                built.append(_built(body.run, arrays))
+            return built[0](arrays)
+
+        return run
+
+    def lent(self, x: Native) -> tuple[Native, Callable[[], bool]]:
+        # Inductor reorders reads and writes of an argument, but drops a copy that is only read.
+        # https://github.com/pytorch/pytorch/issues/198270
+        with torch.inference_mode(False):  # in which a tensor counts no writes
+            copy = x.clone()
+        return copy, lambda: private.version(copy) > 0
+
+    def memory_of(self, x: Native) -> Hashable:
+        return x.untyped_storage().data_ptr()
+
+    def mapped(self, function: Step, arrays: Arrays) -> Arrays:
+        # A result that does not depend on the rows comes as a broadcast view.
+        return [y.contiguous() for y in torch.vmap(function)([x.view_as(x) for x in arrays])]
+
+    def without_rows(self, function: Step, arrays: Arrays) -> Arrays:
+        results = graphs.closed(function, [graphs.Spec.of(x, 1) for x in arrays])[2]
+        return [spec.empty(0) for spec in results]
+
+    def pullback(self, function: Split, arrays: Arrays) -> tuple[Arrays, Arrays, Step]:
+        results, pull, others = torch.func.vjp(
+            function, [x.view_as(x) for x in arrays], has_aux=True
+        )
+        # A gradient may be a broadcast view, or the same tensor as another.
+        return results, others, lambda given: [x.resolve_conj().clone() for x in pull(given)[0]]
+
+    def with_rule(self, results: Arrays, arrays: Arrays, rule: Rule) -> Arrays:
+        given = [x.view_as(x) for x in (*results, *arrays)]
+        return list(_WithRule.apply(lambda: rule, len(results), *given))
 
     def trace_level(self) -> object:
         return private.transform_level()
@@ -121,16 +181,9 @@ class TorchTransforms(Transforms):
         if read.names_before - {read.name}:
             raise stale_scope("a checkpointed function or a backward hook")
 
-    def may_differentiate(self, x: Any) -> bool:
-        return may_be_transformed(x)
-
-    def compile(self, function: Function) -> Function:
-        # The "eager" backend traces as the others do, but needs no C++ compiler.
-        return torch.compile(function, fullgraph=True, dynamic=False, backend="eager")
-
     def trace_abstractly(self, function: Function, arguments: list[tuple[Any, Any]]) -> None:
-        with torch.device("meta"), _AllOnMeta():
+        with torch.device("meta"), AllOnMeta():
             function(*[torch.empty(shape, dtype=dtype) for shape, dtype in arguments])
 
     def needs_values(self, error: Exception) -> bool:
-        return _needs_values(error)
+        return needs_values(error)

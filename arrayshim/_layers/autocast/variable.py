@@ -13,10 +13,11 @@ from ..._core.transforms import ScopedRead
 from ..._core.types import Device, DType, Native
 from ..wrapped import indexing, updates
 from ..wrapped.array import Array, Write
-from ..wrapped.dispatcher import Dispatcher, flatten, holding, unflatten, wrap_leaf
+from ..wrapped.dispatcher import Dispatcher
 from ..wrapped.display import describe
 from ..wrapped.indexing import as_value
 from ..wrapped.links import Link, View
+from ..wrapped.namespace import flatten, holding, unflatten, wrap_leaf
 from .scatter import scatter
 from .scope import current_name, is_entered_inside, tell_compilers
 

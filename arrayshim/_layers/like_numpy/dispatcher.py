@@ -8,11 +8,12 @@ from ..._core.backend import Backend
 from ..._core.structures import map_structure
 from ..._functions.definition import Definition
 from ..layer import Implementation, new_layer, with_info
-from ..wrapped.dispatcher import Dispatcher, dispatcher_of
+from ..wrapped.dispatcher import Dispatcher
+from ..wrapped.namespace import NamespaceDispatcher, dispatcher_of
 from .defaults import WideInfo, require_64_bits, require_64_bits_on_device, with_64_bit_defaults
 
 
-class LikeNumPyDispatcher(Dispatcher):
+class LikeNumPyDispatcher(NamespaceDispatcher):
     is_like_numpy = True
 
     def __init__(self, backend: Backend) -> None:

@@ -16,19 +16,17 @@ from ..._core.naming import named
 from ..._core.standard import check_api_version
 from ..._core.types import Device, DType, Native
 from . import exports, updates
+from .dispatcher import Dispatcher
 from .display import describe
 from .hints import add_hints
-from .links import Link
+from .holder import Link, Write
 from .native_operators import applied_to, on_ufunc
 from .rounding import to_digits
 from .symbols import as_compared
 
 if TYPE_CHECKING:
     from ..._core.namespace import Namespace
-    from .dispatcher import Dispatcher
 
-# It takes a dispatcher, an array and more, and gives that array or its replacement.
-Write = Callable[..., Native]
 PICKLE_FORMAT = 2
 _new = object.__new__
 

@@ -1,42 +1,26 @@
-"""The wrapped namespace of one backend, and which operands its arrays take."""
+"""What the wrapped arrays of one backend share, and which operands they take."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 import threading
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..._assembly.diagnosis import explain
 from ..._core.backend import NO_CONTEXT, Backend
-from ..._core.dispatch import array_namespace, is_array_api_obj, precedence, type_name
-from ..._core.foreign import backend_of
+from ..._core.dispatch import precedence, type_name
 from ..._core.host import is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
 from ..._core.libraries import PACKAGE, library_of
 from ..._core.shortcuts import Shortcuts
 from ..._core.structures import leaves_of
-from ..._core.types import Device, Native
+from ..._core.types import Device, DType, Native
 from ..._functions import DEFINITIONS, functions_in
 from ..._functions.definition import Definition
-from ..layer import Implementation, fill, new_layer
-from ..narrow.namespace import narrowed
-from . import views
-from .array import Array, hold
-from .functions import adapt
-from .links import Link
-
-
-class _Export:
-    """A wrapped array's ways out, without the hooks by which a library takes it for its own."""
-
-    def __init__(self, array: Array) -> None:
-        self._array = array
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("__array__", "__dlpack__", "__dlpack_device__", "dtype", "shape"):
-            raise AttributeError(name)
-        return getattr(self._array, name)
+from ..layer import Implementation
 
 
 def _declined(x: Native, other: Any) -> bool:
@@ -48,7 +32,23 @@ class Dispatcher:
 
     is_wrapped, is_like_numpy = True, False
     settles = False  # whether each new array goes through `Backend.settled`
-    hold, item_of, store = hold, staticmethod(views.item_of), staticmethod(views.store)
+    # From `_way`.
+    shortcuts: Shortcuts
+    plain_type: Any
+    scalar_types: frozenset[type]
+    keys: frozenset[type]
+    assignable: Mapping[type, frozenset[DType]]
+    read: Callable[[Native, Any], Native]
+    write: Callable[[Native, Any, Any], bool]
+    updates: Mapping[str, Callable[[Native, Any], bool]]
+    own_views: tuple[str, ...]
+    # From `NamespaceDispatcher`.
+    array_type: Any
+    hold: Callable[..., Any]
+    item_of: Callable[..., Any]
+    store: Callable[..., None]
+    source: Callable[..., Any]
+    narrowed: Callable[..., Dispatcher]
 
     def __init__(self, backend: Backend, namespace: Any) -> None:
         self.namespace = namespace
@@ -61,13 +61,11 @@ class Dispatcher:
         # An assignment that makes a new array would undo another thread's.
         self.writing: Any = NO_CONTEXT if backend.writes_in_place else threading.RLock()
 
-        # What the array object uses in its common cases, each one look-up away.
-        self.shortcuts = shortcuts = Shortcuts() if backend.is_narrow else backend.shortcuts
-        self.plain_type, self.scalar_types = shortcuts.plain_type, shortcuts.scalar_types
-        self.keys, self.assignable = shortcuts.keys, shortcuts.assignable
-        self.read, self.write = shortcuts.read, shortcuts.write
-        self.own_views = backend.own_views
-        self.updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
+        shortcuts = Shortcuts() if backend.is_narrow else backend.shortcuts
+        self.ways = [self._way(shortcuts, backend.own_views), self._way(Shortcuts(), ())]
+        with _turning:
+            backend.plain.layers.setdefault("dispatchers", []).append(self)
+            vars(self).update(self.ways[backend.plain.layers.get("linking", 0) > 0])
         self.is_recording, self.unplaced = backend.transforms.is_recording, backend.plain.unplaced
         self.device = backend.device if self.unplaced is None else self._shown_device
         self.has_plain_shapes = type(backend.plain).shape is Backend.shape
@@ -75,9 +73,12 @@ class Dispatcher:
             [*SCALAR_RANK, str, type(None), *map(type, backend.dtypes.names)]
         )
 
-        namespace.__backend__ = self
-        namespace.__array_namespace_info__ = xp.__array_namespace_info__
-        fill(namespace, backend, self.adapt)
+    def _way(self, shortcuts: Shortcuts, own_views: tuple[str, ...]) -> dict[str, Any]:
+        """What the array object uses in its common cases, each one look-up away."""
+        names = ("plain_type", "scalar_types", "keys", "assignable", "read", "write")
+        updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
+        way = {name: getattr(shortcuts, name) for name in names}
+        return way | {"shortcuts": shortcuts, "own_views": own_views, "updates": updates}
 
     def _shown_device(self, x: Native) -> Device:
         device = self.backend.device(x)
@@ -87,14 +88,8 @@ class Dispatcher:
         """What computes a function on native arrays."""
         return own
 
-    def adapt(self, function: Definition, own: Implementation) -> Implementation:
-        return adapt(self, function, self.computing(function, own))
-
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.namespace, "__backend__")
-
-    def narrowed(self) -> Dispatcher:
-        return dispatcher_of(narrowed(self.backend))
 
     def pickled(self, native: Native) -> tuple[Any, ...]:
         wrap = sys.modules[PACKAGE].wrap
@@ -121,9 +116,9 @@ class Dispatcher:
             and getattr(result, "weak_type", None) is getattr(source, "weak_type", None)
         )
 
-    def shared_with(self, other: object) -> Dispatcher:
+    def shared_with(self, other: Any) -> Dispatcher:
         """The dispatcher of a result: an operand with an option, on either side, passes it on."""
-        if not isinstance(other, Array) or other._dispatcher.library != self.library:
+        if not isinstance(other, self.array_type) or other._dispatcher.library != self.library:
             return self
         return other._dispatcher if precedence(other._dispatcher) > precedence(self) else self
 
@@ -131,7 +126,7 @@ class Dispatcher:
         """A native array of this backend, a Python scalar or a symbol, or else NotImplemented."""
         if type(obj) in SCALAR_RANK:
             return obj
-        if isinstance(obj, Array):
+        if isinstance(obj, self.array_type):
             if obj._dispatcher.library == self.library:
                 return obj._native
         elif self.backend.owns(obj) or self.backend.symbolic_type(obj):
@@ -149,14 +144,18 @@ class Dispatcher:
         )
 
     def arrays_in(self, structure: Any) -> list[Native]:
-        leaves = [x._native if isinstance(x, Array) else x for x in leaves_of(structure)]
+        leaves = [x._native if isinstance(x, self.array_type) else x for x in leaves_of(structure)]
         return [x for x in leaves if self.backend.owns(x)]
 
     def argument(self, obj: Any) -> Any:
         if isinstance(obj, (list, tuple)):
             items = []
             for item in obj:
-                if type(item) is Array and item._dispatcher is self and item._own is not None:
+                if (
+                    type(item) is self.array_type
+                    and item._dispatcher is self
+                    and item._own is not None
+                ):
                     items.append(item._own)
                 else:
                     items.append(item if type(item) is int else self.argument(item))
@@ -166,57 +165,25 @@ class Dispatcher:
         operand = self.operand(obj)
         return obj if operand is NotImplemented else operand
 
-    def source(self, obj: Any) -> Any:
-        """What `asarray` is to convert. Another library's array goes in the form it exports."""
-        if isinstance(obj, (list, tuple)):
-            is_plain = set(map(type, obj)) <= SCALAR_RANK.keys()
-            return obj if is_plain else [self.source(item) for item in obj]
-        if (library := library_of(obj)) and not library.exports_arrays:
-            obj = wrap_leaf(obj)
-        if isinstance(obj, Array):
-            return obj._native if obj._dispatcher.library == self.library else _Export(obj)
-        return obj
+
+_turning = threading.Lock()
 
 
-def dispatcher_of(backend: Backend) -> Dispatcher:
-    if "wrapped" not in backend.layers:
-        # If two threads get here together, both go on with the dispatcher that was stored first.
-        dispatcher = Dispatcher(backend, new_layer("wrapped", backend))
-        if backend.is_narrow:
-            dispatcher_of(backend.plain)  # which registers the class
-        if backend.layers.setdefault("wrapped", dispatcher) is dispatcher and not backend.is_narrow:
-            backend.transforms.register_container(Array, flatten, unflatten)
-    return backend.layers["wrapped"]
+@contextlib.contextmanager
+def linked_views(backend: Backend) -> Iterator[None]:
+    """For a transform in which a write replaces an array, which a native view would not notice.
 
+    Both kinds of view mean the same, so another thread loses only speed meanwhile.
+    """
 
-def wrap_leaf(x: Any) -> Any:
-    if isinstance(x, Array) or x is None or type(x) in (bool, int, float, complex, str):
-        return x
-    if not is_array_api_obj(x):
-        raise TypeError(f"wrap() needs an array, not {type_name(x)}. Convert it with xp.asarray().")
-    return hold(dispatcher_of(backend_of(array_namespace(x))), x)
+    def turn(step: int) -> None:
+        with _turning:
+            count = backend.layers["linking"] = backend.layers.get("linking", 0) + step
+            for dispatcher in backend.layers.get("dispatchers", ()):
+                vars(dispatcher).update(dispatcher.ways[count > 0])
 
-
-def flatten(x: Array) -> tuple[tuple[Native], Dispatcher]:
-    return (x._native,), x._dispatcher
-
-
-class _Placeholder(Link):
-    def read(self) -> None:
-        return None
-
-
-def holding(dispatcher: Dispatcher, child: Any) -> Array:
-    """`hold`, for whatever a transform puts in the place of a native array."""
-    result = hold(dispatcher, child)
-    if child is None:
-        result._link = _Placeholder()
-    return result
-
-
-def unflatten(dispatcher: Dispatcher, children: tuple[Native]) -> Array:
-    (native,) = children
-    # A transform may turn a NumPy array into one of its own.
-    if not isinstance(native, dispatcher.backend.array_types) and library_of(native):
-        return wrap_leaf(native)
-    return holding(dispatcher, native)
+    turn(1)
+    try:
+        yield
+    finally:
+        turn(-1)

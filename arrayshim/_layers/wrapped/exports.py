@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._core.types import DType
+from .holder import Holder
 from .links import View
 from .loan import Loan
 
-if TYPE_CHECKING:
-    from .array import Array
 
-
-def _lent(x: Array) -> Any:
+def _lent(x: Holder) -> Any:
     with x._dispatcher.writing:
         native = x._native  # which ends a loan that nobody holds any more
         if x._own is not None:
@@ -21,7 +19,7 @@ def _lent(x: Array) -> Any:
         return x._link.lend()  # type: ignore[attr-defined]
 
 
-def as_numpy(x: Array, dtype: DType | None, copy: bool | None) -> Any:
+def as_numpy(x: Holder, dtype: DType | None, copy: bool | None) -> Any:
     """Unless it is asked to be a copy, a write into the result reaches `x` or is refused."""
     import numpy
 
@@ -41,7 +39,7 @@ def as_numpy(x: Array, dtype: DType | None, copy: bool | None) -> Any:
     return numpy.array(host, dtype=dtype, copy=copy)
 
 
-def as_capsule(x: Array, options: dict[str, Any]) -> Any:
+def as_capsule(x: Holder, options: dict[str, Any]) -> Any:
     backend, native = x._dispatcher.backend, x._native
     backend.require_unmasked(native)
     is_taken_anew = x._own is None and type(x._link) is View

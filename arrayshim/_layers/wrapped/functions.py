@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._assembly.diagnosis import explain
 from ..._core.lattice import SCALAR_RANK
@@ -11,11 +11,9 @@ from ..._functions.definition import PAIR, Definition, X
 from ..layer import Implementation, refuse_keywords
 from . import views
 from .array import Array, hold
+from .dispatcher import Dispatcher
 from .indexing import from_host
 from .selection import taking_selections
-
-if TYPE_CHECKING:
-    from .dispatcher import Dispatcher
 
 _CONVERSIONS = ("asarray", "from_dlpack")  # these take any library's arrays
 _new = object.__new__
@@ -186,10 +184,7 @@ def _of_a_view(
     dispatcher: Dispatcher, function: Definition, own: Implementation, general: Implementation
 ) -> Implementation:
     """Where the backend's own result is the view."""
-    plain_type, takes_sizes = (
-        dispatcher.plain_type,
-        function.positional[1:] in (("shape",), ("axes",)),
-    )
+    takes_sizes = function.positional[1:] in (("shape",), ("axes",))
 
     def adapted(x: Any, /, *args: Any, **kwargs: Any) -> Any:
         if (
@@ -199,7 +194,7 @@ def _of_a_view(
             or x._dispatcher is not dispatcher
         ):
             return general(x, *args, **kwargs)
-        if type(native := x._own) is not plain_type:
+        if type(native := x._own) is not dispatcher.plain_type:
             return general(x, *args)
         if args:
             if type(sizes := args[0]) is not tuple:
@@ -216,7 +211,7 @@ def _of_a_view(
             raise
         return result
 
-    is_own = views.KINDS[function.name] in dispatcher.own_views
+    is_own = views.KINDS[function.name] in dispatcher.backend.own_views
     is_own = is_own and len(function.positional) == 1 + takes_sizes
     return adapted if is_own and function.name not in ("broadcast_arrays", "unstack") else general
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._assembly.extras import extras_of
 from ..._core.dispatch import is_wrapped
@@ -13,9 +13,7 @@ from ..._core.lattice import RANK, SCALAR_RANK
 from ..._core.shapes import broadcast_shapes, require_index
 from ..._core.structures import elements
 from ..._core.types import Key, Native
-
-if TYPE_CHECKING:
-    from .dispatcher import Dispatcher
+from .dispatcher import Dispatcher
 
 _WHOLE = slice(None)
 WITHOUT_ARRAYS = frozenset([int, slice, type(None), type(...)])
@@ -149,6 +147,15 @@ def _bound(dispatcher: Dispatcher, bound: Any) -> Any:
     """None, an int, or a symbol for a size."""
     if bound is None or type(bound) is int or dispatcher.backend.symbolic_type(bound) is int:
         return bound
+    native = dispatcher.operand(bound)
+    if dispatcher.backend.owns(native) and not dispatcher.backend.can_read(native):
+        try:
+            return operator.index(bound)
+        except Exception as error:
+            raise TypeError(
+                "A slice's bound has no value here, so its length is unknown. For `x[i : i + n]`, "
+                "write `xp.take(x, i + xp.arange(n), axis=0)`, or index with that array."
+            ) from error
     return operator.index(bound)
 
 

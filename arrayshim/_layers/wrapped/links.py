@@ -4,34 +4,18 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._core.types import DType, Native
+from .dispatcher import Dispatcher
+from .holder import Holder, Link, Write
 from .paths import Path, shortened
-
-if TYPE_CHECKING:
-    from .array import Array, Write
-    from .dispatcher import Dispatcher
-
-
-class Link:
-    """How a wrapped array that has no native array of its own gets at its elements."""
-
-    def read(self) -> Native:
-        raise NotImplementedError
-
-    def change(self, write: Write, args: tuple[Any, ...]) -> None:
-        raise NotImplementedError
-
-    def form(self) -> tuple[tuple[Any, ...], DType]:
-        """The shape and the dtype."""
-        raise NotImplementedError
 
 
 class View(Link):
     """Taken anew at each read, since the base's memory can change without our knowledge."""
 
-    def __init__(self, dispatcher: Dispatcher, base: Array, path: Path, value: Native) -> None:
+    def __init__(self, dispatcher: Dispatcher, base: Holder, path: Path, value: Native) -> None:
         """`value` is what the path gives now, or None if nobody has needed that yet."""
         self.dispatcher, self.base = dispatcher, base
         self.path = shortened(dispatcher.backend, lambda: base._native, path)
@@ -83,7 +67,7 @@ class CachedView(View):
 
     _cache = _Cache()
 
-    def __init__(self, dispatcher: Dispatcher, base: Array, path: Path, value: Native) -> None:
+    def __init__(self, dispatcher: Dispatcher, base: Holder, path: Path, value: Native) -> None:
         super().__init__(dispatcher, base, path, value)
         if value is not None:
             self._keep(base._native, value)

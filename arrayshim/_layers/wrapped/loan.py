@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import weakref
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._core.types import DType, Native
-from .links import Link
-
-if TYPE_CHECKING:
-    from .array import Array, Write
-    from .dispatcher import Dispatcher
+from .dispatcher import Dispatcher
+from .holder import Holder, Link, Write
 
 
 def _overwritten(dispatcher: Dispatcher, x: Native, value: Native) -> Native:
@@ -20,7 +17,7 @@ def _overwritten(dispatcher: Dispatcher, x: Native, value: Native) -> Native:
 class Loan(Link):
     """A writable NumPy copy that is kept in step. Comparing its bytes shows a write into it."""
 
-    def __init__(self, lender: Array, kept: Array) -> None:
+    def __init__(self, lender: Holder, kept: Holder) -> None:
         """`kept` holds the lender's native array while the loan lasts."""
         host = kept._dispatcher.backend.to_numpy(kept._native)
         self.lender, self.kept = weakref.ref(lender), kept

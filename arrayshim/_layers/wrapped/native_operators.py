@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._core.dispatch import is_wrapped
 from ..._core.host import is_numpy_array
 from ..._core.types import Native
-
-if TYPE_CHECKING:
-    from .array import Array
+from .holder import Holder
 
 # NumPy's operators call these ufuncs. By each one's name, the operator's.
 _ARITHMETIC = {
@@ -25,14 +23,14 @@ _REFLECTED = {
 }
 
 
-def applied_to(self: Array, native: Native, stem: str) -> Native:
+def applied_to(self: Holder, native: Native, stem: str) -> Native:
     """`native` after the in-place operator of this name, such as "add", with this operand."""
     dispatcher = self._dispatcher
     target = dispatcher.hold(dispatcher.operand(native))  # which refuses another library's array
     return getattr(target, f"__i{stem}__")(self)._native
 
 
-def on_ufunc(self: Array, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
+def on_ufunc(self: Holder, ufunc: Any, method: str, /, *inputs: Any, **kwargs: Any) -> Any:
     """An operator's ufunc does what that operator does. Any other gets NumPy arrays."""
     import numpy
 

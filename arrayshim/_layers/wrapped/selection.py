@@ -8,16 +8,14 @@ raises the compiler's error.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from ..._core.libraries import PACKAGE
 from ..._core.types import DType, Native
 from .array import Array, hold
+from .dispatcher import Dispatcher
+from .holder import Link
 from .indexing import as_value
-from .links import Link
-
-if TYPE_CHECKING:
-    from .dispatcher import Dispatcher
 
 
 class _Unknown(Link):

@@ -4,33 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import math
-import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from contextvars import ContextVar
+from typing import Any
 
 from ..._core.lattice import RANK, SIGNED, UNSIGNED
+from ..._core.libraries import is_interpreted
 from ..._core.shapes import differ
 from ..._core.types import Native
+from .dispatcher import Dispatcher
+from .holder import Holder, Write
 from .links import forget_views_of
-
-if TYPE_CHECKING:
-    from .array import Array, Write
-    from .dispatcher import Dispatcher
 
 _PART = 2**16  # elements. With its temporaries, a part stays in the cache.
 
 
-class _Journal(threading.local):
-    """While `entries` is a list, it gets each array that is rebound, and what that held before."""
-
-    def __init__(self) -> None:
-        self.entries: list[tuple[Any, Native]] | None = None
+# While it is set, it gets each array that is rebound, with what that held at first.
+Journal = dict[int, tuple[Any, Native]]
+_journal: ContextVar[Journal | None] = ContextVar("journal", default=None)
 
 
-journal = _Journal()
-
-
-def change(holder: Array, write: Write, args: tuple[Any, ...]) -> None:
+def change(holder: Holder, write: Write, args: tuple[Any, ...]) -> None:
     """Write into the holder's own native array, or have it hold the replacement."""
     dispatcher, x = holder._dispatcher, holder._own
     backend = dispatcher.backend
@@ -38,8 +32,8 @@ def change(holder: Array, write: Write, args: tuple[Any, ...]) -> None:
         x, lambda: dispatcher.arrays_in(args), lambda: write(dispatcher, x, *args)
     )
     if result is not x:
-        if journal.entries is not None:
-            journal.entries.append((holder, x))
+        if not is_interpreted() and (journal := _journal.get()) is not None:
+            journal.setdefault(id(holder), (holder, x))
         holder._own = result
     if not backend.writes_in_place:
         forget_views_of(x)
@@ -48,16 +42,17 @@ def change(holder: Array, write: Write, args: tuple[Any, ...]) -> None:
 
 
 @contextlib.contextmanager
-def changes_undone() -> Iterator[None]:
-    """For a trace without values, which must not be left inside the caller's arrays."""
-    outer, entries = journal.entries, []  # type: ignore[var-annotated]
-    journal.entries = entries
+def noting_changes() -> Iterator[Journal]:
+    token = _journal.set(journal := {})  # type: ignore[var-annotated]
     try:
-        yield
+        yield journal
     finally:
-        journal.entries = outer
-        for array, native in reversed(entries):
-            array._own = native
+        _journal.reset(token)
+
+
+def undo(journal: Journal) -> None:
+    for holder, native in journal.values():
+        holder._own = native
 
 
 def updated(dispatcher: Dispatcher, x: Native, name: str, other: Any) -> Native:

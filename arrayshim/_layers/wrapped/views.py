@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._core.host import is_numpy_scalar
 from ..._core.shapes import moved_axes, normalize_axes, normalize_axis
@@ -12,13 +12,11 @@ from ..._core.types import Key, Native
 from ..layer import Implementation
 from . import indexing
 from .array import Array, hold
+from .dispatcher import Dispatcher
 from .indexing import WITHOUT_ARRAYS
 from .links import CachedView, View
 from .paths import Component, Index, Path, Permutation, ReadOnly, Reshape
 from .selection import deferred
-
-if TYPE_CHECKING:
-    from .dispatcher import Dispatcher
 
 _WHOLE = slice(None)
 

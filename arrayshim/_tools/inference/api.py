@@ -8,15 +8,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..._assembly.diagnosis import is_mistake
-from ..._core.backend import NO_CONTEXT
 from ..._core.dispatch import type_name
 from ..._core.foreign import backend_of
 from ..._core.structures import leaves_of, map_structure
 from ..._layers.api import unwrap
 from ..._layers.wrapped.array import hold
 from ..._layers.wrapped.dispatcher import Dispatcher
-from ..._layers.wrapped.updates import changes_undone
+from ..._layers.wrapped.updates import noting_changes, undo
 from . import probing
+from .mentions import Mentions
 from .spec import Spec
 
 _OF_SHAPES = (RuntimeError, TypeError, ValueError)
@@ -68,7 +68,7 @@ class _Inference:
             raise TypeError(f"infer() needs {self.name} to return arrays, not {type_name(x)}.")
         return Spec([n if isinstance(n, int) else None for n in self.backend.shape(x)], name)
 
-    def evaluate(self, sizes: Sequence[int | None], watched: probing.Context = NO_CONTEXT) -> Any:
+    def evaluate(self, sizes: Sequence[int | None]) -> Any:
         """The structure of result specs, given a size for each unknown dimension in turn."""
         dtypes, remaining, results = self.backend.dtypes, iter(sizes), []
         described = [
@@ -82,13 +82,15 @@ class _Inference:
         def record(*arrays: Any) -> None:
             given = [hold(self.dispatcher, x) if self.dispatcher else x for x in arrays]
             arguments = _with_leaves(self.arguments, given)
-            with watched:
-                result = self.fn(*arguments)
+            result = self.fn(*arguments)
             results.append(map_structure(self._spec_of, unwrap(result)))
 
         try:
-            with changes_undone():
-                self.engine.trace_abstractly(record, described)
+            with noting_changes() as journal:
+                try:
+                    self.engine.trace_abstractly(record, described)
+                finally:
+                    undo(journal)  # arrays without values must not be left in the caller's
         except Exception as error:
             if self.engine.needs_values(error):
                 raise _DataDependentError(self.name) from error
@@ -125,11 +127,15 @@ class _Inference:
             # They also answer `n == 3` with False, so probing has its say in any case.
             with contextlib.suppress(Exception):
                 merged = symbolic = (self.evaluate([None] * count),)
-        search = probing.Search(self.evaluate, count, [n for n in sizes if n], _DataDependentError)
+        mentions, known = Mentions(self.fn, self.arguments), [n for n in sizes if n]
+        search = probing.Search(self.evaluate, count, known, mentions.numbers, _DataDependentError)
         for result in search.results():  # merged one by one, to stop early if that fails
             merged = (result,) if merged is None else self.merge([merged, (result,)])
         if merged is None:
             raise self._explained(search.first_error, count)
+        if count and mentions.has_larger:  # a slice may start beyond every size that was tried
+            specs = [Spec([n or None for n in s.shape], s.dtype) for s in _specs_in(merged)]
+            merged = _with_leaves(merged, specs)
         return merged[0] if symbolic or search.is_conclusive else _without_sizes(merged[0])
 
     def _explained(self, error: Exception, count: int) -> Exception:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
-
-from .mentions import Mentions
 
 FIRST = 7
 _LARGE = 2**17  # beyond the bounds of ordinary slices and block sizes
@@ -18,7 +15,6 @@ _MOST_COMBINATIONS = 500
 _FAR = 1009  # a move after which a size is unlikely to be any other number in an error
 
 Sizes = tuple[int, ...]
-Context = contextlib.AbstractContextManager[Any]
 
 
 def _numbers_in(error: Exception) -> list[int]:
@@ -31,24 +27,22 @@ def _moved(sizes: Sizes, group: Any, *, times: int = 1, plus: int = 0) -> Sizes:
 
 
 class Search:
-    """Most sizes may be refused: a dimension can be tied to another one, or to a fixed size.
-
-    `evaluate` takes the sizes, and a context in which to call the caller's function.
-    """
+    """Most sizes may be refused: a dimension can be tied to another one, or to a fixed size."""
 
     def __init__(
         self,
-        evaluate: Callable[[Sizes, Context], Any],
+        evaluate: Callable[[Sizes], Any],
         count: int,
         known_sizes: Iterable[int],
+        mentioned: Iterable[int],
         fatal: type[Exception],
     ) -> None:
         self.evaluate, self.count, self.fatal = evaluate, count, fatal
         self.candidates = list(dict.fromkeys([FIRST, 12, *known_sizes, 2, 1]))
         self.accepted: list[Sizes] = []
         self.errors: dict[Sizes, Exception] = {}
-        self.mentions = Mentions()
-        self.mentioned: dict[int, None] = {}
+        self.mentioned = list(mentioned)
+        self._consider(self.mentioned[:_MOST_MENTIONS])
         # Whether a dimension that was the same in every trial can be taken to be fixed.
         self.is_conclusive = True
 
@@ -61,35 +55,20 @@ class Search:
         for sizes in self._choices():
             if sizes in self.errors or sizes in self.accepted or min(sizes, default=1) < 1:
                 continue
-            watch = Mentions()
             try:
-                result = self.evaluate(sizes, self._context(watch, sizes))
+                result = self.evaluate(sizes)
             except self.fatal:
                 raise
             except Exception as error:
-                self._learn(watch, sizes, error)
+                self._learn(sizes, error)
                 self.errors[sizes] = error
             else:
-                self._learn(watch, sizes, None)
                 self.accepted.append(sizes)
                 yield result
 
-    def _context(self, watch: Mentions, sizes: Sizes) -> Context:
-        if sizes and not self.accepted:
-            return watch.gathered()
-        if max(sizes, default=0) > 4 * _LARGE:  # a Python loop over it would never end
-            return watch.gathered(most_steps=4 * self.mentions.steps + 1000)
-        return contextlib.nullcontext()
-
-    def _learn(self, watch: Mentions, sizes: Sizes, error: Exception | None) -> None:
-        if watch.was_stopped:
-            self.is_conclusive = False
-        if not self.accepted and (error is None or not self.errors):
-            self.mentions = watch
-            self.mentioned |= watch.numbers
-            self._consider(list(watch.numbers)[:_MOST_MENTIONS])
-        # A size that is fixed inside the function, as by its weights, shows only in errors.
-        if error and FIRST in sizes and set(sizes) <= {FIRST, *self.candidates[2:]}:
+    def _learn(self, sizes: Sizes, error: Exception) -> None:
+        """A size that is fixed inside the function, as by its weights, shows only in errors."""
+        if FIRST in sizes and set(sizes) <= {FIRST, *self.candidates[2:]}:
             self._consider(_numbers_in(error))
 
     def _consider(self, numbers: list[int]) -> None:
@@ -146,7 +125,7 @@ class Search:
 
     def _reach(self) -> int:
         """A size past every slice and threshold that was seen, even one after another."""
-        return sum(sorted(self.mentioned)[-4:]) + self.mentions.largest_bound
+        return sum(sorted(self.mentioned)[-4:])
 
     def _variations(self, base: Sizes, group: Any) -> Iterator[Sizes]:
         for size in self.candidates:
@@ -156,7 +135,7 @@ class Search:
         for factor in (2, 3, max(_LARGE // largest, 4)):
             yield (trial := _moved(base, group, times=factor))
         # Sums keep an offset, as between `x[1:]` and `y`.
-        for step in [1, *list(self.mentioned)[:_MOST_MENTIONS]]:
+        for step in [1, *self.mentioned[:_MOST_MENTIONS]]:
             if set(group) & set(self._stuck()):
                 yield _moved(base, group, plus=step)
         # Several large sizes at once may be refused only because their product overflows.
@@ -178,7 +157,7 @@ class Search:
                 asked = {1, *asked, *self.mentioned} if len(group) == 1 else asked - {1}
                 self.is_conclusive &= sizes == {1} or bool(sizes & asked)
         largest = max([n for sizes in self.accepted for n in sizes], default=0)
-        if len(stuck) < self.count and _LARGE < self.mentions.largest_bound >= largest:
+        if len(stuck) < self.count and _LARGE < max(self.mentioned, default=0) >= largest:
             self.is_conclusive = False  # the library refused every size past a slice
 
     def _stuck(self) -> list[int]:

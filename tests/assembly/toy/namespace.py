@@ -2,8 +2,9 @@ import numpy as np
 
 import arrayshim.numpy
 from arrayshim._assembly.declarations import Declarations
-from arrayshim._core.backend import Gap, HostBackend
+from arrayshim._core.backend import HostBackend
 from arrayshim._core.dtypes import DTypes
+from arrayshim._core.errors import Gap
 from arrayshim._core.lattice import STANDARD
 from arrayshim._formulas.fourier import LastAxisTransforms
 from arrayshim._functions import DEFINITIONS

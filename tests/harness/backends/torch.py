@@ -9,9 +9,9 @@ from . import Backend, amid_other_rows
 
 
 def require_dynamo():
-    import arrayshim.torch
+    from arrayshim._backends.torch.private import RELEASE
 
-    if not arrayshim.torch.__backend__.transforms.can_compile:
+    if RELEASE < (2, 13):
         pytest.skip("this release's Dynamo cannot read arrayshim, as docs/versions.md says")
 
 

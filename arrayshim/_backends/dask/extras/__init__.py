@@ -2,6 +2,5 @@
 
 from . import extra, random, scatter, special
 from .declared import declare
-from .flow import DaskFlow
 
-functions = declare.assemble(flow=DaskFlow)
+functions = declare.assemble()

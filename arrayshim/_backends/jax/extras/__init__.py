@@ -2,6 +2,5 @@
 
 from . import extra, random, special
 from .declared import declare
-from .flow import JaxFlow
 
-functions = declare.assemble(flow=JaxFlow)
+functions = declare.assemble()

@@ -2,6 +2,5 @@
 
 from . import extra, special
 from .declared import declare
-from .flow import MlxFlow
 
-functions = declare.assemble(flow=MlxFlow)
+functions = declare.assemble()

@@ -55,8 +55,9 @@ def broadcast_arrays(*arrays: Native) -> tuple[Native, ...]:
 
 @declare.kernel
 def _unstack(x: Native, axis: int, count: int) -> tuple[Native, ...]:
-    rows = mx.moveaxis(x, axis, 0)
-    return tuple([rows[i] for i in range(count)])
+    if x.size and count > 1:  # the gradient of each slice would have the size of the whole
+        return tuple([part.squeeze(axis) for part in mx.split(x, count, axis)])
+    return tuple([mx.moveaxis(x, axis, 0)[i] for i in range(count)])
 
 
 @declare.kernel

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import contextvars
 import io
 import itertools
 import re
@@ -17,7 +16,6 @@ buffer_size = private("mlx.core:get_array_buffer_size", "tell whether an array i
 _clock = itertools.count()
 _time_of_trace = mx.compile(lambda x: next(_clock), shapeless=True)
 _LONE = mx.array([0])
-is_inside_ours = contextvars.ContextVar("is_inside_ours", default=False)  # of `transforms`
 
 
 def is_traced(x: Native) -> bool:

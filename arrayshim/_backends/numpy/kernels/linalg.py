@@ -56,6 +56,7 @@ def pinv(x: Native, /, *, rtol: float | Native | None = None, **kwargs: Any) -> 
 
 declare.native(np.linalg, "matrix_rank svd svdvals")
 declare.convert("matrix_rank pinv svd svdvals", x=finite)
+declare.convert("matrix_rank", result=lambda n: np.intp(n) if type(n) is int else n)  # of a vector
 
 
 def _as_complex(x: Native) -> Native:

@@ -2,6 +2,5 @@
 
 from . import extra, random, special
 from .declared import declare
-from .flow import TensorFlowFlow
 
-functions = declare.assemble(flow=TensorFlowFlow)
+functions = declare.assemble()

@@ -2,6 +2,5 @@
 
 from . import extra, random, special
 from .declared import declare
-from .flow import TorchFlow
 
-functions = declare.assemble(flow=TorchFlow)
+functions = declare.assemble()

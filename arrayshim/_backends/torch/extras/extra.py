@@ -16,7 +16,7 @@ from ...._functions.extras_chapter import AxisTuple
 from ..backend import FULL, backend, portable
 from ..kernels.sizes import LONG, exceeds
 from ..support import unsigned
-from ..transforms import may_be_transformed
+from ..support.recording import may_be_transformed
 from .declared import declare
 
 _scatters, _selection = Scatters(backend), Selection(backend)

@@ -12,7 +12,7 @@ from ...._core.types import Native
 from ...._functions.extras_chapter import AxisTuple
 from ..backend import backend
 from ..private import is_compiling
-from ..transforms import may_be_transformed
+from ..support.recording import may_be_transformed
 from .declared import declare
 
 _logsumexp_by_parts, _reflected_digamma = map(declare.default, ("_logsumexp", "_digamma"))

@@ -14,8 +14,8 @@ from ...._functions import DEFINITIONS
 from ..backend import EVERY, FULL, WHOLE, checked, declare, dtypes, on_parts, portable
 from ..private import RELEASE, is_compiling, is_forward
 from ..support import unsigned
+from ..support.recording import is_recording, may_be_transformed
 from ..support.unsigned import WIDE, bits, in_order, ordered
-from ..transforms import is_recording, may_be_transformed
 from . import derivatives
 from .keywords import Function, take_keywords
 

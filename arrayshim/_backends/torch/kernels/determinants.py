@@ -15,7 +15,7 @@ from ...._formulas.determinants import Determinants
 from ...._formulas.elimination import Elimination
 from ..backend import backend, declare, dtypes
 from ..private import is_compiling, is_forward
-from ..transforms import is_recording, may_be_transformed
+from ..support.recording import is_recording, may_be_transformed
 from .keywords import take_keywords
 from .sizes import exceeds
 

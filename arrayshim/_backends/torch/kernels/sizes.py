@@ -10,7 +10,7 @@ from torch.compiler import is_dynamo_compiling
 
 from ...._core.types import Native, Size
 from ..private import RELEASE, is_compiling
-from ..transforms import may_be_transformed
+from ..support.recording import may_be_transformed
 
 LONG = 8192  # BLAS may add one product at a time, which in single precision drifts beyond so many
 PIECE = 2**16  # elements for each thread, which stay in its cache

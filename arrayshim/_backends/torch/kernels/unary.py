@@ -14,8 +14,8 @@ from ...._core.types import Native
 from ...._formulas.complex import ComplexFunctions
 from ..backend import as_default_floating, backend, checked, declare, on_parts
 from ..private import RELEASE, are_transforms_active, is_compiling
+from ..support.recording import is_recording, may_be_transformed
 from ..support.unsigned import SIGNED, WIDE, bits, on_bits
-from ..transforms import is_recording, may_be_transformed
 from . import derivatives
 from .keywords import Function, take_keywords
 from .sizes import in_pieces

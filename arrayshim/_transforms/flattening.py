@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
-from .._assembly.extras import extras_of
-from .._core.dispatch import array_namespace, is_array_api_obj, is_wrapped, type_name
+from .._core.control_flow import Arrays
+from .._core.dispatch import array_namespace, arrays_in, is_array_api_obj, is_wrapped, type_name
 from .._core.foreign import backend_of
 from .._core.host import is_numpy_scalar
 from .._core.lattice import RANK, SCALAR_RANK
+from .._core.libraries import is_interpreted
+from .._core.naming import named
 from .._core.shapes import differ
+from .._core.transforms import Transforms
 from .._core.trees import ARRAY, Layout, constant, filled, in_order_of, layout_of, outline
-from .._core.types import Native
-from .._formulas.flow import Arrays, Flow
+from .._core.types import DType, Native
 from .._layers.api import unwrap
 from .._layers.wrapped.array import Array, hold
+from .watching import Watch
 
 _INERT = frozenset([*SCALAR_RANK, str, type(None)])
 _NATIVE: Layout = (ARRAY, None)
@@ -36,41 +41,37 @@ def rebuilt(layout: Layout, arrays: Arrays) -> Any:
     return filled(layout, leaf)
 
 
-def arrays_in(structure: Any) -> list[Any]:
-    """As they are. A NumPy scalar is a number beside an array, and otherwise is the array."""
-    found = []
-
-    def leaf(x: Any) -> Layout:
-        if type(x) not in _INERT and not isinstance(x, type) and is_array_api_obj(x):
-            found.append(x)
-        return _NATIVE
-
-    layout_of(structure, leaf)
-    return [x for x in found if not is_numpy_scalar(x)] or found
-
-
 class Setting:
     """The backend that a transform runs on, and the array that new ones are to resemble."""
 
-    def __init__(self, name: str, *arguments: Any) -> None:
+    def __init__(self, name: str, *arguments: Any, function: Any = None) -> None:
         if not (arrays := arrays_in(arguments)):
             raise TypeError(f"{name}() finds its backend from its arguments, but none is an array.")
         self.name, self.xp = name, array_namespace(*arrays)
         self.backend = backend_of(self.xp)
-        self.flow: Flow = extras_of(self.backend.plain).flow
+        self.transforms: Transforms = self.backend.plain.transforms
         self.like = arrays[0]._native if is_wrapped(arrays[0]) else arrays[0]
-        self.has_doubles = self.is_in_double(arrays)
         self.dispatcher = arrays[0]._dispatcher if is_wrapped(arrays[0]) else None
+        self._near = arrays, function
 
-    def is_in_double(self, arrays: Any) -> bool:
-        """Whether some of these are floating, and all of those of double precision."""
-        names = {self.backend.dtypes.name_of(unwrap(x)) or "" for x in arrays}
-        floating = {name for name in names if RANK.get(name, 0) >= SCALAR_RANK[float]}
-        return bool(floating) and floating <= {"float64", "complex128"}
+    def tracing_transforms(self) -> Transforms:
+        """Those that differentiate and map."""
+        return self.transforms
+
+    def _real_dtype(self) -> DType | None:
+        """That of the floating arrays among the arguments, or else of those the function holds."""
+        (arrays, function), dtypes = self._near, self.backend.dtypes
+
+        def floating(arrays: list[Any]) -> list[DType]:
+            natives = [x for x in map(unwrap, arrays) if self.backend.owns(x)]
+            return [dtypes.real_of(x.dtype) for x in natives if x.dtype in dtypes.inexact]
+
+        found = floating(arrays) or ([] if is_interpreted() else floating(Watch(function).arrays))
+        return dtypes.result_type(*found) if found else None
 
     def emptied(self) -> Setting:
         """One that can be kept, since it holds no array. It makes none from numbers."""
-        self.like = None
+        self.like, self._near = None, ([], None)
         return self
 
     def split(self, structure: Any, *, with_numbers: bool = False) -> tuple[Layout, Arrays]:
@@ -97,8 +98,9 @@ class Setting:
         return layout_of(structure, leaf), arrays
 
     def from_number(self, number: Any) -> Native:
-        if type(number) is float and self.has_doubles:
-            return self.backend.scalar(number, self.xp.float64, self.like)
+        if type(number) in (float, complex) and (real := self._real_dtype()) is not None:
+            dtype = self.backend.dtypes.result_type(real, number)
+            return self.backend.scalar(number, dtype, self.like)
         if self.dispatcher is not None:  # which may have other defaults
             return self.dispatcher.namespace.asarray(
                 number, device=self.backend.device(self.like)
@@ -116,38 +118,70 @@ class Setting:
         return arrays[0]
 
 
+class RetypedError(Exception):
+    """A step has shown the dtype of a Python scalar in the first state."""
+
+
 class Pattern:
     """What each of several results has to be like: as the first, or as a loop's starting state."""
 
-    def __init__(self, setting: Setting, role: str) -> None:
-        self.setting, self.role = setting, role
+    def __init__(self, setting: Setting, role: str, dtypes: dict[int, DType] | None = None) -> None:
+        """`dtypes` are those found for Python scalars, by their places. It gets any new one."""
+        self.setting, self.role, self.dtypes = setting, role, dtypes
         self.layout: Layout = ()
         self.kinds: list[tuple[Any, Any]] = []
+        self.first_numbers: dict[int, Any] = {}
+
+    def _numbers_in(self, structure: Any) -> dict[int, Any]:
+        leaves: list[Any] = []
+        layout_of(structure, lambda x: leaves.append(x) or _NATIVE)  # type: ignore[func-returns-value]
+        given = [x for x in leaves if type(x) in SCALAR_RANK or is_array_api_obj(x)]
+        return {place: x for place, x in enumerate(given) if type(x) in SCALAR_RANK}
 
     def arrays_of(self, structure: Any) -> Arrays:
         setting, backend = self.setting, self.setting.backend
+        structure = in_order_of(self.layout, structure) if self.layout else structure
+        layout, arrays = setting.split(structure)
+        numbers = {}
+        if not self.layout or layout != self.layout:  # which has no constant for a number
+            (layout, arrays), numbers = (
+                setting.split(structure, with_numbers=True),
+                self._numbers_in(structure),
+            )
         if not self.layout:
-            self.layout, arrays = setting.split(structure, with_numbers=True)
+            for place, dtype in (self.dtypes or {}).items():
+                arrays[place] = backend.scalar(numbers[place], dtype, setting.like)
+            self.layout, self.first_numbers = layout, numbers
             self.kinds = [(backend.shape(x), x.dtype) for x in arrays]
             return arrays
-        numbers: list[Any] = []
-        structure = in_order_of(self.layout, structure)
-        layout, arrays = setting.split(structure, with_numbers=True)
-        if outline(layout) != outline(self.layout):
+        if layout != self.layout and outline(layout) != outline(self.layout):
             self.refuse(TypeError, "structure", outline(self.layout), outline(layout))
-        layout_of(structure, lambda x: numbers.append(x) or _NATIVE)  # type: ignore[func-returns-value]
-        numbers = [x for x in numbers if type(x) in SCALAR_RANK or is_array_api_obj(x)]
         for place, (shape, dtype) in enumerate(self.kinds):
-            x, rank = arrays[place], SCALAR_RANK.get(type(numbers[place]))
-            if rank is not None and rank <= RANK[backend.dtypes.names[dtype]]:
+            x = arrays[place]
+            if place in numbers and self._holds(dtype, numbers[place]):
                 x = arrays[place] = backend.scalar(numbers[place], dtype, setting.like)
             if x.dtype != dtype:
+                self._retype(place, x.dtype)
                 self.refuse(TypeError, f"dtype of array {place}", dtype, x.dtype)
-            if len(own := backend.shape(x)) != len(shape) or [
-                1 for pair in zip(own, shape, strict=True) if differ(*pair)
-            ]:
+            if (own := backend.shape(x)) != shape and (
+                len(own) != len(shape)
+                or [1 for pair in zip(own, shape, strict=True) if differ(*pair)]
+            ):
                 self.refuse(ValueError, f"shape of array {place}", shape, own)
         return arrays
+
+    def _holds(self, dtype: DType, number: Any) -> bool:
+        return SCALAR_RANK[type(number)] <= RANK[self.setting.backend.dtypes.names[dtype]]
+
+    def _retype(self, place: int, dtype: DType) -> None:
+        is_open = self.dtypes is not None and place not in self.dtypes
+        if (
+            is_open
+            and place in self.first_numbers
+            and self._holds(dtype, self.first_numbers[place])
+        ):
+            self.dtypes[place] = dtype  # type: ignore[index]
+            raise RetypedError
 
     def refuse(self, kind: type[Exception], what: str, before: Any, now: Any) -> None:
         raise kind(
@@ -156,3 +190,12 @@ class Pattern:
 
     def rebuilt(self, arrays: Arrays) -> Any:
         return rebuilt(self.layout, arrays)
+
+
+def standing_for(f: Callable[..., Any], name: str, call: Callable[..., Any]) -> Any:
+    """`call`, with the name and the text of the function that it transforms."""
+    if not callable(f):
+        raise TypeError(f"{name}() needs a function, not {type(f).__name__}.")
+    if is_interpreted():
+        return call
+    return functools.wraps(f, updated=())(named(getattr(f, "__name__", name), call))

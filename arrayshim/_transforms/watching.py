@@ -11,13 +11,12 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
-from .._core.dispatch import is_array_api_obj
+from .._core.dispatch import arrays_in, is_array_api_obj
 from .._core.libraries import LIBRARIES, PACKAGE
 from .._core.structures import refill
 from .._layers.wrapped.array import Array
 from .._layers.wrapped.links import until_written
 from .._layers.wrapped.views import base_of
-from .flattening import arrays_in
 
 _ABSENT = object()
 _INSTALLED = sysconfig.get_path("purelib"), sysconfig.get_path("platlib")
@@ -42,12 +41,13 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _names_in(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
-    """The globals that it uses, and the names by which it may read an attribute."""
+def _names_in(code: CodeType) -> tuple[frozenset[str], frozenset[str], list[Any]]:
+    """The globals that it uses, the names by which it may read an attribute, and its constants."""
     codes = list(_codes(code))
     steps = [step for one in codes for step in dis.get_instructions(one)]
     words = [word for one in codes for word in (*one.co_names, *one.co_consts) if type(word) is str]
-    return frozenset(s.argval for s in steps if s.opname.endswith("_GLOBAL")), frozenset(words)
+    own_globals = frozenset(s.argval for s in steps if s.opname.endswith("_GLOBAL"))
+    return own_globals, frozenset(words), [value for one in codes for value in one.co_consts]
 
 
 class _Entry:
@@ -130,13 +130,14 @@ class Watch:
     """The closures and globals of the caller's functions, and what those lead to.
 
     Of an object it takes only the attributes that such a function names. Others, such as a count
-    of steps, may change without the cost of a trace. It leaves out the globals of other installed
-    packages, which can lead to every object in the process.
+    of steps, may change without the cost of a trace. It goes no further than the globals of another
+    installed package, which can lead to every object in the process.
     """
 
     def __init__(self, *roots: Any) -> None:
         self.entries: list[_Entry] = []
         self.arrays: list[Any] = []
+        self.constants: list[Any] = []  # numbers and tuples among them
         self._met: dict[int, Any] = {}
         self._names = {"__call__", "forward"}  # which a library calls without the caller's word
         self._objects: list[tuple[Any, set[str]]] = []  # each with the names looked up so far
@@ -151,11 +152,17 @@ class Watch:
                 self._look_up(x, done)
         del self._met, self._objects
 
-    def _add(self, entry: _Entry) -> None:
+    def _add(self, entry: _Entry, *, is_foreign: bool = False) -> None:
         self.entries.append(entry)
+        if is_foreign and type(entry.seen) is dict and len(entry.seen) <= _LONGEST:
+            self.entries.append(_Items(entry.seen))
+        if is_foreign:
+            return
         self._waiting += entry.seen if isinstance(entry, _Items) else [entry.seen]
 
     def _visit(self, x: Any) -> None:
+        if type(x) in (int, slice, tuple):
+            self.constants.append(x)
         if isinstance(x, Array):
             self.arrays.append(x)
             self.entries.append(_Elements(base_of(x)))
@@ -175,7 +182,7 @@ class Watch:
         elif not isinstance(x, type) and is_array_api_obj(x):
             self.arrays.append(x)
         elif isinstance(x, ModuleType):
-            if not _is_of_a_library(x.__name__) and not self._is_foreign(vars(x)):
+            if not _is_of_a_library(x.__name__):
                 self._objects.append((x, set()))
         elif isinstance(x, type):
             if not _is_of_a_library(x.__module__):
@@ -187,26 +194,27 @@ class Watch:
         self._waiting.append(vars(function).get("__wrapped__"))
         if _is_of_a_library(function.__globals__.get("__name__")):
             return
-        own_globals, words = _names_in(function.__code__)
+        own_globals, words, constants = _names_in(function.__code__)
+        self.constants += constants
         self._names |= words
         self._waiting += [function.__defaults__, function.__kwdefaults__]
         for cell in function.__closure__ or ():
             self._add(_Cell(cell))
         self._package = self._package or _package_of(function.__globals__)
-        if not self._is_foreign(function.__globals__):
-            for name in own_globals & function.__globals__.keys():
-                self._add(_Entry(function.__globals__, name))
+        for name in own_globals & function.__globals__.keys():
+            is_foreign = self._is_foreign(function.__globals__)
+            self._add(_Entry(function.__globals__, name), is_foreign=is_foreign)
 
     def _is_foreign(self, module: dict[str, Any]) -> bool:
         is_installed = (module.get("__file__") or "").startswith(_INSTALLED)
         return is_installed and _package_of(module) != self._package
 
     def _look_up(self, x: Any, done: set[str]) -> None:
-        before = done.copy()
+        before, is_foreign = done.copy(), isinstance(x, ModuleType) and self._is_foreign(vars(x))
         for owner in x.__mro__ if isinstance(x, type) else (x, *type(x).__mro__):
             if owner is x or not _is_of_a_library(owner.__module__):
                 for name in self._names.intersection(vars(owner)) - before:
-                    self._add(_Entry(vars(owner), name))
+                    self._add(_Entry(vars(owner), name), is_foreign=is_foreign)
                     done.add(name)
 
     def holds(self) -> bool:

@@ -2,32 +2,21 @@
 
 from __future__ import annotations
 
-import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from .._core.libraries import is_interpreted
-from .._core.naming import named
-from .._core.pending_checks import PendingChecks
-from .._core.shapes import normalize_axis
+from .._core.control_flow import Arrays
+from .._core.dispatch import arrays_in
+from .._core.tracing import Tracing
 from .._core.trees import ARRAY, Layout
 from .._core.types import Native
-from .._formulas.flow import Arrays, Flow
-from .control import common_length, no_rows, stand_ins
-from .flattening import Pattern, Setting, arrays_in, rebuilt
+from .effects import with_writes_arriving
+from .flattening import Setting, rebuilt, standing_for
 
 Function = Callable[..., Any]
 T = TypeVar("T")
 Places = int | tuple[int, ...]
-
-
-def standing_for(f: Function, name: str, call: Function) -> Any:
-    if not callable(f):
-        raise TypeError(f"{name}() needs a function, not {type(f).__name__}.")
-    if is_interpreted():
-        return call
-    return functools.wraps(f, updated=())(named(getattr(f, "__name__", name), call))
 
 
 def _differentiable(setting: Setting, arguments: Any) -> tuple[Layout, Arrays]:
@@ -62,10 +51,10 @@ def _differentiated(name: str, f: Function, argnums: Places, has_aux: bool) -> F
             )
         setting = Setting(name, args, kwargs)
         layouts: list[Layout] = []
-        checks = PendingChecks(setting.backend)
+        checks = Tracing("grad", setting.backend)
         layout, arrays = _differentiable(setting, tuple([args[place] for place in places]))
 
-        def loss(arrays: Arrays) -> tuple[Native, Arrays]:
+        def loss(arrays: Arrays) -> tuple[Arrays, Arrays]:
             moved = dict(zip(places, rebuilt(layout, arrays), strict=True))
             given = [moved.get(place, x) for place, x in enumerate(args)]
             result, failed = checks.during(lambda: f(*given, **kwargs))
@@ -74,12 +63,14 @@ def _differentiated(name: str, f: Function, argnums: Places, has_aux: bool) -> F
             first, value = _loss(setting, result[0] if has_aux else result)
             second, others = setting.split(result[1] if has_aux else None)
             layouts[:] = first, second
-            return value, others if failed is None else [*others, failed]
+            return [value], others if failed is None else [*others, failed]
 
-        value, others, found = setting.flow.value_and_gradients(loss, arrays)
-        if checks.errors:
+        value, others, found = with_writes_arriving(
+            setting, (f, args, kwargs), lambda: setting.transforms.value_and_gradients(loss, arrays)
+        )
+        if checks.has_checks:
             checks.settle(others[-1])
-        value, aux, gradients = map(rebuilt, (*layouts, layout), ([value], others, found))
+        value, aux, gradients = map(rebuilt, (*layouts, layout), (value, others, found))
         gradients = gradients if isinstance(argnums, tuple) else gradients[0]
         if name == "grad":
             return (gradients, aux) if has_aux else gradients
@@ -101,62 +92,6 @@ def grad(f: Function, /, *, argnums: Places = 0, has_aux: bool = False) -> Funct
 def value_and_grad(f: Function, /, *, argnums: Places = 0, has_aux: bool = False) -> Function:
     """As `grad`, giving what `f` returns and then the gradient."""
     return _differentiated("value_and_grad", f, argnums, has_aux)
-
-
-def vmap(
-    f: Function, /, *, in_axes: int | tuple[int | None, ...] = 0, out_axes: int = 0
-) -> Function:
-    """`f` for each slice of its arguments' arrays, with the results stacked along `out_axes`.
-
-    `in_axes` is the axis of all positional arguments, or has one for each, with None for one that
-    is passed whole, as keyword arguments are. On NumPy, CuPy and Dask it is a loop.
-    """
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        axes = in_axes if isinstance(in_axes, tuple) else (in_axes,) * len(args)
-        if len(axes) != len(args):
-            raise ValueError(
-                f"vmap(): `in_axes` is {in_axes}, for {len(args)} positional argument(s)."
-            )
-        setting, layouts = Setting("vmap", args, kwargs), {}
-        arrays: Arrays = []
-        flow, results = setting.flow, Pattern(setting, "the results")
-        for place, axis in enumerate(axes):
-            if axis is not None:
-                layout, own = setting.split(args[place])
-                layouts[place] = layout, len(arrays)
-                arrays += [_moved(flow, x, axis, 0) for x in own]
-        if not arrays:
-            raise ValueError("vmap() needs an array to map over.")
-
-        def flat(row: Arrays) -> Arrays:
-            moved = {
-                place: rebuilt(layout, row[start:]) for place, (layout, start) in layouts.items()
-            }
-            return results.arrays_of(
-                f(*[moved.get(place, x) for place, x in enumerate(args)], **kwargs)
-            )
-
-        def checked(row: Arrays) -> Arrays:
-            found, failed = checks.during(flat, row)
-            return found if failed is None else [*found, failed]
-
-        checks = PendingChecks(setting.backend)
-        if common_length(setting, arrays) == 0:
-            found = no_rows(setting, flat(stand_ins(setting, arrays)))
-        else:
-            found = flow.mapped(checked, arrays)
-        if checks.errors:
-            *found, failed = found
-            checks.settle(flow.xp.max(failed))
-        return results.rebuilt([_moved(flow, x, 0, out_axes) for x in found])
-
-    return standing_for(f, "vmap", call)
-
-
-def _moved(flow: Flow, x: Native, source: int, destination: int) -> Native:
-    is_same = normalize_axis(source, x.ndim) == normalize_axis(destination, x.ndim)
-    return x if is_same else flow.xp.moveaxis(x, source, destination)
 
 
 def stop_gradient(x: T, /) -> T:

@@ -7,15 +7,15 @@ import weakref
 from types import SimpleNamespace
 from typing import Any
 
-from .._core.dispatch import is_array_api_obj
+from .._core.control_flow import Arrays
+from .._core.dispatch import arrays_in, is_array_api_obj
 from .._core.errors import UncompilableError
 from .._core.host import is_numpy_scalar
 from .._core.lattice import SCALAR_RANK
 from .._core.libraries import PACKAGE
 from .._core.trees import ARRAY, OBJECT, REFERENCE, Layout, constant, layout_of
-from .._formulas.flow import Arrays
 from .._layers.wrapped.array import Array
-from .flattening import Setting, arrays_in
+from .flattening import Setting
 
 _INERT = frozenset([*SCALAR_RANK, str, type(None)])
 _NATIVE: Layout = (ARRAY, None)

@@ -6,18 +6,19 @@ import threading
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
+from .._core.control_flow import Arrays, Body
+from .._core.dispatch import arrays_in
 from .._core.errors import UncompilableError
 from .._core.libraries import is_interpreted, library_of
-from .._core.pending_checks import PendingChecks
+from .._core.tracing import Tracing
 from .._core.trees import Layout
-from .._formulas.flow import Arrays
 from .._layers.api import unwrap
 from .._layers.autocast.scope import current_name
 from .._layers.wrapped.array import Array, hold
 from .._layers.wrapped.views import base_of
 from .arguments import Flattened, arrays_among
-from .flattening import Setting, arrays_in, rebuilt
-from .transforming import standing_for
+from .effects import natives_of
+from .flattening import Setting, rebuilt, standing_for
 from .watching import Watch
 
 P = ParamSpec("P")
@@ -32,18 +33,24 @@ class _Trace:
     def __init__(self, f: Callable[..., Any], setting: Setting, call: Flattened) -> None:
         self.f, self.setting, self.layout = f, setting, call.layout
         self.watch = Watch(f, *call.others)
-        self.checks, self.is_compilable = PendingChecks(setting.backend), True
+        self.checks, self.is_compilable = Tracing("jit", setting.backend), True
         self.results: Layout = ()
         self.written: list[int] = []  # the arguments whose new values follow the results
         self.returned: dict[int, int] = {}  # by the place of a result, the argument that it is
-        self.run = setting.flow.compiled(self._flat)
+        self.run = setting.transforms.compiled(
+            Body(self._flat, self._flat, lambda: natives_of(setting, self.watch))
+        )
 
     def _flat(self, arrays: Arrays) -> Arrays:
-        setting, flow = self.setting, self.setting.flow
-        lent = [flow.lent(x) for x in arrays]
+        setting, transforms = self.setting, self.setting.transforms
+        lent = [transforms.lent(x) for x in arrays]
         args, kwargs = arguments = rebuilt(self.layout, [x for x, _ in lent])
         before = Flattened(setting, arguments)
-        returned, failed = self.checks.during(lambda: self.f(*args, **kwargs))
+        try:
+            returned, failed = self.checks.during(lambda: self.f(*args, **kwargs))
+        except Exception:
+            self.watch.undo()  # or a traced array could be left outside
+            raise
         results = Flattened(setting, returned)
         after = Flattened(setting, arguments)
         places = {id(x): place for place, x in enumerate(before.given)}
@@ -69,7 +76,7 @@ class _Trace:
             raise
         if self.written:
             self._require_apart(call)
-        if self.checks.errors:
+        if self.checks.has_checks:
             *found, failed = found
             self.checks.settle(failed)
         if self.written:
@@ -86,12 +93,12 @@ class _Trace:
 
     def _require_apart(self, call: Flattened) -> None:
         """The trace knows nothing of arguments that share elements, or of a variable's dtypes."""
-        flow, owns = self.setting.flow, self.setting.backend.owns
+        transforms, owns = self.setting.transforms, self.setting.backend.owns
         natives = [
             base_of(x)._native if isinstance(x, Array) else x
             for x in (*call.given, *self.watch.arrays)
         ]
-        memories = [flow.memory_of(x) for x in natives if owns(x)]
+        memories = [transforms.memory_of(x) for x in natives if owns(x)]
         for place in self.written:
             x = call.given[place]
             if memories.count(memories[place]) > 1 or (
@@ -137,9 +144,14 @@ def jit(f: Callable[P, T], /) -> Callable[P, T]:
 
     def compiled(arguments: Any) -> Any:
         setting, call = flattened(arguments)
-        if not setting.flow.compiles_now(call.arrays):
+        if not setting.transforms.compiles_now(call.arrays):
             raise UncompilableError
-        key = setting.flow, call.layout, setting.flow.signature(call.arrays), current_name()
+        key = (
+            setting.transforms,
+            call.layout,
+            setting.transforms.signature(call.arrays),
+            current_name(),
+        )
         try:
             trace = traces.get(key)
         except TypeError as error:

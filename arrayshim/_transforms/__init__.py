@@ -1,0 +1,1 @@
+"""Compiling, differentiating, mapping and control flow, over any backend's `Transforms`."""
