@@ -35,6 +35,7 @@ class _Trace:
         self.watch = Watch(f, *call.others)
         self.checks, self.is_compilable = Tracing("jit", setting.backend), True
         self.results: Layout = ()
+        self.is_checked = False  # whether the last result says which check has failed
         self.written: list[int] = []  # the arguments whose new values follow the results
         self.returned: dict[int, int] = {}  # by the place of a result, the argument that it is
         self.run = setting.transforms.compiled(
@@ -64,6 +65,7 @@ class _Trace:
             for place, (x, is_written) in enumerate(lent)
             if after.arrays[place] is not x or is_written()
         ]
+        self.is_checked = failed is not None
         changed = [after.arrays[place] for place in self.written]
         return [*results.arrays, *changed, *([] if failed is None else [failed])]
 
@@ -76,7 +78,7 @@ class _Trace:
             raise
         if self.written:
             self._require_apart(call)
-        if self.checks.has_checks:
+        if self.is_checked:
             *found, failed = found
             self.checks.settle(failed)
         if self.written:

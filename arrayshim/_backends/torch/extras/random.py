@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import Any
 
 import torch
 
-from ...._core.libraries import PACKAGE
 from ...._core.types import Native
 from ...._formulas.threefry import BLOCK, PARITY, threefry
+from ..support.rows import NAMESPACE
 from .declared import declare
 
-_SHIFTS = [torch.tensor(bits, dtype=torch.int32, device="cpu") for bits in range(32)]
-_MASKS = [torch.tensor(2**bits - 1, dtype=torch.int32, device="cpu") for bits in range(32)]
+
+@functools.cache
+def _constant(number: int) -> torch.Tensor:
+    """Not made on import, which may happen inside a trace."""
+    return torch.tensor(number, dtype=torch.int32, device="cpu")
 
 
 def _empty(key: torch.Tensor, high: int, low: torch.Tensor) -> torch.Tensor:
     return low.new_empty((2, *torch.broadcast_shapes((*key.shape[:-1], 1), low.shape)))
 
 
-@torch.library.custom_op(f"{PACKAGE.replace('.', '_')}::threefry", mutates_args=())
+@torch.library.custom_op(f"{NAMESPACE}::threefry", mutates_args=())
 def _threefry(key: torch.Tensor, high: int, low: torch.Tensor) -> torch.Tensor:
     """In int32, which has the kernels. Axes before the last are a batch."""
     first, second, words = key[..., :1], key[..., 1:], _empty(key, high, low)
@@ -31,7 +35,8 @@ def _threefry(key: torch.Tensor, high: int, low: torch.Tensor) -> torch.Tensor:
         spare = torch.empty_like(b)
 
         def mix(b: Native, bits: int, a: Native, spare: Native = spare) -> Native:
-            torch.bitwise_right_shift(b, _SHIFTS[32 - bits], out=spare).bitwise_and_(_MASKS[bits])
+            torch.bitwise_right_shift(b, _constant(32 - bits), out=spare)
+            spare.bitwise_and_(_constant(2**bits - 1))
             return torch.add(spare, b, alpha=2**bits, out=b).bitwise_xor_(a)
 
         threefry(keys, a, b, operator.iadd, mix)

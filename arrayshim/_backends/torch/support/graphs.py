@@ -105,7 +105,7 @@ def graph_of(function: Step, specs: list[Spec]) -> Any:
     return apart(lambda: traced(contiguous, [spec.empty() for spec in specs]))
 
 
-def closed(function: Step, specs: list[Spec]) -> tuple[Step, Arrays, list[Spec]]:
+def closed(function: Step, specs: list[Spec], *, is_to_run: bool = True) -> tuple[Step, Arrays, list[Spec]]:
     """A function of what this one captures and then of its arguments, that, and its results."""
     found: dict[int, tuple[Native, Native]] = {}
     results: list[Spec] = []
@@ -126,7 +126,7 @@ def closed(function: Step, specs: list[Spec]) -> tuple[Step, Arrays, list[Spec]]
             return found[id(x)][1]
 
         results[:] = map(Spec.of, run(arrays, stand_in))
-        if any(private.version(x) for _, x in found.values()):
+        if is_to_run and any(private.version(x) for _, x in found.values()):
             raise wrote_outside()
         return []
 
