@@ -67,7 +67,11 @@ def scope(gap: Gap) -> str:
 
 def render(backends: Sequence[Backend]) -> str:
     titles = [backend.library for backend in backends]
-    gaps = [(b, gap) for b in backends for gap in (*b.gaps, *b.transforms.gaps)]
+    gaps = [
+        (b, gap)
+        for b in backends
+        for gap in (*b.gaps, *(() if b.is_traceable else b.transforms.gaps))
+    ]
     groups = {
         "The standard": [function.path for function in FUNCTIONS],
         **{f"`{module}`": [one.name for one in functions_of(module)] for module in MODULES},

@@ -15,6 +15,7 @@ from .._core.lattice import NAMES
 from .._core.libraries import mark
 from .._core.naming import named, with_methods_of
 from .._core.standard import API_VERSION, CONSTANTS, EXTENSIONS
+from .._core.traced import or_traced
 from .._core.value_checks import with_check
 from .._functions import CHAPTERS, DEFINITIONS, FUNCTIONS
 from .._functions.data_type import OF_DTYPES
@@ -258,6 +259,10 @@ class Declarations(Kernels):
             function = diagnosed(self._backend, definition, function)
         if self._around and definition.result != "metadata":
             function = self._around(name, function)
+        if self._backend.is_traceable and definition.result != "metadata":
+            # NumPy's own functions find the tracer by `__array_ufunc__` or `__array_function__`.
+            is_own = function is self._natives.get(name)
+            return function if is_own else or_traced(self._backend, name, function)
         return function
 
     def _finished(self, definition: Definition, function: Function) -> Function:

@@ -10,6 +10,7 @@ from typing import Any
 from .._core.backend import Backend
 from .._core.foreign import backend_of
 from .._core.libraries import library_of_namespace, mark
+from .._core.traced import or_traced_extra
 from .._functions.extras_chapter import Function
 from .._functions.modules import CHAPTERS
 from .declarations import Kernels
@@ -54,7 +55,12 @@ class ExtrasDeclarations(Kernels):
             widening.extras, widening.widens_integers = like_numpy, True
             for one in (chapter, widening):
                 for definition in chapter.definitions:
-                    setattr(one.extras, definition.name, around(MethodType(definition.body, one)))
+                    name, function = definition.name, around(MethodType(definition.body, one))
+                    if self._backend.is_traceable:
+                        function = or_traced_extra(
+                            self._backend, name, function, is_like_numpy=one is widening
+                        )
+                    setattr(one.extras, name, function)
         return self.functions
 
 

@@ -10,7 +10,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from . import tracing
 from .dtypes import DTypes
@@ -50,6 +50,8 @@ class Backend:
     transforms_reals = False  # whether its complex Fourier transforms take real input too
     unplaced: Device = None  # what a wrapped array shows as its device, if `device` gives None
     transforms = Transforms()
+    # Whether our own tracer differentiates and maps its arrays, and that tracer once it is in use.
+    is_traceable, tracer = False, cast(Any, None)
     shortcuts = Shortcuts()
     writes_in_place = False  # whether an assignment changes only the memory that it names
     own_views: tuple[str, ...] = ()  # those that it makes: "forward", "reversed" and "read-only"

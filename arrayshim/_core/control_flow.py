@@ -59,6 +59,10 @@ class ControlFlow:
         """`decided` for the first array of a loop's state, at any cost, and the state to go on."""
         return self.decided(state[0]), state
 
+    def held(self, arrays: Arrays) -> Arrays:
+        """Computed, if the library is lazy, and still its own arrays."""
+        return arrays
+
     def in_any_row(self, condition: Native) -> Native:
         """One condition for all rows, if the library lets us see them."""
         return condition
@@ -95,6 +99,10 @@ class ControlFlow:
     def only_if(self, is_open: Native, body: Body, arrays: Arrays) -> Arrays:
         """Results that count only where it is open. A library may skip the work if none does."""
         return self.gated(body, is_open, arrays)
+
+    def skipped_unless(self, is_open: Native, results: Arrays, given: Arrays) -> Arrays:
+        """Results that a lazy library need not compute from the given arrays unless it is open."""
+        return results
 
     def selected(self, condition: Native, first: Arrays, second: Arrays) -> Arrays:
         return [self.backend.select(condition, *pair) for pair in zip(first, second, strict=True)]

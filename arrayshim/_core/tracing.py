@@ -15,8 +15,8 @@ from .libraries import is_interpreted
 from .standard import warn
 from .types import Native
 
-# A "step" is that of a loop, or a branch. The last two are a backend's notes about a `jit`.
-Kind = Literal["jit", "grad", "vmap", "step", "loops", "tape"]
+# A "step" is that of a loop, or a branch. The last three are a backend's own notes.
+Kind = Literal["jit", "grad", "vmap", "step", "loops", "tape", "rule"]
 UNFINISHED = "while_loop() stopped at `max_steps`, while its test still held."
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
@@ -139,12 +140,35 @@ class Transforms(ControlFlow):
         which the libraries' forward modes do not.
         """
         results, others, pull = self.pullback(function, arrays)
-        zeros = [self.backend.xp.zeros_like(self.backend.stop_gradient(y)) for y in results]
-        return results, others, self.pullback(lambda c: (pull(c), []), zeros)[2](tangents)
+        # Not at 0, which says that a result goes unused.
+        backend = self.backend
+        small = [
+            backend.xp.full_like(backend.stop_gradient(y), backend.dtypes.finfo(y.dtype).eps)
+            for y in results
+        ]
+        return results, others, self.pullback(lambda c: (pull(c), []), small)[2](tangents)
 
     def with_rule(self, results: Arrays, arrays: Arrays, rule: Rule) -> Arrays:
         """Floating results that change as they did, and also with the arrays as the rule says."""
         return results
+
+    def linearized(self, linear: Step, tangents: Arrays) -> Arrays:
+        """A caller's linear function of the tangents, in a form that the library can transpose."""
+        return linear(tangents)
+
+    def without_derivative(self, x: Native) -> Native:
+        """`stop_gradient`, for an array that may be a tangent, and so have to be transposed."""
+        return self.backend.stop_gradient(x)
+
+    def nan_unless_zero(self, x: Native) -> Native:
+        """A product with a slope that does not exist. It is linear, and its own transpose."""
+        xp = self.backend.xp
+
+        def again(xs: Arrays, ys: Arrays, changes: Arrays) -> Arrays:
+            return [self.nan_unless_zero(changes[0])]
+
+        value = xp.where(xp.equal(x, 0), xp.zeros_like(self.backend.stop_gradient(x)), math.nan)
+        return self.with_rule([value], [x], Rule(again, again, is_forward=True))[0]
 
     def value_after(self, x: Native) -> Native:
         """An array of a `grad` that has ended, as one from outside."""

@@ -7,9 +7,12 @@ functions of the namespace, which gives the higher derivatives.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import Any
 
+from .._core.backend import Backend
 from .._core.types import Native
-from .complex import ComplexFunctions
+from .complex import WITH_SPECIAL_CASES, ComplexFunctions
 
 
 class Slopes(ComplexFunctions):
@@ -104,3 +107,72 @@ class Slopes(ComplexFunctions):
     def atan2(self, y: Native, x: Native) -> Native:
         """That in `x` is `-atan2(x, y)`."""
         return self.xp.divide(self.hypot(x, y), self.xp.hypot(x, y))
+
+
+Change = Callable[..., Native]  # from the change in one operand, the value and the operands
+
+
+def elementwise_changes(backend: Backend) -> dict[str, tuple[Change | None, ...]]:
+    """By name, how a function changes with each operand, or None where it does not.
+
+    Each is a product with a slope, and so serves forward mode and, conjugated, reverse mode.
+    """
+    xp, slopes = backend.xp, Slopes(backend)
+
+    def same(d: Native, *_: Any) -> Native:
+        return d
+
+    def negated(d: Native, *_: Any) -> Native:
+        return -d
+
+    def by_slope(slope: Change) -> tuple[Change]:
+        return (lambda d, y, x: d * slope(x, y),)
+
+    def symmetric(first: Change) -> tuple[Change, Change]:
+        return first, lambda d, y, a, b: first(d, y, b, a)
+
+    def of_base(d: Native, y: Native, a: Native, b: Native) -> Native:
+        return d * (b * xp.pow(a, xp.where(xp.equal(a, 0) & xp.equal(b, 0), 1.0, b) - 1))
+
+    def of_exponent(d: Native, y: Native, a: Native, b: Native) -> Native:
+        return d * (y * xp.log(xp.where(xp.equal(a, 0), 1.0, a)))
+
+    def chosen(precedes: Change) -> tuple[Change, Change]:
+        """Equal operands share."""
+        return symmetric(
+            lambda d, y, a, b: xp.where(precedes(b, a), 0.0, xp.where(xp.equal(a, b), d * 0.5, d))
+        )
+
+    def share(d: Native, y: Native, a: Native, b: Native) -> Native:
+        gap = xp.where(xp.isinf(a) & xp.equal(a, b), 0.0, b - a)
+        return d * xp.exp(-xp.logaddexp(gap, 0.0))
+
+    return {
+        **{name: by_slope(getattr(slopes, name)) for name in WITH_SPECIAL_CASES},
+        "add": (same, same),
+        "atan2": (
+            lambda d, y, a, b: d * slopes.atan2(a, b),
+            lambda d, y, a, b: -d * slopes.atan2(b, a),
+        ),
+        "copysign": (
+            lambda d, y, a, b: xp.where(xp.equal(xp.signbit(a), xp.signbit(y)), d, -d),
+            None,
+        ),
+        "divide": (
+            lambda d, y, a, b: xp.divide(d, b),
+            lambda d, y, a, b: -d * xp.divide(y, b),
+        ),
+        "hypot": symmetric(lambda d, y, a, b: d * slopes.hypot(a, b)),
+        "logaddexp": symmetric(share),
+        "maximum": chosen(lambda a, b: xp.greater(a, b)),
+        "minimum": chosen(lambda a, b: xp.less(a, b)),
+        "multiply": (lambda d, y, a, b: d * b, lambda d, y, a, b: d * a),
+        "negative": (negated,),
+        "nextafter": (same, None),
+        "positive": (same,),
+        "pow": (of_base, of_exponent),
+        "reciprocal": (lambda d, y, x: -d * y * y,),
+        "remainder": (same, lambda d, y, a, b: -d * xp.floor_divide(a, b)),
+        "square": (lambda d, y, x: d * x * 2,),
+        "subtract": (same, negated),
+    }

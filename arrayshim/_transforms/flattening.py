@@ -14,6 +14,7 @@ from .._core.lattice import RANK, SCALAR_RANK
 from .._core.libraries import is_interpreted
 from .._core.naming import named
 from .._core.shapes import differ
+from .._core.traced import Traced
 from .._core.transforms import Transforms
 from .._core.trees import ARRAY, Layout, constant, filled, in_order_of, layout_of, outline
 from .._core.types import DType, Native
@@ -49,13 +50,17 @@ class Setting:
             raise TypeError(f"{name}() finds its backend from its arguments, but none is an array.")
         self.name, self.xp = name, array_namespace(*arrays)
         self.backend = backend_of(self.xp)
-        self.transforms: Transforms = self.backend.plain.transforms
+        self.transforms: Transforms = (self.backend.tracer or self.backend.plain).transforms
         self.like = arrays[0]._native if is_wrapped(arrays[0]) else arrays[0]
         self.dispatcher = arrays[0]._dispatcher if is_wrapped(arrays[0]) else None
         self._near = arrays, function
 
     def tracing_transforms(self) -> Transforms:
-        """Those that differentiate and map."""
+        """Those that differentiate and map, which for some libraries loads our own tracer."""
+        if self.backend.is_traceable and not self.backend.tracer:
+            from .tracer import tracer_of
+
+            self.transforms = tracer_of(self.backend.plain).transforms
         return self.transforms
 
     def _real_dtype(self) -> DType | None:
@@ -106,6 +111,23 @@ class Setting:
                 number, device=self.backend.device(self.like)
             )._native
         return self.backend.scalar(number, self.backend.dtypes.default(type(number)), self.like)
+
+    def beside(self, number: Any, dtype: DType) -> DType:
+        """The dtype of a number that a step made `dtype`. NumPy widens int64 and float32."""
+        dtypes = self.backend.dtypes
+        if type(number) is not int or dtype not in dtypes.inexact:
+            return dtype
+        real, kind = self._real_dtype(), 0j if dtype in dtypes.complex else 0.0
+        return dtype if real is None else dtypes.result_type(real, kind)
+
+    def constant(self, x: Native, *, may_be_tangent: bool = False) -> Native:
+        """Without its derivative. What a box holds is a tape's, which a write must not reach."""
+        found = (
+            self.transforms.without_derivative(x)
+            if may_be_tangent
+            else self.backend.stop_gradient(x)
+        )
+        return self.transforms.own([found])[0] if isinstance(x, Traced) else found
 
     def condition(self, given: Any, role: str) -> Native:
         """A 0-d boolean array."""
@@ -174,14 +196,16 @@ class Pattern:
         return SCALAR_RANK[type(number)] <= RANK[self.setting.backend.dtypes.names[dtype]]
 
     def _retype(self, place: int, dtype: DType) -> None:
-        is_open = self.dtypes is not None and place not in self.dtypes
-        if (
-            is_open
-            and place in self.first_numbers
-            and self._holds(dtype, self.first_numbers[place])
-        ):
-            self.dtypes[place] = dtype  # type: ignore[index]
-            raise RetypedError
+        number, known = self.first_numbers.get(place), self.dtypes
+        if known is None or number is None or not self._holds(dtype, number):
+            return
+        if place not in known:
+            known[place] = self.setting.beside(number, dtype)
+        elif known[place] != dtype == self.setting.backend.dtypes.result_type(known[place], dtype):
+            known[place] = dtype  # only ever wider, so this ends
+        else:
+            return
+        raise RetypedError
 
     def refuse(self, kind: type[Exception], what: str, before: Any, now: Any) -> None:
         raise kind(

@@ -50,12 +50,11 @@ def for_no_rows(setting: Setting, f: Any, step: Step, whole: Arrays, empty: Arra
 
     if is_interpreted():
         return on_zeros()
+    setting.tracing_transforms()
     try:
         with without_effects(setting, f), replacing_writes(setting):
             arrays = [*[no_rows(xp.expand_dims(x, axis=0)) for x in whole], *empty]
-            return [
-                no_rows(y) for y in setting.tracing_transforms().without_rows(unchecked, arrays)
-            ]
+            return [no_rows(y) for y in setting.transforms.without_rows(unchecked, arrays)]
     except RetypedError:
         raise
     except Exception:  # it needs values, so it gets some

@@ -139,7 +139,12 @@ class Watch:
         self.arrays: list[Any] = []
         self.constants: list[Any] = []  # numbers and tuples among them
         self._met: dict[int, Any] = {}
-        self._names = {"__call__", "forward"}  # which a library calls without the caller's word
+        self._names = {
+            "__call__",
+            "forward",
+            "__wrapped__",
+            "_rules",
+        }  # which a library calls without the caller's word
         self._objects: list[tuple[Any, set[str]]] = []  # each with the names looked up so far
         self._package: str | None = None  # that of the first function met
         self._waiting = list(reversed(roots))

@@ -20,7 +20,7 @@ from arrayshim.transforms import (
     vmap,
     while_loop,
 )
-from tests.harness.derivatives import differentiating
+from tests.harness.derivatives import compiling, differentiating
 
 pytestmark = pytest.mark.usefixtures("without_inductor")
 Pair = collections.namedtuple("Pair", "first second")
@@ -74,7 +74,7 @@ def test_containers_and_wrapping_are_kept(f, values, around):
     assert values([found["z"], found["a"].first, found["m"]["k"].weight]) == [[1], [2], [3]]
 
 
-@differentiating
+@compiling
 def test_jit_traces_once_for_each_kind_of_call(f, values):
     seen = []
 
@@ -92,24 +92,24 @@ def test_jit_traces_once_for_each_kind_of_call(f, values):
         scaled(f([1]), {1})
 
 
-@differentiating
+@compiling
 def test_jit_refuses_a_branch_on_a_value(f):
     with pytest.raises(Exception, match=r"(?i)tracer|symbolic|data-dependent|transformations"):
         jit(lambda x: x if x > 0 else -x)(f(1))
 
 
-@differentiating
+@compiling
 def test_jit_tells_an_array_given_twice_from_two(f, values):
     subtract, x = jit(lambda a, b: a - b), f(5)
     assert values([subtract(x, x), subtract(x, f(1))]) == [0, 4]
 
 
-@differentiating
+@compiling
 def test_jit_keeps_the_mends_for_compilers(backend, f, values):
     assert values(jit(backend.xp.remainder)(f([1]), f([math.inf]))) == [1]
 
 
-@differentiating
+@compiling
 def test_jit_follows_autocast(backend, f):
     read = jit(lambda x: backend.xp.asarray(unwrap(AutoCastVariable(x) + 0)))
     with autocast("float16"):
@@ -289,7 +289,7 @@ def test_mistakes(backend, f):
         mistakes += [
             (ValueError, "scalar", lambda: grad(lambda x: x)(x)),
             (TypeError, "real floating", lambda: grad(xp.argmax)(x)),
-            (ValueError, "shape", lambda: jit(lambda x: cond(x[0] > 0, abs, xp.sum, x))(x)),
+            (ValueError, "shape", lambda: vmap(lambda c: cond(c, abs, xp.sum, x))(x > 1)),
         ]
     for kind, text, mistake in mistakes:
         with pytest.raises(kind, match=text):

@@ -18,7 +18,8 @@ from arrayshim import unwrap
 from .checks import describe, outputs
 from .verdicts import evaluate, results_or_errors
 
-differentiating = pytest.mark.library("jax", "mlx", "tensorflow", "torch")
+differentiating = pytest.mark.library("cupy", "dask", "jax", "mlx", "numpy", "tensorflow", "torch")
+compiling = pytest.mark.library("jax", "mlx", "tensorflow", "torch")
 DTYPES = [
     "float32",
     "complex64",
@@ -56,9 +57,8 @@ def grad(backend, function):
     """The gradient of a real scalar function of a list of real arrays. It can be nested."""
     if own := {"torch": _torch_grad, "tensorflow": _tensorflow_grad}.get(backend.library):
         return own(function)
-    return importlib.import_module({"jax": "jax", "mlx": "mlx.core"}[backend.library]).grad(
-        function
-    )
+    module = {"jax": "jax", "mlx": "mlx.core"}.get(backend.library, "arrayshim.transforms")
+    return importlib.import_module(module).grad(function)
 
 
 def slope(backend, function, at):

@@ -10,6 +10,7 @@ import cupyx
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import Backend
+from ..._core.traced import Traced
 from ..._core.types import DLPACK_CPU, Device, DType, Native, Scalar
 from ..._formulas.portable import Portable
 from ..numpy.support.dtypes import NumPyDTypes
@@ -19,7 +20,8 @@ from .support.devices import checked, on_its_device
 
 class CuPyBackend(Backend):
     library = LIBRARY.title
-    array_types = (cp.ndarray,)
+    array_types = (cp.ndarray, Traced)
+    is_traceable = True
     dtypes = NumPyDTypes(library)
     cuda_memory = "mutable"
     writes_in_place = True

@@ -13,6 +13,7 @@ from dask.array.utils import meta_from_array
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
+from ..._core.traced import Traced
 from ..._core.types import DType, Native, Size
 from ..._formulas.portable import Portable
 from ..numpy.backend import backend as _numpy_backend
@@ -51,7 +52,8 @@ class DaskDTypes(NumPyDTypes):
 
 class DaskBackend(HostBackend):
     library = LIBRARY.title
-    array_types = (da.Array,)
+    array_types = (da.Array, Traced)
+    is_traceable = True
     dtypes = DaskDTypes(library)
     transforms = DaskTransforms()
     checks_later = True

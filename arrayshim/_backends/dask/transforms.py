@@ -16,11 +16,13 @@ from .support.containers import register_container
 
 class DaskTransforms(Transforms):
     is_always_deferred = True
-    gaps = Transforms.gaps[:1]
+
+    def held(self, arrays: Arrays) -> Arrays:
+        return list(dask.persist(*arrays))
 
     def awaited(self, state: Arrays) -> tuple[bool | None, Arrays]:
         """With the state held in memory. Otherwise each test would run every trip so far again."""
-        state = list(dask.persist(*state))
+        state = self.held(state)
         return bool(state[0]), state
 
     def only_if(self, is_open: Native, body: Body, arrays: Arrays) -> Arrays:
@@ -28,7 +30,8 @@ class DaskTransforms(Transforms):
             is_open, body.trace(self.own(arrays)), [*arrays, *body.captured()]
         )
 
-    skipped_unless = staticmethod(skipped_unless)
+    def skipped_unless(self, is_open: Native, results: Arrays, given: Arrays) -> Arrays:
+        return skipped_unless(is_open, results, given)
 
     def register_container(self, cls: type, flatten: Flatten, unflatten: Unflatten) -> None:
         register_container(cls, flatten, unflatten)

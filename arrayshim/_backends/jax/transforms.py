@@ -10,10 +10,11 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import errors, export, lax
-from jax.custom_derivatives import SymbolicZero
+from jax.custom_derivatives import SymbolicZero, zero_from_primal
 from jax.extend.core import get_opaque_trace_state
 
 from ..._core.control_flow import Arrays, Body, Step
+from ..._core.tracing import Tracing, innermost
 from ..._core.transforms import (
     Flatten,
     Function,
@@ -38,6 +39,12 @@ _NEEDS_VALUES = (
 def _conjugated(arrays: Arrays) -> Arrays:
     """JAX's cotangents are d/da - d/db * 1j."""
     return [x.conj() if x is not None and jnp.iscomplexobj(x) else x for x in arrays]
+
+
+_constant: Any = jax.custom_jvp(lambda x: x)
+_constant.defjvp(
+    lambda xs, _: (_constant(*xs), zero_from_primal(*xs, symbolic_zeros=True)), symbolic_zeros=True
+)
 
 
 class JaxTransforms(Transforms):
@@ -147,6 +154,22 @@ class JaxTransforms(Transforms):
         else:
             function.defvjp(lambda ys, xs: (function(ys, xs), (xs, ys)), backward)
         return function(results, arrays)
+
+    def linearized(self, linear: Step, tangents: Arrays) -> Arrays:
+        """JAX transposes a function's own steps, and a mend such as that of `divide` has others."""
+        if innermost("rule"):  # it applies its own function, and this would never end
+            return linear(tangents)
+        zeros = [jnp.zeros(t.shape, t.dtype) for t in tangents]
+        return Tracing("rule", self.backend).during(jax.jvp, linear, (zeros,), (tangents,))[0][1]
+
+    def without_derivative(self, x: Native) -> Native:
+        return _constant(x)
+
+    def nan_unless_zero(self, x: Native) -> Native:
+        # The one public way to give a linear function a transpose of our own.
+        return lax.custom_linear_solve(
+            lambda y: y, x, lambda _, y: jnp.where(y == 0, y, jnp.nan), symmetric=True
+        )
 
     def is_recording(self, x: Native) -> bool:
         # JAX exports only one of the classes that carry a tangent. Other tracers have no values.

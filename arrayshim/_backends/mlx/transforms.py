@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import weakref
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any
 import mlx.core as mx
 
 from ..._core.control_flow import Arrays, Step
+from ..._core.errors import UnmappableError
 from ..._core.tracing import innermost
 from ..._core.transforms import (
     Flatten,
@@ -130,7 +132,13 @@ class MlxTransforms(MlxControlFlow, Transforms):
 
     def mapped(self, function: Step, arrays: Arrays) -> Arrays:
         # Of an array that is returned twice, MLX moves the mapped axis only once.
-        return mx.vmap(with_own_handles(lambda row: [*map(mx.contiguous, function(row))]))(arrays)
+        each = mx.vmap(with_own_handles(lambda row: [*map(mx.contiguous, function(row))]))
+        try:
+            return each(arrays)
+        except (RuntimeError, ValueError) as error:
+            if re.search(r"vmap\].*(Not implemented|NYI)", str(error)):
+                raise UnmappableError(str(error)) from error
+            raise
 
     def without_rows(self, function: Step, arrays: Arrays) -> Arrays:
         """A row that is never evaluated will do, and MLX cannot map everything over none."""
@@ -143,6 +151,8 @@ class MlxTransforms(MlxControlFlow, Transforms):
             results, others[:] = with_own_handles(function)(given)
             return [*map(mx.contiguous, results)]  # of one given twice, MLX takes one cotangent
 
+        # MLX looks through an outer gradient's own copy of an array once an inner one has read it.
+        arrays = [*map(mx.contiguous, arrays)]
         if cotangents is not None:
             results, found = mx.vjp(first, arrays, cotangents)
             return results, others, found

@@ -9,6 +9,7 @@ from numpy.linalg import _linalg
 
 from ..._assembly.declarations import Declarations
 from ..._core.backend import HostBackend
+from ..._core.traced import Traced
 from ..._core.types import DType, Native
 from ..._formulas.scaling import Scaling
 from . import LIBRARY
@@ -27,7 +28,8 @@ _RESULTS = {
 
 class NumPyBackend(HostBackend):
     library = LIBRARY.title
-    array_types = (np.ndarray, np.generic)
+    array_types = (np.ndarray, np.generic, Traced)
+    is_traceable = True
     dtypes = NumPyDTypes(library)
     shortcuts = NumPyShortcuts(dtypes)
     holds_any_numpy_dtype = writes_in_place = True

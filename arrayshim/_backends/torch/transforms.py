@@ -156,7 +156,9 @@ class TorchTransforms(TorchControlFlow, Transforms):
         return [y.contiguous() for y in torch.vmap(function)([x.view_as(x) for x in arrays])]
 
     def without_rows(self, function: Step, arrays: Arrays) -> Arrays:
-        results = graphs.closed(function, [graphs.Spec.of(x, 1) for x in arrays], is_to_run=False)[2]
+        results = graphs.closed(function, [graphs.Spec.of(x, 1) for x in arrays], is_to_run=False)[
+            2
+        ]
         return [spec.empty(0) for spec in results]
 
     def pullback(self, function: Split, arrays: Arrays) -> tuple[Arrays, Arrays, Step]:

@@ -82,7 +82,10 @@ def assign(dispatcher: Dispatcher, x: Native, key: Any, value: Any) -> Native:
             mask = backend.xp.expand_dims(mask, axis=-1)
         _require_broadcast(backend.shape(value), backend.shape(x))
         return backend.overwrite(x, backend.xp.where(mask, value, x))
-    if _may_repeat(dispatcher, key, value) and not backend.assigns_in_order(x):
+    # The libraries also give a gradient to a value that is overwritten.
+    if _may_repeat(dispatcher, key, value) and (
+        not backend.assigns_in_order(x) or backend.transforms.may_differentiate(value)
+    ):
         return backend.overwrite(x, extras_of(backend.plain).update(x, key, value, "set"))
     try:
         return backend.set_item(x, key, value)

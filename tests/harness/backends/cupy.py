@@ -1,9 +1,11 @@
 import numpy as np
 
 from . import Backend
+from .numpy import traced_gradient
 
 
 class CuPy(Backend):
+    gradient = traced_gradient
     id = library = "cupy"
     namespace = "arrayshim.cupy"
     gpu = True

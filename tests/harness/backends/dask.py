@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from . import Backend
+from .numpy import traced_gradient
 
 
 def no_compute():
@@ -43,6 +44,7 @@ def chunked(values, chunks):
 
 
 class Dask(Backend):
+    gradient = traced_gradient
     id = library = "dask"
     namespace = "arrayshim.dask.array"
     slow = True

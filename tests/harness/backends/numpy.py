@@ -3,7 +3,14 @@ import numpy as np
 from . import Backend
 
 
+def traced_gradient(self, function, arrays):
+    from arrayshim.transforms import grad
+
+    return grad(lambda given: function(*given))(list(arrays))
+
+
 class NumPy(Backend):
+    gradient = traced_gradient
     id = library = "numpy"
     namespace = "arrayshim.numpy"
 

@@ -11,10 +11,11 @@ import jax.numpy as jnp
 
 from ...._core.types import Native, SVDResult
 from ...._formulas.matrices import Matrices
+from ...._formulas.matrix_derivatives import MatrixDerivatives
 from ..backend import backend, declare, portable
 from .rules import with_rules
 
-_matrices = Matrices(backend)
+_matrices, _rules = Matrices(backend), MatrixDerivatives(backend)
 
 declare.native(jnp.linalg, "cross inv outer qr solve")
 
@@ -56,10 +57,9 @@ def _with_own_options(name: str) -> Callable[..., Any]:
 declare.own_arguments("eigh eigvalsh", own=_with_own_options)
 declare.own_arguments("cholesky slogdet", own=functools.partial(getattr, jnp.linalg))
 declare.kernels(
-    **{
-        f"_{name}": functools.partial(_of_triangle, name)
-        for name in ("cholesky", "eigh", "eigvalsh")
-    },
+    **{f"_{name}": functools.partial(_of_triangle, name) for name in ("cholesky", "eigvalsh")},
+    # JAX's derivatives of vectors are NaN if any values repeat, and square the singular values.
+    _eigh=lambda x: _rules.attached(_rules.eigh, functools.partial(_of_triangle, "eigh"), x),
     # JAX's own multiplies at the default precision.
     _matrix_power=jax.jit(declare.default("_matrix_power"), static_argnums=1),
 )
@@ -118,7 +118,8 @@ def _svd(x: Native, full_matrices: bool) -> tuple[Native, Native, Native]:
     if _is_long_and_wide(x):
         u, singular, vh = _svd(x.mT, full_matrices)
         return vh.mT, singular, u.mT
-    return _on_finite(jnp.linalg.svd, x, (("full_matrices", full_matrices),))
+    options = (("full_matrices", full_matrices),)
+    return _rules.attached(_rules.svd, lambda x: _on_finite(jnp.linalg.svd, x, options), x)
 
 
 @declare.kernel

@@ -186,13 +186,14 @@ _own(
     mx.floor_divide,
     {("int32", "int64"): _signed_floor_divide, _REAL_FLOATING: _floor_divide, _COMPLEX: _refuse},
 )
-_own("logaddexp", mx.logaddexp, {(_WHOLE, *_SINGLE): _precise(mx.logaddexp)})
+_logaddexp = slopes.mended("logaddexp", mx.logaddexp)
+_own("logaddexp", _logaddexp, {(_WHOLE, *_SINGLE): _precise(_logaddexp)})
 _own("logical_xor", _differ)
 _own("not_equal", _differ)
 _own("pow", mx.power, {_COMPLEX: _complex_pow})
 _own("remainder", mx.remainder, {("int32", "int64"): _signed_remainder, _REAL_FLOATING: _remainder})
 declare.elementwise(
-    "hypot", None, {"float32": slopes.hypot(_hypot, _scaled_hypot), _COMPLEX: _refuse}
+    "hypot", None, {"float32": slopes.mended("hypot", _hypot, _scaled_hypot), _COMPLEX: _refuse}
 )
 declare.elementwise("nextafter", _bits.nextafter, {_COMPLEX: _refuse})
 

@@ -12,9 +12,13 @@ from typing import Any
 import mlx.core as mx
 
 from ...._core.types import Native
+from ...._formulas.matrix_derivatives import MatrixDerivatives
+from ..backend import backend
 from ..support.rules import Arrays, as_tuple, decomposition
 from ..support.summation import LONGEST_RUN
 from . import reflections
+
+rules = MatrixDerivatives(backend)
 
 
 def adjoint(x: Native) -> Native:
@@ -40,24 +44,6 @@ def _without_drift(own: Callable[[Native], Any]) -> Callable[[Native], Any]:
         return [part.astype(x.dtype) for part in as_tuple(own(x.astype(mx.float64)))]
 
     return function
-
-
-def _inverted(x: Native) -> Native:
-    """1 / x, or 0 at 0, where singular vectors and eigenvectors have no derivative."""
-    return mx.where(x == 0, 0, mx.reciprocal(mx.where(x == 0, 1, x)))
-
-
-def _inverse_gaps(values: Native) -> Native:
-    return _inverted(values[..., None, :] - values[..., :, None])
-
-
-def _completed(basis: Native, tangent: Native) -> Native:
-    """The tangent of a whole orthonormal basis, from that of its first columns."""
-    known = tangent.shape[-1]
-    if known == basis.shape[-1]:
-        return tangent
-    rest = -basis[..., :known] @ (adjoint(tangent) @ basis[..., known:])
-    return mx.concatenate([tangent, rest], axis=-1)
 
 
 def embedded(z: Native) -> Native:
@@ -88,31 +74,10 @@ def _unless_singular(own: Callable[..., Native], factored: Native, *inputs: Nati
 
 
 _inv = decomposition(
-    lambda x: _unless_singular(mx.linalg.inv, mx.swapaxes(x, -1, -2), x),
-    lambda x, y, dx: (-y @ dx @ y,),
+    lambda x: _unless_singular(mx.linalg.inv, mx.swapaxes(x, -1, -2), x), rules.inv
 )
-solve = decomposition(
-    lambda a, b: _unless_singular(mx.linalg.solve, a, a, b),
-    lambda a, b, x, da, db: (inverse(a) @ (db - da @ x),),
-)
-
-
-def _cholesky_derivative(x: Native, lower: Native, dx: Native) -> Arrays:
-    undo = inverse(lower)
-    inner = undo @ ((dx + adjoint(dx)) / 2) @ adjoint(undo)
-    return (lower @ (mx.tril(inner) + mx.tril(inner, -1)) / 2,)
-
-
-cholesky = decomposition(mx.linalg.cholesky, _cholesky_derivative)
-
-
-def _qr_derivative(x: Native, q: Native, r: Native, dx: Native) -> Arrays:
-    size = min(x.shape[-2:])
-    scaled = dx[..., :size] @ inverse(r[..., :size, :size])
-    projected = adjoint(q[..., :size]) @ scaled
-    below = mx.tril(projected, -1)
-    dq = _completed(q, q[..., :size] @ (below - adjoint(below) - projected) + scaled)
-    return dq, mx.triu(adjoint(q) @ (dx - dq @ r))
+solve = decomposition(lambda a, b: _unless_singular(mx.linalg.solve, a, a, b), rules.solve)
+cholesky = decomposition(mx.linalg.cholesky, rules.cholesky)
 
 
 def _complete_qr(x: Native) -> Arrays:
@@ -123,23 +88,8 @@ def _complete_qr(x: Native) -> Arrays:
     return q, r[..., :columns]
 
 
-reduced_qr = decomposition(_without_drift(mx.linalg.qr), _qr_derivative)
-complete_qr = decomposition(_without_drift(_complete_qr), _qr_derivative)
-
-
-def _values_only(
-    own: Callable[[Native], Native],
-    whole: Callable[[Native], Arrays],
-    derivative: Callable[..., Arrays],
-    position: int,
-) -> Callable[..., Arrays]:
-    """One result of the decomposition `whole`. Only its derivative needs the others."""
-    return decomposition(own, lambda x, values, dx: (derivative(x, *whole(x), dx)[position],))
-
-
-def _eigh_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> Arrays:
-    inner = adjoint(vectors) @ ((dx + adjoint(dx)) / 2) @ vectors
-    return mx.real(diagonal(inner)), vectors @ (inner * _inverse_gaps(values))
+reduced_qr = decomposition(_without_drift(mx.linalg.qr), rules.qr)
+complete_qr = decomposition(_without_drift(_complete_qr), rules.qr)
 
 
 def _eig(x: Native) -> Arrays:
@@ -156,17 +106,10 @@ def _eig(x: Native) -> Arrays:
     return values, mx.where(residual(mirrored) < residual(vectors), mirrored, vectors)
 
 
-def _eig_derivative(x: Native, values: Native, vectors: Native, dx: Native) -> Arrays:
-    inner = inverse(vectors) @ dx.astype(mx.complex64) @ vectors
-    moved = vectors @ (inner * _inverse_gaps(values))
-    growth = mx.real(mx.sum(mx.conj(vectors) * moved, axis=-2, keepdims=True))
-    return diagonal(inner), moved - vectors * growth
-
-
-eigh = decomposition(mx.linalg.eigh, _eigh_derivative)
-eig = decomposition(_eig, _eig_derivative)
-eigvalsh = _values_only(mx.linalg.eigvalsh, eigh, _eigh_derivative, 0)
-eigvals = _values_only(mx.linalg.eigvals, eig, _eig_derivative, 0)
+eigh = decomposition(mx.linalg.eigh, rules.eigh)
+eig = decomposition(_eig, rules.eig)
+eigvalsh = decomposition(mx.linalg.eigvalsh, rules.eigvalsh)
+eigvals = decomposition(mx.linalg.eigvals, rules.eigvals)
 
 
 def _is_slender(x: Native) -> bool:
@@ -196,22 +139,6 @@ def _svdvals(x: Native) -> Native:
     return mx.linalg.svd(x, compute_uv=False)
 
 
-def _svd_derivative(x: Native, full_u: Native, s: Native, full_vh: Native, dx: Native) -> Arrays:
-    size, row = s.shape[-1], s[..., None, :]
-    u, v = full_u[..., :size], adjoint(full_vh)[..., :size]
-    inner = adjoint(u) @ dx @ v
-    # Each of u and v turns by the sum or the difference of these two.
-    together = (inner + adjoint(inner)) / 2 * _inverse_gaps(s)
-    apart = (inner - adjoint(inner)) / 2 * _inverted(row + s[..., :, None])
-    du, dv = u @ (together + apart), v @ (together - apart)
-    if x.shape[-2] > size:
-        du = du + (dx @ v - u @ inner) * _inverted(row)
-    if x.shape[-1] > size:
-        dv = dv + (adjoint(dx) @ u - v @ adjoint(inner)) * _inverted(row)
-    dv = _completed(adjoint(full_vh), dv)
-    return _completed(full_u, du), mx.real(diagonal(inner)), adjoint(dv)
-
-
-svd = decomposition(_without_drift(mx.linalg.svd), _svd_derivative)
-reduced_svd = decomposition(_without_drift(_reduced_svd), _svd_derivative)
-svdvals = _values_only(_without_drift(_svdvals), reduced_svd, _svd_derivative, 1)
+svd = decomposition(_without_drift(mx.linalg.svd), rules.svd)
+reduced_svd = decomposition(_without_drift(_reduced_svd), rules.svd)
+svdvals = decomposition(_without_drift(_svdvals), rules.svdvals)

@@ -10,12 +10,11 @@ import mlx.core as mx
 
 from ...._core.types import DType, Native
 from ...._formulas.matrices import Matrices
-from ...._formulas.scaling import Scaling
 from ..backend import backend, declare, dtypes
 from ..support.rules import Arrays, with_derivative
 from ..support.tracing import is_shapeless, is_traced
 from . import determinants, lapack, reflections
-from .lapack import adjoint, embedded, extracted
+from .lapack import embedded, extracted
 
 _xp = backend.xp
 # On a NaN, LAPACK's eigenvalue routines end the process. On an infinity, its SVD hangs.
@@ -118,23 +117,8 @@ declare.kernels(
 )
 
 
-def _pinv_derivative(x: Native, rtol: Native, inverse: Native, dx: Native, _: Native) -> Arrays:
-    """At a constant rank. The singular vectors have none where values repeat, but this does."""
-    product, turned = _xp.matmul, adjoint(dx)
-    # The brackets keep each square intermediate to the size of the shorter side.
-    if x.shape[-2] < x.shape[-1]:
-        transposed = _pinv_derivative(adjoint(x), rtol, adjoint(inverse), turned, _)
-        return (adjoint(*transposed),)
-    outside = turned - product(turned, x) @ inverse
-    pulled = product(turned, adjoint(inverse))
-    square = pulled - product(inverse, x) @ pulled - product(inverse, dx)
-    # Dividing by a scale keeps the square of the inverse in range.
-    size = Scaling(backend).unit(inverse, (x.ndim - 2, x.ndim - 1))
-    return (square @ inverse + product(inverse, adjoint(inverse) / size) @ (outside * size),)
-
-
 _pinv_by_svd = declare.default("_pinv")
-_ruled_pinv = with_derivative(_pinv_by_svd, _pinv_derivative)
+_ruled_pinv = with_derivative(_pinv_by_svd, lambda x, _, y, dx, __: lapack.rules.pinv(x, y, dx))
 
 
 @declare.kernel

@@ -129,4 +129,4 @@ class MlxControlFlow(ControlFlow):
         return _standing_for(traced, [gate(x) for x in self.own(traced)])
 
     def may_differentiate(self, x: Native) -> bool:
-        return is_traced(x)
+        return is_inside_transform()  # an inner gradient clears the mark of what it has read

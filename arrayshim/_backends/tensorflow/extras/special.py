@@ -9,11 +9,8 @@ import tensorflow as tf
 from ...._core.types import Native
 from .declared import declare, xp
 
-declare.kernels(
-    _expit=tf.math.sigmoid,
-    _log_expit=tf.math.log_sigmoid,
-    _positive_gammaln=tf.math.lgamma,
-)
+declare.kernels(_log_expit=tf.math.log_sigmoid, _positive_gammaln=tf.math.lgamma)
+declare.shortcut("_expit", tf.math.sigmoid)
 declare.shortcut("_ndtri", tf.math.ndtri)
 declare.shortcut("_i0e", tf.math.bessel_i0e)
 declare.shortcut("_i1e", tf.math.bessel_i1e)
@@ -30,8 +27,4 @@ def _digamma(x: Native) -> Native:
 
 declare.shortcut("_erf", _erf)
 declare.shortcut("_digamma", _digamma)
-
-
-@declare.kernel
-def _gammaln(x: Native) -> Native:
-    return xp.where(xp.equal(x, -math.inf), x, tf.math.lgamma(x))
+declare.shortcut("_gammaln", lambda x: xp.where(xp.equal(x, -math.inf), x, tf.math.lgamma(x)))

@@ -11,12 +11,13 @@ import tensorflow as tf
 from ...._core.types import Native
 from ...._formulas.determinants import Determinants
 from ...._formulas.matrices import Matrices
+from ...._formulas.matrix_derivatives import MatrixDerivatives
+from ...._formulas.rules import transposed
 from ..backend import backend, declare, dtypes, portable, xp
 from ..private import RELEASE, xla_svd
 from ..support.gradients import with_gradient
 from ..support.shape import broadcast, common_sizes, shape_of, sizes_of
 from ..support.tensors import constant, is_compiling, ops
-from . import matrix_gradients as gradients
 from .sums import SHORT_PRODUCT, SINGLE, in_double, rounds_factors, steady_matmul
 
 Pair = tuple[Native, Native]
@@ -26,7 +27,24 @@ _WITH_MATMUL = dtypes.inexact | dtypes.among("int32", "int64")
 _portable_det, _portable_slogdet = declare.default("_det"), declare.default("_slogdet")
 _portable_norm, _portable_pinv = declare.default("_vector_norm"), declare.default("_pinv")
 
+_rules = MatrixDerivatives(backend)
+
 declare.kernels(_inv=lambda x: tf.linalg.inv(x))
+
+
+def _ruled(own: Callable[[Native], Any], rule: Callable[..., Any]) -> Callable[[Native], Any]:
+    """TensorFlow's gradients go through the singular vectors, which have none where values repeat.
+
+    They also take a gap below 1e-10 for none, and are wrong at second order for complex matrices.
+    """
+
+    def gradient(upstream: Any, result: Any, x: Native) -> Any:
+        if 0 in shape_of(x):
+            return tf.zeros_like(x)
+        results, cotangents = tf.nest.flatten(result), tf.nest.flatten(upstream)
+        return transposed(backend.transforms, lambda d: [*rule(x, *results, *d)], [x], cotangents)
+
+    return with_gradient(own, gradient)
 
 
 @declare.kernel
@@ -90,14 +108,13 @@ def _own_det(x: Native) -> Native:
     return sign * xp.exp(logarithm)
 
 
-_det = with_gradient(_own_det, gradients.of_det)
-_slogdet = with_gradient(_own_slogdet, gradients.of_slogdet)
+_det, _slogdet = _ruled(_own_det, _rules.det), _ruled(_own_slogdet, _rules.slogdet)
 declare.kernels(_det=lambda x: _det(x), _slogdet=lambda x: _slogdet(x))
 
 
 @declare.kernel
 def _pinv(x: Native, rtol: Any) -> Native:
-    return with_gradient(lambda x: _portable_pinv(x, rtol), gradients.of_pinv)(x)
+    return _ruled(lambda x: _portable_pinv(x, rtol), _rules.pinv)(x)
 
 
 @declare.kernel
@@ -220,22 +237,24 @@ def _own_svd(x: Native, **options: bool) -> Any:
 
 @declare.kernel
 def _eigh(x: Native) -> Pair:
-    return _on_finite(with_gradient(_own_eigh, gradients.of_eigh), x)
+    return _on_finite(_ruled(_own_eigh, _rules.eigh), x)
 
 
 @declare.kernel
 def _eigvalsh(x: Native) -> Native:
-    return _on_finite(with_gradient(_own_eigvalsh, gradients.of_eigvalsh), x)
+    return _on_finite(_ruled(_own_eigvalsh, _rules.eigvalsh), x)
 
 
 @declare.kernel
 def _svd(x: Native, full_matrices: bool) -> tuple[Native, Native, Native]:
-    own = functools.partial(_own_svd, full_matrices=full_matrices)
-    values, u, v = _on_finite(with_gradient(own, gradients.of_svd), x)
-    return u, values, portable.adjoint(v)
+    def own(x: Native) -> tuple[Native, Native, Native]:
+        values, u, v = _own_svd(x, full_matrices=full_matrices)
+        return u, values, portable.adjoint(v)
+
+    return _on_finite(_ruled(own, _rules.svd), x)
 
 
 @declare.kernel
 def _svdvals(x: Native) -> Native:
     own = functools.partial(_own_svd, compute_uv=False)
-    return _on_finite(with_gradient(own, gradients.of_svdvals), x)
+    return _on_finite(_ruled(own, _rules.svdvals), x)

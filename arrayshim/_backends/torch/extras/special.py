@@ -15,20 +15,21 @@ from ..private import is_compiling
 from ..support.recording import may_be_transformed
 from .declared import declare
 
-_logsumexp_by_parts, _reflected_digamma = map(declare.default, ("_logsumexp", "_digamma"))
+_logsumexp_by_parts = declare.default("_logsumexp")
 _erf_by_formula, _erfinv_by_formula = map(declare.default, ("_erf", "_erfinv"))
 _ndtri_by_formula = declare.default("_ndtri")
 
 declare.kernels(
     _erfc=special.erfc,
-    _expit=special.expit,
     _log_expit=functional.logsigmoid,
     _logit=special.logit,
     _positive_digamma=special.digamma,
     _positive_gammaln=special.gammaln,
 )
-# Their first or second derivatives at 0 are wrong.
-for _name in ("entr", "i0e", "i1e", "xlogy"):
+# Their first or second derivatives are wrong at 0, in a tail or near a pole.
+declare.shortcut("_digamma", special.digamma, torch.float32)  # in float64, so are its values
+declare.shortcut("_gammaln", lambda x: special.gammaln(x).masked_fill_(x.isneginf(), -math.inf))
+for _name in ("entr", "expit", "i0e", "i1e", "xlogy"):
     declare.shortcut(f"_{_name}", getattr(special, _name))
 
 
@@ -49,17 +50,6 @@ def _erfinv(x: Native) -> Native:
 def _ndtri(x: Native) -> Native:
     # An Apple GPU has no kernel.
     return special.ndtri(x) if backend.has_float64(x.device) else _ndtri_by_formula(x)
-
-
-@declare.kernel
-def _gammaln(x: Native) -> Native:
-    return special.gammaln(x).masked_fill_(x.isneginf(), -math.inf)
-
-
-@declare.kernel
-def _digamma(x: Native) -> Native:
-    # In float64 it loses digits near the poles.
-    return special.digamma(x) if x.dtype is torch.float32 else _reflected_digamma(x)
 
 
 @declare.kernel

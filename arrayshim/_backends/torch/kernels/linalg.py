@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import torch
+from torch.compiler import is_dynamo_compiling
 
 from ...._core.types import Native
 from ...._formulas.blocks import Blocks
 from ...._formulas.matrices import Matrices
+from ...._formulas.matrix_derivatives import MatrixDerivatives
 from ..backend import FULL, SINGLE, backend, declare, dtypes
 from ..private import is_compiling, is_forward
+from ..support.recording import is_recording
 from ..support.unsigned import bits, on_bits
 from .keywords import Function, take_keywords
 from .sizes import LONG, exceeds
 
-_blocks, _matrices = Blocks(backend), Matrices(backend)
+_blocks, _matrices, _rules = Blocks(backend), Matrices(backend), MatrixDerivatives(backend)
 _THIN = 16  # for a result with no side shorter than this, BLAS works in blocks by itself
 _default_matmul = declare.default("_matmul")
 _default_vecdot = declare.default("_vecdot")
 
-declare.native(torch.linalg, "cholesky eigh eigvalsh inv matrix_power")
+declare.native(torch.linalg, "cholesky eigvalsh inv matrix_power")
 declare.kernels(
     # torch.linalg.diagonal has no rule for vmap.
     _diagonal=lambda x, offset: torch.diagonal(x, offset, -2, -1),
@@ -97,12 +101,27 @@ def _in_double(own: Function, x: Native, *args: Any, **kwargs: Any) -> Any:
     return restored(result)
 
 
+def _needs_rule(x: Native, **options: Any) -> bool:
+    """PyTorch's derivatives of vectors are NaN if any values repeat. Dynamo takes no rule."""
+    return not is_dynamo_compiling() and is_recording(x)
+
+
+@declare.kernel
+def _svd(x: Native, full_matrices: bool) -> tuple[Native, Native, Native]:
+    own = functools.partial(torch.linalg.svd, full_matrices=full_matrices)
+    own = functools.partial(_in_double, own) if drifts(x) else own
+    return _rules.attached(_rules.svd, own, x) if _needs_rule(x) else own(x)
+
+
+declare.native(torch.linalg, "eigh", unless=_needs_rule)
 declare.native(torch.linalg, "qr", "mode", unless=drifts)
-declare.native(torch.linalg, "svd", "full_matrices", unless=drifts)
+declare.native(
+    torch.linalg, "svd", "full_matrices", unless=lambda x, **_: drifts(x) or _needs_rule(x)
+)
 declare.native(torch.linalg, "svdvals", unless=drifts)
 declare.kernels(
+    _eigh=lambda x: _rules.attached(_rules.eigh, torch.linalg.eigh, x),
     _qr=lambda x, mode: _in_double(torch.linalg.qr, x, mode),
-    _svd=lambda x, full_matrices: _in_double(torch.linalg.svd, x, full_matrices),
     _svdvals=lambda x: _in_double(torch.linalg.svdvals, x),
 )
 

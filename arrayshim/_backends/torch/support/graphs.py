@@ -105,7 +105,9 @@ def graph_of(function: Step, specs: list[Spec]) -> Any:
     return apart(lambda: traced(contiguous, [spec.empty() for spec in specs]))
 
 
-def closed(function: Step, specs: list[Spec], *, is_to_run: bool = True) -> tuple[Step, Arrays, list[Spec]]:
+def closed(
+    function: Step, specs: list[Spec], *, is_to_run: bool = True
+) -> tuple[Step, Arrays, list[Spec]]:
     """A function of what this one captures and then of its arguments, that, and its results."""
     found: dict[int, tuple[Native, Native]] = {}
     results: list[Spec] = []
