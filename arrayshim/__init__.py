@@ -15,15 +15,19 @@ def _load() -> None:
         {name: getattr(public, name) for name in ["__all__", "__layers__", *public.__all__]}
     )
     globals().update({cls.__name__: cls for cls in public.RESULT_TUPLES.values()})
-    globals().pop("__getattr__", None)  # it slows every other attribute of a module
 
 
 def __getattr__(name: str) -> object:
     if name in ("__all__", "__layers__") or not name.startswith("_"):
         _load()
-    if name not in globals():
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return globals()[name]
+    if name in globals():
+        return globals()[name]
+    if not name.startswith("_"):
+        from ._tools.by_name import found
+
+        if function := found(name):
+            return function
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

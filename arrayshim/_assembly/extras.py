@@ -55,7 +55,7 @@ class ExtrasDeclarations(Kernels):
             widening.extras, widening.widens_integers = like_numpy, True
             for one in (chapter, widening):
                 for definition in chapter.definitions:
-                    name, function = definition.name, around(MethodType(definition.body, one))
+                    name, function = definition.key, around(MethodType(definition.body, one))
                     if self._backend.is_traceable:
                         function = or_traced_extra(
                             self._backend, name, function, is_like_numpy=one is widening

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib.util
 import sys
-import warnings
 from types import ModuleType
 from typing import Any
 
 from .._core.libraries import Library
 from .._core.standard import EXTENSIONS
 from .._core.types import RESULT_CLASSES
+from .missing_names import missing
 
 
 def publish(members: dict[str, Any], library: Library, extension: str | None = None) -> None:
@@ -29,12 +28,18 @@ def publish(members: dict[str, Any], library: Library, extension: str | None = N
     others = backend.other_names.get(extension)
     classes = RESULT_CLASSES[extension]
     members.update({name: backend.own_results.get(name, cls) for name, cls in classes.items()})
-    shown = {
-        *members["__all__"],
-        *classes,
-        *([] if others is None else _copy_other_names(others, members)),
-    }
-    members["__dir__"] = lambda: sorted(shown)
+    theirs = [name for name in (dir(others) if others else ()) if name[0] != "_"]
+    shown = sorted({*members["__all__"], *classes, *theirs})
+    loaded = vars(others) if others else {}
+    members.update({n: loaded[n] for n in theirs if n in loaded and n not in members})
+
+    def __getattr__(name: str) -> Any:
+        """For what the library loads on first use, as NumPy does most of its submodules."""
+        if name in theirs or (others and name == "__version__"):
+            return members.setdefault(name, getattr(others, name))
+        raise missing(members["__name__"], name)
+
+    members.update(__dir__=lambda: shown, __getattr__=__getattr__)
     if extension is None and "__path__" in members:
         members.update({name: _loaded(f"{members['__name__']}.{name}") for name in EXTENSIONS})
 
@@ -46,14 +51,3 @@ def _loaded(name: str) -> ModuleType:
     spec.loader.exec_module(module)
     sys.modules.setdefault(name, module)
     return module
-
-
-def _copy_other_names(source: ModuleType, members: dict[str, Any]) -> list[str]:
-    """A module `__getattr__` would do too, but it slows the look-up of every other name."""
-    names = [name for name in dir(source) if not name.startswith("_")]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of deprecated names, which the caller may never use
-        for name in [*names, "__version__"]:
-            with contextlib.suppress(AttributeError, ImportError):
-                members.setdefault(name, getattr(source, name))
-    return [name for name in names if name in members]

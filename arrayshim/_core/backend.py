@@ -85,6 +85,10 @@ class Backend:
         """A function of the public module, which may be given what our own code never passes."""
         return function
 
+    @property
+    def has_gradients(self) -> bool:
+        return self.is_traceable or self.transforms.can_differentiate
+
     # Errors
 
     def mistake_in(self, error: Exception) -> Exception | None:

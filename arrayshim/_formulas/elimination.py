@@ -42,6 +42,31 @@ class Elimination(Portable):
             x = xp.where(xp.greater(numbers, k), x - factors * self.row(x, k), x)
         return xp.squeeze(xp.concat(pivots, axis=-1), -2)
 
+    def lu(self, x: Native) -> tuple[Native, Native]:
+        """LAPACK's factors and pivots, of matrices that may be oblong."""
+        xp, (rows, columns), device = self.xp, x.shape[-2:], self.backend.device(x)
+        down, across = xp.arange(rows, device=device)[:, None], xp.arange(columns, device=device)
+        turns = across[: min(rows, columns)]
+
+        def step(k: Native, x: Native, pivots: Native) -> tuple[Native, ...]:
+            column = xp.take(x, k, axis=-1)
+            sizes = xp.abs(xp.real(column))
+            sizes = sizes + xp.abs(xp.imag(column)) if x.dtype in self.dtypes.complex else sizes
+            best = xp.argmax(xp.where(xp.less(down, k), -1.0, sizes), axis=-2, keepdims=True)
+            order = xp.where(xp.equal(down, k), best, xp.where(xp.equal(down, best), k, down))
+            x = xp.take_along_axis(x, order, axis=-2)
+            row, is_below = xp.take(x, k, axis=-2), xp.greater(down, k)
+            pivot = xp.take(row, k, axis=-1)
+            factors = xp.divide(xp.take(x, k, axis=-1), xp.where(xp.equal(pivot, 0), 1.0, pivot))
+            rest = xp.where(xp.equal(across, k), factors, x - factors * row)
+            x = xp.where(xp.logical_and(is_below, xp.greater_equal(across, k)), rest, x)
+            return xp.add(k, 1), x, xp.where(xp.equal(turns, k), best[..., 0], pivots)
+
+        pivots = xp.zeros_like(xp.linalg.diagonal(x), dtype=turns.dtype)
+        return self.backend.transforms.repeated(min(rows, columns), step, (turns[:1], x, pivots))[
+            1:
+        ]
+
     def solve(self, a: Native, b: Native) -> Native:
         xp, (size, numbers) = self.xp, self.rows(a)
         for k in range(size):

@@ -118,6 +118,10 @@ class Portable:
         stop_gradient = self.backend.stop_gradient
         return stop_gradient(value) - (stop_gradient(source) - source)
 
+    def may_hold(self, condition: Native) -> bool:
+        """False only if it can be seen to hold nowhere, so that a costly formula can be skipped."""
+        return not self.backend.can_read(condition) or self.backend.item(self.xp.any(condition))  # type: ignore[return-value]
+
     def finite_part(self, x: Native) -> Native:
         """`x`, with 0 for each infinity and NaN: a source for `with_gradient_of`."""
         return self.xp.where(self.xp.isfinite(x), x, 0.0)

@@ -68,6 +68,11 @@ class Definition(NamedTuple):
         return f"{self.chapter}.{self.name}" if self.chapter in EXTENSIONS else self.name
 
     @property
+    def key(self) -> str:
+        """Its name among all the functions beyond the standard, where there are two `gamma`."""
+        return "random_gamma" if (self.chapter, self.name) == ("random", "gamma") else self.name
+
+    @property
     def positional(self) -> tuple[str, ...]:
         code = self.body.__code__
         return code.co_varnames[1 : code.co_argcount]
@@ -93,6 +98,7 @@ def define(
     elementwise: Elementwise | None = None,
 ) -> Callable[[F], F]:
     def record(body: F) -> F:
+        body.__qualname__ = body.__name__  # which Python's own errors about a call show
         vars(body)["roles"] = operands, accepts, result, fields, is_data_dependent, elementwise
         return body
 

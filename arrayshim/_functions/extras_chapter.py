@@ -54,6 +54,9 @@ class ExtrasChapter(Chapter, name="extras"):
         wide = [self.cast(x, self.xp.float32) for x in arrays]
         return self.cast(function(*wide, *options), dtype)
 
+    def at_least_single(self, x: Native) -> Native:
+        return self.cast(x, self.xp.float32) if x.dtype in self.dtypes.half else x
+
     def as_numbers(self, x: Native) -> Native:
         """Booleans in a dtype that every library can put in order."""
         return self.cast(x, self.xp.uint8) if x.dtype == self.xp.bool else x

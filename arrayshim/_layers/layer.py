@@ -6,8 +6,9 @@ import importlib
 import operator
 from collections.abc import Callable
 from types import MethodType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
+from .._assembly.missing_names import missing
 from .._core.backend import Backend, Rebuilt
 from .._core.inspection import info_function
 from .._core.lattice import NAMES
@@ -102,4 +103,10 @@ def fill(
             members[function.chapter].__all__.append(function.name)
         else:
             members[function.name] = adapted
+
+    def __getattr__(name: str) -> NoReturn:
+        raise missing(layer.__name__, name)
+
+    for home in (layer, *[members[name] for name in EXTENSIONS if name in members]):
+        vars(home)["__getattr__"] = __getattr__
     vars(layer).update(members, __all__=sorted([*members, "__array_namespace_info__"]))

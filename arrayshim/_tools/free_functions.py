@@ -86,7 +86,7 @@ class Passage:
 
 
 def _free_function(definition: Definition) -> Function:
-    name = definition.name
+    name, key = definition.name, definition.key
     takes_functions = "Function" in definition.body.__annotations__.values()
     takes_namespace = "xp" in definition.keywords
 
@@ -100,7 +100,7 @@ def _free_function(definition: Definition) -> Function:
         )
         if takes_functions:
             args = tuple([passage.callback(x) if callable(x) else x for x in args])
-        return passage.call(name, name, args, kwargs)
+        return passage.call(key, name, args, kwargs)
 
     function.__doc__, function.__module__ = definition.text, f"{PACKAGE}.{definition.chapter}"
     vars(function)["__wrapped__"] = MethodType(definition.body, definition)  # for its signature

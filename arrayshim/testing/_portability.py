@@ -88,7 +88,7 @@ def _modes_of(name: str) -> tuple[str, ...]:
 
 def _differentiating(names: tuple[str, ...]) -> list[str]:
     usable = [name for name in names if not _libraries.obstacle(name)]
-    found = [name for name in usable if _libraries.backend(name).transforms.can_differentiate]
+    found = [name for name in usable if _libraries.backend(name).has_gradients]
     if not found:
         raise ValueError(f"None of {', '.join(names)} has gradients.")
     return found

@@ -19,10 +19,14 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m conformance.dependents", description=__doc__)
     add = parser.add_argument
     add("backends", nargs="+", choices=BACKENDS)
-    add("--suite", action="append", choices=list(SUITES), help="(default: all three)")
+    add("--suite", action="append", choices=list(SUITES), help="(default: those without adapters)")
     add("--logs", type=Path, metavar="DIR", help="keep results here, and resume from those it has")
     add("--share", type=float, default=1, help="run only this share of the test modules")
     add("--seed", type=int, default=0, help="which of them")
+    add("--cases", type=int, metavar="N", help="run only so many of each test function")
+    add(
+        "--quicker-than", type=float, metavar="S", help="only cases that take less on the reference"
+    )
     add("--jobs", type=int, default=1, help="runs at a time")
     add("--timeout", type=int, default=30, metavar="S", help="for each case (default: 30)")
     return parser
@@ -71,7 +75,8 @@ def main(arguments: list[str] | None = None) -> int:
     folder = (options.logs or Path(tempfile.mkdtemp(prefix="dependents-"))).resolve()
     folder.mkdir(parents=True, exist_ok=True)
     print(f"Results and tracebacks go to {folder}; --logs resumes from there.", file=sys.stderr)
-    suites, shared = options.suite or list(SUITES), (options.share, options.seed, options.timeout)
+    suites = options.suite or [name for name, suite in SUITES.items() if not suite.has_adapter]
+    shared = options.share, options.seed, options.timeout, options.cases, options.quicker_than
     runs = [Run(s, backend, str(folder), *shared) for s in suites for backend in options.backends]
     try:
         known = {suite: known_failures(suite) for suite in suites}

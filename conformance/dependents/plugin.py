@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy
 import pytest
 
 import arrayshim
@@ -25,6 +26,12 @@ if run.backend != REFERENCE:
 
 
 def pytest_configure() -> None:
+    if run.suite == "tensorly" and xp is not None:
+        import tensorly
+
+        from examples.adapters.tensorly_backend import ArrayshimBackend
+
+        tensorly.set_backend(ArrayshimBackend(xp))
     if run.suite != "sklearn":
         return
     from sklearn.utils import _array_api, _testing  # before any test module imports their names
@@ -55,11 +62,13 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     chosen, counts = set(), collections.Counter[str]()
+    with_backend = {one.nodeid for one in items if "nx" in getattr(one, "fixturenames", ())}
     for case in sorted((item.nodeid for item in items), key=lambda case: zlib.crc32(case.encode())):
         function, _, parameters = case.partition("[")
-        if REFERENCE in parameters and "strictest" not in parameters:
+        is_ours = REFERENCE in parameters and "strictest" not in parameters
+        if is_ours or run.suite == "tensorly" or case in with_backend:
             counts[function] += 1
-            if suite.cases_per_function is None or counts[function] <= suite.cases_per_function:
+            if counts[function] <= (run.cases or suite.cases_per_function or len(items)):
                 chosen.add(case)
     if xp is not None:
         chosen &= run.reference().passed()
@@ -70,6 +79,12 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: Any) -> None:
     run.record(item.nodeid, Outcome("failed", "It ended the process."))  # unless a report follows
+    if suite.has_adapter:
+        numpy.random.seed(0)  # some of their tests draw without a seed
+    if run.suite == "pot" and xp is not None:
+        from examples.adapters.pot_backend import register
+
+        item.callspec.params["nx"] = register(xp)
     if run.suite == "scipy" and xp is not None and "xp" in item.callspec.params:
         # SciPy's fixture finds a test's marks by `__name__`, and the namespace by `empty`.
         item.callspec.params["xp"] = stand_in = types.ModuleType(REFERENCE)

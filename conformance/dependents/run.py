@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 import os
 import subprocess
 import sys
@@ -36,10 +37,13 @@ class Run:
     share: float = 1  # of the test modules
     seed: int = 0
     timeout: int = 30
+    cases: int | None = None  # of each test function
+    quicker_than: float | None = None  # seconds, on the reference
 
     @property
     def log(self) -> Path:
         sample = "" if self.share == 1 else f"-{self.share}-{self.seed}"
+        sample += f"-first-{self.cases}" if self.cases else ""
         return Path(self.folder, f"{self.suite}-{self.backend}{sample}.jsonl")
 
     def reference(self) -> Self:
@@ -58,12 +62,18 @@ class Run:
         return {case: Outcome(*rest) for case, *rest in map(json.loads, lines)}
 
     def passed(self) -> set[str]:
-        return {case for case, outcome in self.outcomes().items() if outcome.result == "passed"}
+        limit = self.quicker_than or math.inf
+        outcomes = self.outcomes().items()
+        return {case for case, one in outcomes if one.result == "passed" and one.seconds < limit}
 
     def command(self) -> list[str]:
         options = f"-p {__package__}.plugin -p no:cacheprovider -c {os.devnull} --assert=plain"
         options += f" --tb=native --disable-warnings --timeout={self.timeout} --pyargs"
-        root = ["--rootdir", sysconfig.get_path("purelib")]
+        checkout = SUITES[self.suite].checkout
+        if checkout and not checkout.is_dir():
+            raise RunError(f"Check out {self.suite}'s repository at {checkout}, for its tests.")
+        root = ["--rootdir", str(checkout or sysconfig.get_path("purelib"))]
+        root += ["--import-mode=importlib"] if checkout else []  # or its source would be imported
         return [
             sys.executable,
             "-m",

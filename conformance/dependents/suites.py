@@ -1,16 +1,19 @@
 """What is particular to each dependent's suite, and which of its failures are known."""
 
+import os
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..backend import DataError, matches
+from ..checkout import cache_directory
 
 REFERENCE = "array_api_strict"  # the cases that it passes are the ones that count
 BACKENDS = ("numpy", "torch", "jax", "tensorflow", "mlx", "dask")
 _SCIPY = (
     "special stats fft signal cluster integrate differentiate optimize spatial.transform ndimage"
 )
+_POT = Path(os.environ.get("POT_CHECKOUT") or cache_directory() / "POT")
 
 
 @dataclass(frozen=True)
@@ -19,10 +22,23 @@ class Suite:
     word: str  # a test module without it has no such case, and collecting it only takes time
     cases_per_function: int | None = None
     environment: dict[str, str] = field(default_factory=dict)
+    # With an adapter, the cases that count are those that the library's own NumPy backend passes.
+    has_adapter: bool = False
+    checkout: Path | None = None  # of its repository, if its wheel has no tests
 
 
 SUITES = {
     "extra": Suite(["array_api_extra.tests.main"], "xp"),
+    "pot": Suite(
+        [str(_POT / "test")],
+        "nx",
+        environment={
+            f"POT_BACKEND_DISABLE_{name}": "1" for name in ("CUPY", "JAX", "PYTORCH", "TENSORFLOW")
+        },
+        has_adapter=True,
+        checkout=_POT,
+    ),
+    "tensorly": Suite(["tensorly"], "test", has_adapter=True),
     "scipy": Suite(
         [f"scipy.{name}" for name in _SCIPY.split()],
         "xp",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.special
+from scipy import linalg, ndimage, signal
 
 from arrayshim import extra, special, unwrap
 from tests.harness.checks import describe, outputs
@@ -67,6 +68,7 @@ class Case(NamedTuple):
 
     def expected(self, n, *arrays):
         scope = {**globals(), "k": groups(n), "nan": math.nan, "sp": scipy.special}
+        scope.update(linalg=linalg, ndimage=ndimage, signal=signal)
         wide = [
             x.astype(np.result_type(x, "float64"))
             if x.dtype.kind in "fc" or self.reference.startswith("sp.")
@@ -217,6 +219,32 @@ EXTRA = [
         "triangular(a[0], b[:, 0], False)",
         "fc",
     ),
+    _numpy("diag(row, k=-1)", ALL),
+    _numpy("diag(x, k=1)", ALL),
+    Case("allclose(x, y, atol=20)", "np.True_", NUMBERS, "reference", False),
+    Case("materialize(x)", "x", ALL),
+    Case("put_along_axis(x, rows[:, None], y, axis=0)", "at(x, rows, 'set', y)", ALL),
+    _numpy("nanmedian(holes, axis=1)", "iuf", "floating"),
+    _numpy("nanquantile(holes, q, axis=0)"),
+    _numpy("nanquantile(holes, 0.7, axis=1, method='higher')", "iuf"),
+    _numpy("trapezoid(x, row)", "fc"),
+    _numpy("trapezoid(x, dx=0.5, axis=0)", "ifc", "floating"),
+    Case("convolve(x, b[:2, :])", "signal.convolve(x, b[:2], method='direct')", "ifc"),
+    Case("convolve(x, b, mode='same')", "signal.convolve(x, b, 'same', 'direct')"),
+    Case(
+        "map_coordinates(x, (p * 5, p[:1] * 3), order=1)",
+        "ndimage.map_coordinates(x, np.broadcast_arrays(p * 5, p[:1] * 3), order=1)",
+    ),
+    Case("lstsq(b, a[0, ...]).solution", "np.linalg.lstsq(b, a[0])[0]", "fc"),
+    Case("lu_factor(a)[0]", "linalg.lu_factor(a * 1.0)[0]", "ifc", "floating"),
+    Case("lu_factor(b)[0]", "linalg.lu_factor(b)[0]", "fc"),
+    Case("lu_solve(lu_factor(a), b)", "np.linalg.solve(a, b)", "fc"),
+    Case("expm(a / 16)", "linalg.expm(a / 16)", "fc"),
+    Case(
+        "matrix_function(xp.matmul(xp.conj(xp.matrix_transpose(b)), b), xp.sqrt)",
+        "linalg.sqrtm(b.conj().T @ b)",
+        "fc",
+    ),
     Case("cho_solve(a, b)", "np.linalg.solve(np.tril(a) @ np.tril(a).conj().mT, b)", "fc"),
 ]
 SPECIAL = [
@@ -230,6 +258,13 @@ SPECIAL = [
     _special("betaln(p * 20, p[:1])", kinds="f"),
     *[_special(f"{name}(v, p)", kinds="iufc") for name in ("xlogy", "xlog1py")],
     _special("rel_entr(p, p[:1])"),
+    _special("erfcx(x)", kinds="fc"),
+    _special("gamma(p * 6)", kinds="f"),
+    _special("polygamma(2, p * 6)", kinds="f"),
+    *[_special(f"{name}(p * 6, v * v)", kinds="f") for name in ("gammainc", "gammaincc")],
+    *[_special(f"{name}(p * 6, v * v)", kinds="f") for name in ("chdtr", "chdtrc")],
+    _special("betainc(u * u, v * v, p)", kinds="f"),
+    _special("stdtr(p * 6, v)", kinds="f"),
 ]
 CASES = EXTRA + SPECIAL
 

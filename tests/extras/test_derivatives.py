@@ -1,5 +1,6 @@
 """`jvp`, `vjp`, `jacobian`, `hessian` and custom rules, alone and inside the other transforms."""
 
+import importlib
 import itertools
 
 import numpy as np
@@ -188,12 +189,13 @@ def test_vectors_have_a_gradient_unless_their_own_value_repeats(backend, xp, clo
 
 
 def test_an_overwritten_value_gets_no_gradient(backend, x, close):
-    def loss(values):
-        y = array_namespace(values).zeros_like(values)
-        y[wrap(backend.array(np.array([1, 1, 0])))] = values
+    def loss(x, values=None):
+        y = array_namespace(x).zeros_like(x)
+        y[wrap(backend.array(np.array([1, 1, 0])))] = x if values is None else values
         return total(y * y)
 
     close(grad(loss)(x), [0, 2 * X[1], 2 * X[2]])
+    close(grad(lambda x: loss(x, x[0]))(x), [4 * X[0], 0, 0])
 
 
 def test_slopes_in_tails_and_near_poles(backend, xp):
@@ -204,3 +206,22 @@ def test_slopes_in_tails_and_near_poles(backend, xp):
     check(special.digamma, [-2 + 2.0**-23], 2.0**46)
     check(grad(lambda x: xp.sum(special.gammaln(x))), [-12.5, -30.5], [9.7927192, 9.8373491])
     check(lambda x: xp.logaddexp(xp.logaddexp(x[0], x[1]), x[2]), [-np.inf, -np.inf, 0], [0, 0, 1])
+
+
+@pytest.mark.library("jax", "mlx", "tensorflow", "torch")
+def test_the_librarys_own_forward_mode_follows_a_rule_twice(backend):
+    def derivative(f):
+        def along(x):
+            library, one = importlib.import_module(backend.library), backend.xp.ones_like(x)
+            if backend.library == "tensorflow":
+                with library.autodiff.ForwardAccumulator(x, one) as accumulator:
+                    y = f(x)
+                return accumulator.jvp(y)
+            if backend.library == "mlx":
+                return library.core.jvp(f, [x], [one])[1][0]
+            return getattr(library, "func", library).jvp(f, (x,), (one,))[1]
+
+        return along
+
+    found = derivative(derivative(by_forward_rule))(backend.array(X))
+    np.testing.assert_allclose(backend.to_numpy(found), 6 * X, rtol=1e-5)

@@ -9,6 +9,7 @@ import pytest
 from tests.harness.derivatives import (
     DTYPES,
     Line,
+    compiling,
     derivative_verdicts,
     differentiating,
     finite_differences,
@@ -188,6 +189,7 @@ def own_function(backend, name):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@compiling
 def test_what_where_discards_stays_out_of_the_gradient(backend, xp, dtype, long):
     if dtype not in backend.dtypes or not (long or dtype == "float32"):
         pytest.skip("needs --long, and the dtype")

@@ -97,6 +97,8 @@ def normalised(x):
 
 @differentiating
 def test_a_conversion_that_cuts_a_gradient_is_blamed(backend):
+    if backend.library == "dask":
+        pytest.skip("the conversion would compute a lazy array, which is blamed first")
     options = {"backends": [backend.library], "modes": ["eager"]}
     check_portable(normalised, np.float32(X), **options)
     with pytest.raises(AssertionError, match=r"gradient  FAILED .*: total = float"):

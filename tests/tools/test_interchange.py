@@ -7,6 +7,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+import arrayshim.dask.array
 import arrayshim.numpy
 from arrayshim import Array, array_namespace, device, move_to, narrow, to_numpy, wrap, wrapped
 from arrayshim._core.lattice import INTEGER_RANGE, NAMES, NARROWED
@@ -183,7 +184,8 @@ def test_a_move_that_would_cut_a_gradient_raises(backend, xp):
     def square(move, x):
         return x * move_to(move(x), xp)
 
-    for move in (lambda y: move_to(y, np), arrayshim.numpy.asarray):
+    other = arrayshim.dask.array if backend.library == "numpy" else arrayshim.numpy
+    for move in (lambda y: move_to(y, other), other.asarray):
         with pytest.raises(arrayshim.GradientWarning, match="stop_gradient"):
             slope(backend, functools.partial(square, move), 3)
     assert slope(backend, lambda x: square(lambda y: move_to(y, narrow(xp)), x), 3) == 6

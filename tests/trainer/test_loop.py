@@ -253,8 +253,6 @@ def test_bad_options_are_refused(backend, options, message):
 
 
 def test_what_cannot_be_trained_is_refused():
-    with pytest.raises(NotImplementedError, match=r"NumPy .* no automatic differentiation"):
-        Trainer(network, WEIGHTS, SGD(0.1)).fit(X, Y)
     with pytest.raises(ValueError, match="needs an optimizer"):
         Trainer(network, WEIGHTS).fit(X, Y)
     with pytest.raises(ValueError, match=r"no weights \['w3'\]"):

@@ -144,7 +144,11 @@ class TensorFlowTransforms(Transforms):
             cotangents = tf.nest.flatten(upstream)
             return [*cotangents, *rule.pull([*given[count:]], [*given[:count]], cotangents)]
 
-        same = with_gradient(lambda *given: [*map(tf.identity, given[:count])], gradient)
+        def change(tangents: Arrays, _: Any, *given: Native) -> Arrays:
+            changes = rule.push([*given[count:]], [*given[:count]], tangents[count:])
+            return [a + b for a, b in zip(tangents, changes, strict=False)]
+
+        same = with_gradient(lambda *given: [*map(tf.identity, given[:count])], gradient, change)
         return same(*results, *arrays)
 
     def may_differentiate(self, x: Native) -> bool:

@@ -39,6 +39,7 @@ _count_modes = private("torch._C:_len_torch_dispatch_stack", _TRACES)
 _mode = private("torch._C:_get_dispatch_mode", _TRACES)
 _modes = private("torch._C:_TorchDispatchModeKey", _TRACES)
 backward_pass = private("torch._C:_current_graph_task_id", "guard `autocast`", lambda: -1)
+forward_mode = private("torch.autograd.forward_ad:_set_fwd_grad_enabled", "follow a custom rule")
 
 
 def is_forward() -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 import torch
+from torch.autograd.forward_ad import unpack_dual
 
 from ..._core.control_flow import Arrays, Body, Step
 from ..._core.dispatch import is_wrapped
@@ -103,9 +104,10 @@ class _WithRule(torch.autograd.Function):
 
     @staticmethod
     def jvp(context: Any, _: None, __: None, *tangents: Native) -> tuple[Native, ...]:
-        given, count = list(context.saved_tensors), context.count
-        changes = context.rule.push(given[count:], given[:count], [*tangents[count:]])
-        return tuple([a + b for a, b in zip(tangents, changes, strict=False)])
+        given, count = [unpack_dual(x).primal for x in context.saved_tensors], context.count
+        with private.forward_mode(True):  # or an outer `jvp` would take all this for a constant
+            changes = context.rule.push(given[count:], given[:count], [*tangents[count:]])
+            return tuple([a + b for a, b in zip(tangents, changes, strict=False)])
 
 
 class TorchTransforms(TorchControlFlow, Transforms):

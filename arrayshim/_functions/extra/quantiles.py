@@ -11,7 +11,7 @@ from ..._core.types import Axes, Native
 from ..._formulas.scaling import Scaling
 from ..._formulas.scans import bisected, longest
 from ..definition import X, define, kernel, require_choice
-from ..extras_chapter import ExtrasChapter
+from ..extras_chapter import ExtrasChapter, Function
 
 Levels = Any  # a tuple of floats, or a 1-d array of the widest real dtype
 Ranks = Any  # likewise, of integers
@@ -70,6 +70,33 @@ class Quantiles(ExtrasChapter, name="extra"):
         others make integers floating. `weights` have the shape of `x`, or of its reduced axes, and
         need the method "inverted_cdf".
         """
+        return self.of_rows(self._quantile, x, q, axis, method, weights, keepdims)
+
+    @define(X, accepts="real", result="requested")
+    def nanquantile(
+        self,
+        x: Native,
+        q: float | Sequence[float] | Native,
+        /,
+        *,
+        axis: Axes = None,
+        method: str = "linear",
+        keepdims: bool = False,
+    ) -> Native:
+        """`quantile` of the elements that are not NaN, or NaN if there is none."""
+        run = self._nanquantile if self.real(x).dtype in self.dtypes.inexact else self._quantile
+        return self.of_rows(run, x, q, axis, method, None, keepdims)
+
+    def of_rows(
+        self,
+        run: Function,
+        x: Native,
+        q: Any,
+        axis: Axes,
+        method: str,
+        weights: Native | None,
+        keepdims: bool,
+    ) -> Native:
         require_choice("method", method, *_METHODS)
         xp, x = self.xp, self.real(x)
         axes = normalize_axes(axis, x.ndim)
@@ -86,9 +113,7 @@ class Quantiles(ExtrasChapter, name="extra"):
             weights = self.as_rows(xp.broadcast_arrays(weights, x)[0], axes)
         levels, shape = self.levels(q, x)
         dtype = x.dtype if method in DISCRETE else self.floating_dtype(x.dtype, x)
-        result = self._quantile(
-            self.as_rows(self.as_numbers(x), axes), levels, method, weights, dtype
-        )
+        result = run(self.as_rows(self.as_numbers(x), axes), levels, method, weights, dtype)
         if not shape:
             result = xp.squeeze(result, axis=-1)
         else:
@@ -108,6 +133,13 @@ class Quantiles(ExtrasChapter, name="extra"):
         if [one for one in normalize_axes(axis, x.ndim) if self.shape(x)[one] == 0]:
             return self.xp.sum(self.floating(x), axis=axis, keepdims=keepdims) * math.nan
         return self.quantile(x, 0.5, axis=axis, keepdims=keepdims)
+
+    @define(X, accepts="real", result="floating")
+    def nanmedian(self, x: Native, /, *, axis: Axes = None, keepdims: bool = False) -> Native:
+        """`median` of the elements that are not NaN, or NaN if there is none."""
+        if 0 in self.shape(x := self.real(x)):
+            return self.median(x, axis=axis, keepdims=keepdims)
+        return self.nanquantile(x, 0.5, axis=axis, keepdims=keepdims)
 
     def levels(self, q: Any, x: Native) -> tuple[Levels, tuple[Any, ...]]:
         """`q` in one dimension, and its shape."""
@@ -171,6 +203,23 @@ class Quantiles(ExtrasChapter, name="extra"):
         if is_sound is not None and dtype in self.dtypes.inexact:
             result = xp.where(is_sound, result, math.nan)
         return result
+
+    @kernel
+    def _nanquantile(self, x: Native, q: Levels, method: str, _: None, dtype: Any) -> Native:
+        xp, device, is_nan = self.xp, self.backend.device(x), self.xp.isnan(x)
+        q = xp.asarray(q, dtype=self.widest_real(device), device=device)
+        counts = xp.count_nonzero(~is_nan, axis=-1, keepdims=True)
+        is_sound = xp.logical_and(counts > 0, (q >= 0) & (q <= 1))
+        q, counts = xp.where(is_sound, q, 0.0), xp.maximum(counts, 1)
+        low, high, fraction = self.neighbours(x, counts, q, method)
+        ordered = xp.sort(xp.where(is_nan, math.inf, self.at_least_single(x)))
+        result = xp.take_along_axis(ordered, low)
+        if method not in DISCRETE:
+            ends = [
+                xp.where(is_sound, one, 0.0) for one in (result, xp.take_along_axis(ordered, high))
+            ]
+            result = self.between(*ends, self.cast(fraction, result.dtype))
+        return self.cast(xp.where(is_sound, result, math.nan), dtype)
 
     def neighbours(
         self, x: Native, size: Any, q: Levels, method: str

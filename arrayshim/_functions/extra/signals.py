@@ -1,18 +1,15 @@
-"""Interpolation and convolution in one dimension."""
+"""Interpolation and integration in one dimension."""
 
 from __future__ import annotations
 
 import math
-from typing import Any, Literal
+from typing import Any
 
+from ..._core.shapes import normalize_axis
 from ..._core.types import DType, Native
 from ..._formulas.mixed import Mixed
-from ..definition import PAIR, X, define, kernel, require_choice
+from ..definition import X, define, kernel
 from ..extras_chapter import ExtrasChapter
-
-_FEW_TAPS = 8  # a pass for each is then quickest
-_WINDOW = 32  # the most shifted copies of a signal that are held at once
-_TRIANGLE = 256  # the longest end that is computed as one matrix
 
 
 class Signals(ExtrasChapter, name="extra"):
@@ -153,88 +150,29 @@ class Signals(ExtrasChapter, name="extra"):
         resting = self.cast(xp.logical_not(xp.logical_and(has_slope, is_at_start)), dtype)
         return xp.divide(xp.where(is_finite, way, resting), xp.where(is_finite, run, 1.0))
 
-    @define(PAIR, accepts="all", result="same")
-    def convolve(
-        self, x1: Native, x2: Native, /, *, mode: Literal["full", "same", "valid"] = "full"
+    @define(X, accepts="numeric", result="floating")
+    def trapezoid(
+        self, y: Native, /, x: Native | None = None, *, dx: Native | float = 1.0, axis: int = -1
     ) -> Native:
-        """The convolution of two 1-d arrays, by sums of products.
+        """The integral along an axis by the trapezoidal rule, over the points `x` or steps of `dx`.
 
-        "full" has every overlap, "same" the middle of that, as long as the longer array, and
-        "valid" only the complete overlaps. Integers stay exact.
+        `x` is 1-d, or broadcasts with `y`.
         """
-        require_choice("mode", mode, "full", "same", "valid")
-        arrays = self.promote(self.line(x1, "`x1`"), self.line(x2, "`x2`"))
-        dtype = arrays[0].dtype
-        if dtype == self.xp.bool:
-            arrays = [self.cast(x, self.xp.float32) for x in arrays]
-        return self.cast(self.in_full_precision(self._convolve, arrays, mode), dtype)
+        xp, y = self.xp, self.with_dimensions(y, 1)
+        axis = normalize_axis(axis, y.ndim) - y.ndim
 
-    @kernel
-    def _convolve(self, x: Native, taps: Native, mode: str) -> Native:
-        """The ends are computed apart. Padding with zeros would spread an infinity as NaN."""
-        xp, lengths = self.xp, (*self.sizes(x), *self.sizes(taps))
-        if None in (*self.shape(x), *self.shape(taps)):
-            raise ValueError("It needs to know the lengths, to tell which array is the longer.")
-        x, taps, count = (
-            (x, taps, lengths[1]) if lengths[0] >= lengths[1] else (taps, x, lengths[0])
-        )
-        backwards = xp.flip(taps)
-        before, after = {
-            "full": (count - 1, count - 1),
-            "same": (count // 2, (count - 1) // 2),
-            "valid": (0, 0),
-        }[mode]
-        pieces, ends = [self._correlate(x, backwards)], slice(count - 1)
-        if before:
-            head = self.rising(self.part(x, 0, ends), self.part(taps, 0, ends))
-            pieces.insert(0, self.part(head, 0, slice(-before, None)))
-        if after:
-            tail = self.rising(
-                xp.flip(self.part(x, 0, slice(1 - count, None))), self.part(backwards, 0, ends)
-            )
-            pieces.append(xp.flip(self.part(tail, 0, slice(-after, None))))
-        return xp.concat(pieces) if pieces[1:] else pieces[0]
+        def ends(one: Native) -> list[Native]:
+            return [self.part(one, one.ndim + axis, part) for part in (slice(1, None), slice(-1))]
 
-    def rising(self, x: Native, taps: Native) -> Native:
-        """The start of the convolution of two arrays of one length, as long as they are."""
-        xp, (length,) = self.xp, self.sizes(x)
-        if length <= _TRIANGLE:
-            numbers = self.numbers(x, 0)
-            lags = xp.subtract(self.before(numbers, 2), numbers)
-            overlaps = xp.greater_equal(lags, 0)
-            shifted = xp.reshape(
-                xp.take(x, xp.reshape(xp.maximum(lags, 0), (-1,))), (length, length)
-            )
-            products = xp.multiply(xp.where(overlaps, shifted, 0), xp.where(overlaps, taps, 0))
-            return xp.sum(products, axis=1, dtype=x.dtype)
-        half = (length + 1) // 2
-        early, late = self.part(taps, 0, slice(half)), self.part(taps, 0, slice(half, None))
-        whole = self._correlate(self.part(x, 0, slice(1, None)), xp.flip(early))
-        second = xp.add(whole, self.rising(self.part(x, 0, slice(length - half)), late))
-        return xp.concat([self.rising(self.part(x, 0, slice(half)), early), second])
-
-    @kernel
-    def _correlate(self, x: Native, taps: Native) -> Native:
-        """The dot product of the taps with each stretch of `x` that is as long."""
-        xp, (size,), (count,) = self.xp, self.sizes(x), self.sizes(taps)
-        length = size - count + 1
-        width = 1 if count <= _FEW_TAPS else min(math.isqrt(count) + 1, _WINDOW)
-        whole = count - count % width if width > 1 else 0
-        if whole:
-            shifts = [
-                self.part(x, 0, slice(shift, size - width + 1 + shift)) for shift in range(width)
-            ]
-            windows = xp.stack(shifts, axis=1)
-        total = None
-        for start in (*range(0, whole, width), *range(whole, count)):
-            if start < whole:
-                term = xp.matmul(
-                    self.part(windows, 0, slice(start, start + length)),
-                    self.part(taps, 0, slice(start, start + width)),
-                )
+        if x is not None:
+            x = self.with_dimensions(x, 1)
+            x = self.before(x, -axis) if x.ndim == 1 else self.with_dimensions(x, -axis)
+            later, earlier = ends(self.matching(x, axis, y, axis))
+            if x.dtype in self.dtypes.integral:  # so that only the steps are rounded
+                step = Mixed(self.backend).difference(later, earlier, self.floats(y, x)[0].dtype)
             else:
-                term = xp.multiply(
-                    self.part(x, 0, slice(start, start + length)), self.part(taps, 0, start)
-                )
-            total = term if total is None else xp.add(total, term)
-        return total
+                step = xp.subtract(later, earlier)
+        y, step = self.floats(y, dx if x is None else step)
+        wide = self.at_least_single(step) * 0.5
+        total = xp.sum(xp.multiply(xp.add(*ends(self.at_least_single(y))), wide), axis=axis)
+        return self.cast(total, y.dtype)

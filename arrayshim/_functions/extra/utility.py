@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
-from ..._core.lattice import BITS
-from ..._core.shapes import broadcast_shapes
+from ..._core.lattice import BITS, RANK
+from ..._core.shapes import broadcast_shapes, normalize_axis
 from ..._core.types import Native
 from ..definition import PAIR, X, define, kernel
 from ..extras_chapter import ExtrasChapter, Function
@@ -114,6 +115,71 @@ class Utility(ExtrasChapter, name="extra"):
             if equal_nan
             else result
         )
+
+    @define(PAIR, accepts="all", result="bool")
+    def allclose(
+        self,
+        x1: Native | complex,
+        x2: Native | complex,
+        /,
+        *,
+        rtol: float | Native = 1e-5,
+        atol: float | Native = 1e-8,
+        equal_nan: bool = False,
+    ) -> Native:
+        """Whether `isclose` holds everywhere, as a 0-d array."""
+        return self.xp.all(self.isclose(x1, x2, rtol=rtol, atol=atol, equal_nan=equal_nan))
+
+    @define(X, accepts="all", result="same")
+    def diag(self, x: Native, /, *, k: int = 0) -> Native:
+        """A copy of a matrix's `k`-th diagonal, or the square matrix that has a vector there."""
+        x, k = self.array(x), operator.index(k)
+        if x.ndim not in (1, 2):
+            raise ValueError(f"It needs a vector or a matrix, not the shape {self.shape(x)}.")
+        if x.ndim == 2:
+            return self.copied(self.xp.linalg.diagonal(x, offset=k))
+        self.new_sizes((self.sizes(x)[0] + abs(k),) * 2, x.dtype)
+        return self._diag(x, k)
+
+    @kernel
+    def _diag(self, x: Native, k: int) -> Native:
+        xp, row = self.xp, self.extras.pad(x, (max(k, 0), max(-k, 0))) if k else x
+        columns = self.numbers(row, 0)
+        is_on = xp.equal(self.before(xp.add(columns, k), 2), columns)
+        return xp.where(is_on, row, self.backend.scalar(0, x.dtype, x))
+
+    @define(X, accepts="all", result="same")
+    def put_along_axis(
+        self, x: Native, indices: Native, values: Native | complex, /, *, axis: int | None
+    ) -> Native:
+        """A copy of `x` with the values where `take_along_axis` would read.
+
+        With an axis of None, the indices count in the flattened array. Values and repeated indices
+        are treated as by `at(x)[key].set(values)`.
+        """
+        xp, x, indices = self.xp, self.array(x), self.integer_array(indices, "indices")
+        if axis is None:
+            flat = self.put_along_axis(xp.reshape(x, (-1,)), indices, values, axis=0)
+            return self.backend.reshape_like(flat, x)
+        axis, names = normalize_axis(axis, x.ndim), self.dtypes.names
+        if indices.ndim != x.ndim:
+            raise ValueError(f"It needs {x.ndim}-d indices, not {indices.ndim}-d ones.")
+        values = self.operand(values)
+        given = values if self.is_array(values) else self.promote(values, x)[0]
+        if RANK[names[given.dtype]] > RANK[names[x.dtype]]:
+            raise TypeError(f"It cannot put {names[given.dtype]} into {names[x.dtype]}.")
+        key = [indices if one == axis else self.numbers(x, one) for one in range(x.ndim)]
+        return self.extras.update(x, tuple(key), self.cast(given, x.dtype), "set")
+
+    @define(X, accepts="all", result="same")
+    def materialize(self, x: Native, /) -> Native:
+        """A copy of `x` whose values have been computed, if its library is lazy, and are kept.
+
+        Inside a compiled function there is nothing to compute yet.
+        """
+        (result,) = self.transforms.held([self.copied(self.array(x))])
+        self.backend.can_read(result)  # which evaluates it, where eager code would
+        return result
 
     @define(X, accepts="all", result="metadata")
     def shape(self, x: Native, /) -> tuple[Any, ...]:

@@ -46,6 +46,26 @@ class Drawing(Keyed, name="random"):
         upper, lower = [self.cast(word, dtype) for word in words]
         return (upper + (lower + 0.5) * 2.0**-32) * 2.0**-32
 
+    def both_sides(
+        self, key: Native, shape: tuple[Size, ...], dtype: DType, like: DType | None = None
+    ) -> Pair:
+        """The `fraction` of `uniform` numbers, `like` those of another dtype, and 1 less it."""
+        a, b = self.extras.word_pairs(key, shape, dtype if like is None else like)
+        invert = self.xp.bitwise_invert
+        return self.fraction((a, b), dtype), self.fraction((invert(a), invert(b)), dtype)
+
+    def parameters(self, key: Native, dtype: DType, *given: Any) -> list[Native]:
+        """Real arrays and Python numbers, as arrays of this dtype."""
+        return [
+            self.cast(self.real(x), dtype)
+            if self.is_array(x)
+            else self.backend.scalar(float(x), dtype, key)
+            for x in map(self.operand, given)
+        ]
+
+    def common_shape(self, shape: Shape | None, dtype: DType, arrays: list[Native]) -> Any:
+        return self.draw_shape(shape, dtype, self.sizes(self.xp.broadcast_arrays(*arrays)[0]))
+
     def two_keys(self, key: Native) -> list[Native]:
         keys = self.extras.split(key)
         return [self.part(keys, 0, 0), self.part(keys, 0, 1)]

@@ -19,7 +19,7 @@ _ERF_SERIES = [
 
 
 class Normal(Special, name="special"):
-    def erfcx(self, a: Native) -> Native:
+    def scaled_tail(self, a: Native) -> Native:
         """`exp(a * a) * erfc(a)`, from 0 on."""
         u = self.xp.reciprocal(a + 4)
         return fitted(self, coefficients.ERFCX, u) * u
@@ -42,7 +42,7 @@ class Normal(Special, name="special"):
     def _erf(self, x: Native) -> Native:
         xp, a = self.xp, self.at_most(self.magnitude(x), _UNDERFLOWS)
         is_small = a < 1
-        small, large = xp.where(is_small, x, 0.0), 1 - self.erfcx(a) * xp.exp(-a * a)
+        small, large = xp.where(is_small, x, 0.0), 1 - self.scaled_tail(a) * xp.exp(-a * a)
         small = small * fitted(self, coefficients.ERF, small * small)
         return xp.where(is_small, small, xp.where(x < 0, -large, large))
 
@@ -54,8 +54,18 @@ class Normal(Special, name="special"):
     @kernel
     def _erfc(self, x: Native) -> Native:
         a = self.magnitude(x)
-        tail = self.damped(self.erfcx(a), a, 1)
+        tail = self.damped(self.scaled_tail(a), a, 1)
         return self.xp.where(x < 0, 2 - tail, tail)
+
+    @define(X, accepts="floating", result="floating")
+    def erfcx(self, x: Native, /) -> Native:
+        """`exp(x * x) * erfc(x)`, also where the two are out of range."""
+        return self.applied(self._erfcx, x, to_complex=self._complex_erfcx)
+
+    @kernel
+    def _erfcx(self, x: Native) -> Native:
+        xp, tail = self.xp, self.scaled_tail(self.magnitude(x))
+        return xp.where(x < 0, self.damped(2.0, xp.where(x < 0, -x, 0.0), -1) - tail, tail)
 
     @define(X, accepts="floating", result="floating")
     def ndtr(self, x: Native, /) -> Native:
@@ -65,7 +75,7 @@ class Normal(Special, name="special"):
     @kernel
     def _ndtr(self, x: Native) -> Native:
         a = self.magnitude(x)
-        tail = self.damped(self.erfcx(a * _ROOT_HALF) * 0.5, a, 0.5)
+        tail = self.damped(self.scaled_tail(a * _ROOT_HALF) * 0.5, a, 0.5)
         return self.xp.where(x < 0, tail, 1 - tail)
 
     @define(X, accepts="floating", result="floating")
@@ -76,7 +86,7 @@ class Normal(Special, name="special"):
     @kernel
     def _log_ndtr(self, x: Native) -> Native:
         xp, a = self.xp, self.magnitude(self.at_most(x, _UNDERFLOWS))
-        scaled = self.erfcx(a * _ROOT_HALF) * 0.5
+        scaled = self.scaled_tail(a * _ROOT_HALF) * 0.5
         return xp.where(
             x < 0, xp.log(scaled) - (a * 0.5) * a, xp.log1p(-self.damped(scaled, a, 0.5))
         )
@@ -122,6 +132,11 @@ class Normal(Special, name="special"):
         is_left, z, scaled = self.rightwards(z)
         tail = scaled * self.xp.exp(self.xp.negative(z * z))
         return self.xp.where(is_left, 2 - tail, tail)
+
+    @kernel
+    def _complex_erfcx(self, z: Native) -> Native:
+        xp, (is_left, z, scaled) = self.xp, self.rightwards(z)
+        return xp.where(is_left, xp.exp(xp.where(is_left, z * z, 0.0)) * 2 - scaled, scaled)
 
     @kernel
     def _complex_erf(self, z: Native) -> Native:

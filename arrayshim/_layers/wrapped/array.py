@@ -20,6 +20,7 @@ from .dispatcher import Dispatcher
 from .display import describe
 from .hints import add_hints
 from .holder import Link, Write
+from .methods import NumPyMethods
 from .native_operators import applied_to, on_ufunc
 from .rounding import to_digits
 from .symbols import as_compared
@@ -123,7 +124,7 @@ def _arithmetic(stem: str, name: str) -> tuple[Callable[[Array, Any], Array], ..
     )
 
 
-class Array:
+class Array(NumPyMethods):
     """A backend's array, held without a copy, whose operators, indexing and attributes conform.
 
     Make one with `wrap`, or with the creation functions of `wrapped(xp)`.

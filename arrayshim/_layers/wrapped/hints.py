@@ -10,18 +10,10 @@ _OTHER_SPELLINGS = {
     "clamp": "xp.clip(x, ...)",
     "clone": "xp.asarray(x, copy=True)",
     "conjugate": "xp.conj(x)",
-    "copy": "xp.asarray(x, copy=True)",
-    "cumprod": "xp.cumulative_prod(x, ...)",
-    "cumsum": "xp.cumulative_sum(x, ...)",
-    "dot": "xp.matmul(x, ...)",
-    "flatten": "xp.reshape(x, (-1,), copy=True)",
     "numel": "x.size",
     "numpy": "arrayshim.to_numpy(x)",
     "permute": "xp.permute_dims(x, ...)",
-    "ravel": "xp.reshape(x, (-1,))",
-    "swapaxes": "xp.moveaxis(x, ...)",
     "to": "xp.astype(x, ...)",
-    "transpose": "xp.permute_dims(x, ...)",
     "unsqueeze": "xp.expand_dims(x, ...)",
 }
 
@@ -46,6 +38,7 @@ def add_hints(cls: Any) -> frozenset[str]:
         for name, one in DEFINITIONS.items()
         if one.positional[:1] in (("x",), ("x1",)) and one.operands
     }
-    for name, spelling in (spellings | _OTHER_SPELLINGS).items():
+    absent = {n: text for n, text in (spellings | _OTHER_SPELLINGS).items() if not hasattr(cls, n)}
+    for name, spelling in absent.items():
         setattr(cls, name, _Absent(name, spelling))
-    return frozenset(spellings | _OTHER_SPELLINGS)
+    return frozenset(absent)

@@ -82,10 +82,7 @@ def assign(dispatcher: Dispatcher, x: Native, key: Any, value: Any) -> Native:
             mask = backend.xp.expand_dims(mask, axis=-1)
         _require_broadcast(backend.shape(value), backend.shape(x))
         return backend.overwrite(x, backend.xp.where(mask, value, x))
-    # The libraries also give a gradient to a value that is overwritten.
-    if _may_repeat(dispatcher, key, value) and (
-        not backend.assigns_in_order(x) or backend.transforms.may_differentiate(value)
-    ):
+    if _needs_order(dispatcher, x, key, value):
         return backend.overwrite(x, extras_of(backend.plain).update(x, key, value, "set"))
     try:
         return backend.set_item(x, key, value)
@@ -94,11 +91,16 @@ def assign(dispatcher: Dispatcher, x: Native, key: Any, value: Any) -> Native:
         raise
 
 
-def _may_repeat(dispatcher: Dispatcher, key: Key, value: Native) -> bool:
-    """Whether an element may be given two different values."""
+def _needs_order(dispatcher: Dispatcher, x: Native, key: Key, value: Native) -> bool:
+    """Whether an index may repeat, and the library then keep another value than the last."""
     backend = dispatcher.backend
     indices = [p for p in key if isinstance(p, backend.array_types) and not _is_mask(dispatcher, p)]
-    return all([1 for x in xs if set(backend.shape(x)) - {1}] for xs in (indices, [value]))
+    if not [1 for one in indices if set(backend.shape(one)) - {1}]:
+        return False
+    # The libraries also give a gradient to a value that is overwritten.
+    return backend.transforms.may_differentiate(value) or bool(
+        set(backend.shape(value)) - {1} and not backend.assigns_in_order(x)
+    )
 
 
 def _apart_from(dispatcher: Dispatcher, x: Native, part: Any) -> Any:

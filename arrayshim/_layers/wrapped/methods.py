@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Self
 
+from ..._core.lattice import NAMES
 from ..._core.naming import named
 from ..._core.shapes import normalize_axis
 from ..._core.types import Axes, DType
@@ -18,6 +19,13 @@ def _no_out(name: str, out: Any) -> None:
 def _sequence(items: tuple[Any, ...]) -> tuple[Any, ...]:
     """Sizes or axes, which may come one by one."""
     return tuple(items[0]) if len(items) == 1 and isinstance(items[0], (tuple, list)) else items
+
+
+def _dtype(x: Any, given: Any) -> DType:
+    """As NumPy code names one: `float`, "int32" or `numpy.float32`."""
+    name = given if isinstance(given, str) else getattr(given, "__name__", None)
+    name = {"int": "int64", "float": "float64", "complex": "complex128"}.get(name, name)  # type: ignore[arg-type]
+    return getattr(x.__array_namespace__(), name, given) if name in NAMES else given
 
 
 def _reduction(name: str) -> Callable[..., Any]:
@@ -34,7 +42,7 @@ def _accumulation(name: str) -> Callable[..., Any]:
     ) -> Any:
         _no_out(name, out)
         x = self if dtype is None else self.astype(dtype, copy=False)
-        options = {} if dtype is None or name == "mean" else {"dtype": dtype}
+        options = {} if dtype is None or name == "mean" else {"dtype": x.dtype}
         return getattr(self.__array_namespace__(), name)(x, axis=axis, keepdims=keepdims, **options)
 
     return named(name, method)
@@ -62,7 +70,7 @@ def _running(name: str, standard: str) -> Callable[..., Any]:
     def method(self: Any, axis: int | None = None, dtype: DType = None, out: None = None) -> Any:
         _no_out(name, out)
         x = self.ravel() if axis is None else self
-        return getattr(self.__array_namespace__(), standard)(x, axis=axis, dtype=dtype)
+        return getattr(self.__array_namespace__(), standard)(x, axis=axis, dtype=_dtype(x, dtype))
 
     return named(name, method)
 
@@ -77,6 +85,7 @@ class NumPyMethods:
     __slots__ = ()
 
     __array_namespace__: Any
+    dtype: Any
     ndim: Any
     shape: Any
 
@@ -92,7 +101,8 @@ class NumPyMethods:
 
     @property
     def imag(self) -> Self:
-        return self.__array_namespace__().imag(self)
+        xp = self.__array_namespace__()
+        return xp.imag(self) if xp.isdtype(self.dtype, "complex floating") else xp.zeros_like(self)
 
     def conj(self) -> Self:
         return self.__array_namespace__().conj(self)
@@ -127,7 +137,7 @@ class NumPyMethods:
         return self.__array_namespace__().squeeze(self, axis=ones if axis is None else axis)
 
     def astype(self, dtype: DType, *, copy: bool = True) -> Self:
-        return self.__array_namespace__().astype(self, dtype, copy=copy)
+        return self.__array_namespace__().astype(self, _dtype(self, dtype), copy=copy)
 
     def copy(self) -> Self:
         return self.__array_namespace__().asarray(self, copy=True)

@@ -59,6 +59,23 @@ class _Indexing(Indexing):
         return self.backend.require_within(indices, -size, size - 1, IndexError, message)[0]
 
 
+class _Shared:
+    """A method of the library's own backend, or the tracer's for a call with a box."""
+
+    __slots__ = ("base", "name", "ours", "own", "writes")
+
+    def __init__(self, tracer: TracerBackend, name: str) -> None:
+        self.base, self.name, self.writes = tracer.base, name, name in ("set_item", "overwrite")
+        self.own, self.ours = getattr(tracer.base, name), getattr(tracer, name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        is_frozen = self.writes and frozen and any(id(x) in frozen for x in memory_owners(args[0]))
+        return (self.ours if is_frozen or holds_traced(args) else self.own)(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (self.base, self.name)
+
+
 class TracerBackend(Backend):
     box_type = TracedArray
     transforms = TracerTransforms()
@@ -96,24 +113,15 @@ class TracerBackend(Backend):
     def share(self) -> None:
         """From now on, the library's own backend leaves boxes to this one."""
         for name in (*_SHARED.split(), "set_item", "overwrite"):
-            setattr(self.base, name, self._or_base(name))
-
-    def _or_base(self, name: str) -> Function:
-        own, ours, writes = (
-            getattr(self.base, name),
-            getattr(self, name),
-            name in ("set_item", "overwrite"),
-        )
-
-        def method(*args: Any, **kwargs: Any) -> Any:
-            is_frozen = writes and frozen and any(id(x) in frozen for x in memory_owners(args[0]))
-            return (ours if is_frozen or holds_traced(args) else own)(*args, **kwargs)
-
-        return method
+            setattr(self.base, name, _Shared(self, name))
 
     # Calls from the library's namespace
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if args and isinstance(x := args[0], TracedArray) and x.level.backend is not self:
+            return self.functions[name](
+                x._leaving(f"Moving to {self.library}"), *args[1:], **kwargs
+            )
         try:
             result = self.functions[name](*args, **kwargs)
         except TypeError:  # perhaps for a keyword of the library's own

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..._assembly.declarations import Declarations
-from ..._assembly.extras import ExtrasDeclarations
+from ..._assembly.extras import ExtrasDeclarations, extras_of
 from ..._assembly.own_arguments import CLIP_ALIASES
 from ..._core.lattice import SCALAR_RANK
 from ..._core.traced import holds_traced
@@ -55,9 +55,21 @@ def assembled(base: Any) -> TracerBackend:
             backend.scatters[operation], x, positions, values
         )
     )
+    _declare_constant_calls(extras, base)
     backend.layers["extras"] = extras.assemble()
     backend.share()
     return backend
+
+
+def _declare_constant_calls(extras: ExtrasDeclarations, base: Any) -> None:
+    """These kernels get constants under `grad`, and then the library's own are quicker."""
+
+    def either(default: Function, own: Function) -> Function:
+        return lambda *args: (default if holds_traced(args) else own)(*args)
+
+    for chapter in extras_of(base).chapters:
+        for name in {"_lstsq", "_lu_factor", "_solve_triangular"} & chapter.kernels.keys():
+            extras.kernels(**{name: either(extras.default(name), getattr(chapter, name))})
 
 
 def _declare_elementwise(declare: Declarations, backend: TracerBackend) -> None:

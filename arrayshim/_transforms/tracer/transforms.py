@@ -133,13 +133,15 @@ class TracerTransforms(Transforms):
         )
         return [bind(skipping, y) for y in results]
 
+    def held(self, arrays: Arrays) -> Arrays:
+        if not (base := self.backend.base.transforms).is_always_deferred:
+            return arrays
+        holding = self.backend.primitives.identity(lambda x: base.held([x])[0])
+        return [bind(holding, x) for x in arrays]
+
     def awaited(self, state: Arrays) -> tuple[bool | None, Arrays]:
         base, state = self.backend.base.transforms, [*map(current, state)]
         if not holds_traced(state):
             return base.awaited(state)
-        if base.is_always_deferred:
-            state = [
-                bind(self.backend.primitives.identity(lambda x: base.held([x])[0]), x)
-                for x in state
-            ]
+        state = self.held(state)
         return None if layers(state[0]) else base.awaited(state[:1])[0], state

@@ -208,3 +208,23 @@ def _solve_triangular(a: Native, b: Native, upper: bool) -> Native:
         dtype=a.dtype,
         chunks=chunks,
     )
+
+
+@declare.kernel
+def _expm(a: Native) -> Native:
+    return on_cores(on_numpy("_expm"), [(a, 2)], (shape_of(a)[-2:], a.dtype))[0]
+
+
+@declare.kernel
+def _lu_factor(a: Native) -> tuple[Native, Native]:
+    core = a.shape[-2:]
+    lu, pivots = on_cores(
+        on_numpy("_lu_factor"), [(a, 2)], (core, a.dtype), ([min(core)], np.int32)
+    )
+    return lu, pivots
+
+
+@declare.kernel
+def _lu_solve(lu: Native, pivots: Native, b: Native) -> Native:
+    operands = [(lu, 2), (pivots, 1), (b, 2)]
+    return on_cores(on_numpy("_lu_solve"), operands, (shape_of(b)[-2:], b.dtype))[0]

@@ -101,7 +101,7 @@ def asarray(
     backend.require_cpu(device)
     if holds_dask:  # NumPy would compute each one
         return xp.stack([asarray(item, dtype=dtype) for item in obj])
-    host = eager.asarray(obj, dtype=dtype)
+    host = np.asanyarray(eager.asarray(obj, dtype=dtype))  # which refuses a traced one
     chunks = automatic(host.shape, host.dtype, kwargs.pop("chunks", "auto"))
     return da.from_array(host, chunks=chunks, **kwargs)  # which copies
 

@@ -13,6 +13,7 @@ _threefry = private("jax.extend.random:threefry2x32_p.bind", "compile small draw
 _MANY = 2**16
 
 fuse("_bernoulli _bits _categorical _integers _normal _shuffled _split _uniform _weighted_picks")
+fuse("_binomial_offset _exponential _gamma_draws _poisson_offset _truncated_quantile")
 
 
 @declare.kernel

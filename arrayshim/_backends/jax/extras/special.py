@@ -9,6 +9,7 @@ from .fusing import fuse
 
 fuse("_betaln _digamma _erfc _erfinv _gammaln _i0 _i0e _i1 _i1e _log_expit _log_ndtr _log_softmax")
 fuse("_logsumexp _ndtr _ndtri _rel_entr _signed_logsumexp _softmax _xlog1py _xlogy")
+fuse("_betainc _erfcx _gamma _gammainc _gammaincc _polygamma _polygammas _stdtr _complex_erfcx")
 fuse("_complex_digamma _complex_erf _complex_erfc _complex_log_ndtr _complex_ndtr")
 
 declare.kernels(_logit=jax.jit(special.logit))

@@ -12,6 +12,7 @@ from ...._formulas.scatter import COMBINATIONS, Scatters
 from ...._formulas.selection import Selection
 from ...._functions.extra.padding import single_number
 from ..backend import backend, dtypes
+from ..support.rules import decomposition
 from ..support.tracing import is_traced, pinned_if_shapeless
 from .declared import declare
 
@@ -68,3 +69,15 @@ def _order_statistics(x: Native, ranks: Any) -> Native:
         return declare.default("_order_statistics")(x, ranks)
     found = {rank: mx.partition(x, rank)[..., rank] for rank in set(ranks)}
     return mx.stack([found[rank] for rank in ranks], -1)
+
+
+# It gets only constants, but needs the rule for vmap.
+_own_lu = decomposition(mx.linalg.lu_factor, lambda a, lu, pivots, da: (da * 0, pivots * 0))
+
+
+@declare.kernel
+def _lu_factor(a: Native) -> tuple[Native, Native]:
+    if a.dtype == mx.complex64:
+        return declare.default("_lu_factor")(a)
+    lu, pivots = _own_lu(a)
+    return lu, pivots.astype(mx.int32)

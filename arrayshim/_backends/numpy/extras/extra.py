@@ -153,3 +153,47 @@ def _solve_triangular(a: Native, b: Native, upper: bool) -> Native:
     if a.ndim == b.ndim == 2:
         return _solve_one(a, b, upper)
     return np.vectorize(lambda a, b: _solve_one(a, b, upper), signature="(n,n),(n,k)->(n,k)")(a, b)
+
+
+declare.kernels(_correlate=lambda x, taps: np.convolve(x, taps[::-1], "valid"), _diag=np.diag)
+
+
+@declare.kernel
+def _lstsq(a: Native, b: Native, rtol: Any) -> tuple[Native, Native]:
+    # LAPACK takes a tolerance outside 0 to 1 for `eps`, and can hang on an infinity.
+    if a.ndim == b.ndim == 2 and np.ndim(rtol) == 0 and 0 < rtol < 1 and np.isfinite(a).all():
+        return np.linalg.lstsq(a, b, rtol)[::3]
+    return declare.default("_lstsq")(a, b, rtol)
+
+
+@declare.kernel
+def _lu_factor(a: Native) -> tuple[Native, Native]:
+    if not HAS_SCIPY or (a.ndim > 2 and a.shape[-1] < 8):  # a loop is then slower
+        lu, pivots = declare.default("_lu_factor")(a)
+        return lu, pivots.astype(np.int32)
+    factor = scipy("linalg.lapack").get_lapack_funcs("getrf", (a,))
+    if a.ndim == 2:
+        return factor(a)[:2]
+    return np.vectorize(lambda a: factor(a)[:2], signature="(m,n)->(m,n),(k)")(a)
+
+
+@declare.kernel
+def _lu_solve(lu: Native, pivots: Native, b: Native) -> Native:
+    if not (HAS_SCIPY and lu.ndim == b.ndim == 2 and lu.diagonal().all()):
+        return declare.default("_lu_solve")(lu, pivots, b)
+    # SciPy adds 1 to the pivots in place, which another thread would see.
+    return scipy("linalg.lapack").get_lapack_funcs("getrs", (lu, b))(lu, pivots.copy(), b)[0]
+
+
+@declare.kernel
+def _expm(a: Native) -> Native:
+    if HAS_SCIPY and a.ndim == 2 and np.abs(a).max() < 1e12:  # further out it gives NaN
+        return scipy("linalg").expm(a)
+    return declare.default("_expm")(a)
+
+
+@declare.kernel
+def _map_coordinates(x: Native, places: tuple[Native, ...], order: int) -> Native:
+    if not (HAS_SCIPY and order and places[0].ndim) or np.isnan(stack := np.stack(places)).any():
+        return declare.default("_map_coordinates")(x, places, order)
+    return scipy("ndimage").map_coordinates(x, stack, order=order)

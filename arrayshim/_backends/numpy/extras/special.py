@@ -10,8 +10,9 @@ from .declared import declare
 from .optional import HAS_SCIPY, scipy
 
 _EXACT = """
-    entr erf erfinv expit gammaln i0e i1e log_expit logit ndtri rel_entr xlog1py xlogy
-    complex_digamma complex_erf complex_erfc complex_log_ndtr complex_ndtr
+    entr erf erfinv erfcx expit gamma gammaln i0e i1e log_expit logit ndtri rel_entr xlog1py xlogy
+    betainc gammainc gammaincc stdtr
+    complex_digamma complex_erf complex_erfc complex_erfcx complex_log_ndtr complex_ndtr
 """
 # Where SciPy's float64 kernels are off by more than 64 ULP. Its float32 ones round those.
 _WEAK_AT: dict[str, Function] = {
@@ -29,6 +30,8 @@ def _from_scipy(name: str) -> Function:
     default = declare.default(f"_{name}")
 
     def kernel(*arrays: Native) -> Native:
+        if name in ("betainc", "stdtr") and arrays[0].dtype == np.float32:  # it loses digits
+            return kernel(*[x.astype(np.float64) for x in arrays]).astype(np.float32)
         result = getattr(scipy("special"), name.removeprefix("complex_"))(*arrays)
         if name not in _WEAK_AT or (result.dtype == np.float32 and name != "betaln"):
             return result

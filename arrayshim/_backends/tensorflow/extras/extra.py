@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from typing import Any
 
 import tensorflow as tf
 
 from ...._core.types import Native
+from ...._formulas.pivots import Pivots
 from ...._formulas.scatter import COMBINATIONS, Scatters
 from ...._functions.extra.padding import repeats_once, single_number
 from ..backend import backend, dtypes
@@ -110,3 +112,20 @@ def _correlate(x: Native, taps: Native) -> Native:
 @declare.kernel
 def _solve_triangular(a: Native, b: Native, upper: bool) -> Native:
     return ops.MatrixTriangularSolve(matrix=a, rhs=b, lower=not upper)
+
+
+@declare.kernel
+def _correlate_grids(x: Native, taps: Native) -> Native:
+    if x.dtype not in _FULL or x.ndim != 2 or rounds_factors(x):
+        return declare.default("_correlate_grids")(x, taps)
+    return tf.nn.conv2d(x[None, ..., None], taps[..., None, None], 1, "VALID")[0, ..., 0]
+
+
+@declare.kernel
+def _lu_factor(a: Native) -> tuple[Native, Native]:
+    # Its own raises for a singular matrix, and chooses other pivots in a complex one.
+    if tf.executing_eagerly() and a.dtype in _FULL and a.shape[-1] == a.shape[-2]:
+        with contextlib.suppress(tf.errors.InvalidArgumentError):
+            lu, order = tf.linalg.lu(a)
+            return lu, Pivots(backend).swaps(order)
+    return declare.default("_lu_factor")(a)

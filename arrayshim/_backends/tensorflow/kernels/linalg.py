@@ -38,13 +38,17 @@ def _ruled(own: Callable[[Native], Any], rule: Callable[..., Any]) -> Callable[[
     They also take a gap below 1e-10 for none, and are wrong at second order for complex matrices.
     """
 
-    def gradient(upstream: Any, result: Any, x: Native) -> Any:
-        if 0 in shape_of(x):
-            return tf.zeros_like(x)
-        results, cotangents = tf.nest.flatten(result), tf.nest.flatten(upstream)
-        return transposed(backend.transforms, lambda d: [*rule(x, *results, *d)], [x], cotangents)
+    def change(tangents: list[Native], result: Any, x: Native) -> list[Native]:
+        results = tf.nest.flatten(result)
+        return [
+            *(map(tf.zeros_like, results) if 0 in shape_of(x) else rule(x, *results, *tangents))
+        ]
 
-    return with_gradient(own, gradient)
+    def gradient(upstream: Any, result: Any, x: Native) -> Any:
+        cotangents = tf.nest.flatten(upstream)
+        return transposed(backend.transforms, lambda d: change(d, result, x), [x], cotangents)
+
+    return with_gradient(own, gradient, change)
 
 
 @declare.kernel

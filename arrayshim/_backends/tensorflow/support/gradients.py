@@ -20,11 +20,14 @@ def recorded_order(*arrays: Native) -> int:
     return 0 if nothing_records() else order_recorded([tensor(x) for x in arrays])
 
 
-def with_gradient(function: Function, gradient: Function, *, from_order: int = 1) -> Function:
+def with_gradient(
+    function: Function, gradient: Function, change: Function | None = None, *, from_order: int = 1
+) -> Function:
     """`function` of tensors, whose gradients are `gradient(upstream, result, *tensors)`.
 
     Its own serve if no derivative of `from_order` can be taken. Any can be taken of a graph.
-    They also serve around `tf.vectorized_map`, which drops custom gradients.
+    They also serve around `tf.vectorized_map`, which drops custom gradients. A gradient that uses
+    a tape misleads `ForwardAccumulator`, which so needs `change(tangents, result, *tensors)`.
     """
 
     def run(*arrays: Native) -> Any:
@@ -44,7 +47,8 @@ def with_gradient(function: Function, gradient: Function, *, from_order: int = 1
         # This is what `tf.custom_gradient` comes to, after inspections that take longer than an op.
         with stop_recording():
             result = function(*arrays)
-        record("Custom", tf.nest.flatten(result), list(arrays), backward)
+        forward = change and (lambda *tangents: change([*tangents], result, *arrays))
+        record("Custom", tf.nest.flatten(result), list(arrays), backward, forward)
         return result
 
     return run

@@ -14,6 +14,7 @@ from ...._formulas.selection import Selection
 from ...._functions.extra.padding import repeats_once, single_number
 from ...._functions.extras_chapter import AxisTuple
 from ..backend import FULL, backend, portable
+from ..kernels.linalg import drifts
 from ..kernels.sizes import LONG, exceeds
 from ..support import unsigned
 from ..support.recording import may_be_transformed
@@ -26,6 +27,7 @@ _top_by_sorting, _sorted_statistics = map(declare.default, ("_top_indices", "_or
 _pad_by_pieces, _correlate_by_windows = map(declare.default, ("_pad", "_correlate"))
 _masked_sum, _masked_extreme = map(declare.default, ("_nansum", "_nanextreme"))
 _scattered_counts = declare.default("_bincount")
+_correlate_by_rows, _lstsq_by_svd = map(declare.default, ("_correlate_grids", "_lstsq"))
 
 
 @declare.kernel
@@ -137,3 +139,41 @@ def _correlate(x: Native, taps: Native) -> Native:
 @declare.kernel
 def _solve_triangular(a: Native, b: Native, upper: bool) -> Native:
     return torch.linalg.solve_triangular(a, b, upper=upper)
+
+
+@declare.kernel
+def _correlate_grids(x: Native, taps: Native) -> Native:
+    if x.dtype is not torch.float32 or not x.is_cpu or x.ndim > 3 or exceeds(taps.numel(), 256):
+        return _correlate_by_rows(x, taps)
+    own = functional.conv2d if x.ndim == 2 else functional.conv3d
+    return own(x[None, None], taps[None, None])[0, 0]
+
+
+@declare.kernel
+def _diag(x: Native, k: int) -> Native:
+    return unsigned.on_bits(torch.diag_embed, x, k)
+
+
+@declare.kernel
+def _differentiable_lu(a: Native) -> tuple[Native, Native]:
+    lu, pivots, _ = torch.linalg.lu_factor_ex(a)
+    return lu, pivots - 1
+
+
+@declare.kernel
+def _lu_solve(lu: Native, pivots: Native, b: Native) -> Native:
+    is_singular = (lu.diagonal(0, -2, -1) == 0).any(-1)[..., None, None]
+    return torch.where(is_singular, math.nan, torch.linalg.lu_solve(lu, pivots + 1, b))
+
+
+def _is_finite(x: Native) -> bool:
+    return backend.has_values(x) and x.numel() > 0 and bool(x.sum().isfinite())
+
+
+@declare.kernel
+def _lstsq(a: Native, b: Native, rtol: Any) -> tuple[Native, Native]:
+    # Only the CPU has a solver for any rank, and that ends the process on a NaN.
+    is_plain = a.ndim == b.ndim == 2 and type(rtol) is float and 0 < rtol < 1 and a.is_cpu
+    if is_plain and all([_is_finite(a), _is_finite(b)]) and not drifts(a):
+        return torch.linalg.lstsq(a, b, rtol, driver="gelsd")[::3]
+    return _lstsq_by_svd(a, b, rtol)

@@ -29,7 +29,7 @@ declare.kernels(
 # Their first or second derivatives are wrong at 0, in a tail or near a pole.
 declare.shortcut("_digamma", special.digamma, torch.float32)  # in float64, so are its values
 declare.shortcut("_gammaln", lambda x: special.gammaln(x).masked_fill_(x.isneginf(), -math.inf))
-for _name in ("entr", "expit", "i0e", "i1e", "xlogy"):
+for _name in ("entr", "erfcx", "expit", "i0e", "i1e", "xlogy"):
     declare.shortcut(f"_{_name}", getattr(special, _name))
 
 

@@ -1,0 +1,1 @@
+"""The backend layers of two real libraries, written once for every backend."""

@@ -1,0 +1,95 @@
+"""TensorLy's backend for any library: `tensorly.set_backend(ArrayshimBackend(namespace))`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorly.backend.core import Backend, backend_basic_math, backend_types
+
+import arrayshim
+from arrayshim import Array, extra, special
+
+_OF_THE_STANDARD = [
+    *backend_types,
+    *backend_basic_math,
+    *[
+        "abs",
+        "conj",
+        "log2",
+        "matmul",
+        "maximum",
+        "minimum",
+        "moveaxis",
+        "nan",
+        "sign",
+        "sqrt",
+        "zeros_like",
+    ],
+]
+_WITH_AXIS = "all any argmax argmin count_nonzero flip max mean min prod sum"
+
+
+class ArrayshimBackend(Backend, backend_name="arrayshim"):
+    # The base class has properties of these names, which would hide an instance's own.
+    e = pi = inf = nan = int32 = int64 = float32 = float64 = complex64 = complex128 = None
+
+    def __init__(self, namespace: Any) -> None:
+        self.xp = xp = arrayshim.wrapped(namespace, like_numpy=True)
+        for name in _OF_THE_STANDARD:
+            setattr(self, name, getattr(xp, name.replace("arc", "a")))
+        for name in _WITH_AXIS.split():
+            setattr(self, name, _with_axis(getattr(xp, name), None))
+        self.concatenate, self.stack = _with_axis(xp.concat, 0), _with_axis(xp.stack, 0)
+        self.sort, self.argsort = _with_axis(xp.sort, -1), _with_axis(xp.argsort, -1)
+        self.solve, self.eigh, self.qr = xp.linalg.solve, xp.linalg.eigh, xp.linalg.qr
+        self.arange, self.eye, self.ones, self.zeros = xp.arange, xp.eye, xp.ones, xp.zeros
+        self.trace, self.where, self.finfo = xp.linalg.trace, xp.where, xp.finfo
+
+    copy, dot, cumsum = map(staticmethod, (Array.copy, Array.dot, Array.cumsum))
+    diag, digamma, einsum = map(staticmethod, (extra.diag, special.digamma, extra.einsum))
+
+    def tensor(self, data: Any, dtype: Any = None, **context: Any) -> Array:
+        return self.xp.asarray(data, dtype=dtype, copy=True)
+
+    def context(self, tensor: Array) -> dict[str, Any]:
+        return {"dtype": tensor.dtype}
+
+    def is_tensor(self, tensor: Any) -> bool:
+        return isinstance(tensor, Array)
+
+    def to_numpy(self, tensor: Any) -> Any:
+        return arrayshim.to_numpy(self.xp.asarray(tensor)).copy()
+
+    def shape(self, tensor: Any) -> tuple[int, ...]:
+        return self.xp.asarray(tensor).shape if isinstance(tensor, list) else tensor.shape
+
+    def ndim(self, tensor: Array) -> int:
+        return tensor.ndim
+
+    def reshape(self, tensor: Array, newshape: Any) -> Array:
+        return tensor.reshape(newshape)
+
+    def transpose(self, tensor: Array, axes: Any = None) -> Array:
+        return tensor.transpose(axes)
+
+    def clip(self, tensor: Array, a_min: Any = None, a_max: Any = None) -> Array:
+        return self.xp.clip(tensor, a_min, a_max)
+
+    def tensordot(self, a: Array, b: Array, axes: Any = 2) -> Array:
+        return self.xp.tensordot(a, b, axes=axes)
+
+    def svd(self, matrix: Array, full_matrices: bool = True) -> Any:
+        return self.xp.linalg.svd(matrix, full_matrices=full_matrices)
+
+    def lstsq(self, a: Array, b: Array, rcond: float | None = None) -> Any:
+        """TensorLy wants no residuals unless the solution is unique and there can be some."""
+        x, residuals, rank, values = extra.lstsq(a, b, rtol=rcond)
+        return x, residuals if a.shape[0] > a.shape[1] == rank else residuals[:0], rank, values
+
+    def logsumexp(self, tensor: Array, axis: Any = 0) -> Array:
+        return special.logsumexp(tensor, axis=axis)
+
+
+def _with_axis(function: Any, default: int | None) -> Any:
+    """TensorLy gives an axis by position too."""
+    return lambda tensor, axis=default, **options: function(tensor, axis=axis, **options)
