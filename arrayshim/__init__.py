@@ -2,6 +2,7 @@
 
 from . import _backends  # noqa: F401 (it registers the libraries)
 from ._core.dispatch import array_namespace  # noqa: F401
+from ._core.libraries import LIBRARIES as _LIBRARIES
 
 __version__ = "0.1.0"
 
@@ -18,11 +19,13 @@ def _load() -> None:
 
 
 def __getattr__(name: str) -> object:
-    if name in ("__all__", "__layers__") or not name.startswith("_"):
+    # `from arrayshim import torch` asks here before it imports that.
+    is_public = not name.startswith("_") and name not in _LIBRARIES
+    if is_public or name in ("__all__", "__layers__"):
         _load()
     if name in globals():
         return globals()[name]
-    if not name.startswith("_"):
+    if is_public:
         from ._tools.by_name import found
 
         if function := found(name):

@@ -9,6 +9,7 @@ import sys
 from typing import Any
 
 from . import __version__, array_namespace
+from ._core.accelerator import compiled
 from ._core.libraries import LIBRARIES
 from ._core.standard import API_VERSION
 
@@ -41,6 +42,9 @@ def check(name: str) -> tuple[bool, str]:
 def main() -> int:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     print(f"arrayshim {__version__}, Array API standard {API_VERSION}")
+    print(
+        "With the compiled accelerator" if compiled else "In pure Python, without the accelerator"
+    )
     all_right = True
     for name in sorted(LIBRARIES):
         is_right, line = check(name)

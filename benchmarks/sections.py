@@ -16,9 +16,11 @@ import numpy as np
 import arrayshim
 
 from . import programs
+from .adoption import adapters, newer_functions
 from .backends import BACKENDS, inputs
 from .beyond import extra_functions, special_functions
 from .calls import EVERYDAY, MENDED, Call
+from .gradients import gradients
 from .steps import compiled_steps, random_numbers
 from .timing import Contender, Row, row
 from .wrapping import portable_programs, wrapped, wrapped_writes
@@ -108,21 +110,22 @@ def whole_programs(backend: str, seconds: float) -> Iterator[Row]:
 
 
 def importing(backend: str, seconds: float) -> Iterator[Row]:
-    """Import, in fresh processes"""
+    """Import and first result, in fresh processes"""
 
-    def time_import(package: str, bytecode: str) -> float:
+    def time_start(package: str, bytecode: str) -> float:
         code = (
-            f"from time import perf_counter as now; t = now(); import {package}; print(now() - t)"
+            f"import {backend}; x = {backend}.ones(3); from time import perf_counter as now; "
+            f"t = now(); import {package}; {package}.array_namespace(x).sum(x); print(now() - t)"
         )
         environment = {**os.environ, "PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
         return float(subprocess.check_output([sys.executable, "-c", code], env=environment))
 
-    if backend == "numpy":
+    if backend in ("numpy", "torch"):
         with tempfile.TemporaryDirectory() as bytecode:  # both then load as installed packages do
             packages = ("arrayshim", "array_api_compat")
-            _, *pairs = [[time_import(name, bytecode) for name in packages] for _ in range(22)]
+            _, *pairs = [[time_start(name, bytecode) for name in packages] for _ in range(4)]
         speed_up = statistics.median(theirs / ours for ours, theirs in pairs)
-        yield Row("", "import arrayshim", statistics.median(p[0] for p in pairs), speed_up, None)
+        yield Row(backend, "first sum", statistics.median(p[0] for p in pairs), speed_up, None)
 
 
 SECTIONS = {
@@ -131,6 +134,7 @@ SECTIONS = {
         (dispatch, small, large, mended, sorting, whole_programs, importing),
         (wrapped, wrapped_writes, portable_programs),
         (extra_functions, special_functions, random_numbers, compiled_steps),
+        (gradients, newer_functions, adapters),
     )
     for section in group
 }

@@ -49,6 +49,8 @@ def random_numbers(backend: str, seconds: float) -> Iterator[Row]:
             eval(ours, names)
             yield Row(backend, "compiled, first call", time.perf_counter() - start, None, None)
         yield row(backend, name, {"arrayshim": (ours, names), "bare": own}, seconds)
+    few = {**names, "n": 8}
+    yield row(backend, "uniform, 8", {"arrayshim": (ours, few), "bare": (own[0], few)}, seconds)
 
 
 def _step(tanh: Function, mean: Function, grad: Function) -> Function:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from types import FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from .._core.accelerator import adapter, compiled
 from .._core.backend import Backend
 from .._core.errors import DeclarationError
 from .._core.inspection import Info, info_function
@@ -91,6 +92,7 @@ class Declarations(Kernels):
         # By name, what is put round a function, the innermost first.
         self._entrances: dict[str, list[Wrapper]] = {name: [] for name in DEFINITIONS}
         self._fast_paths: dict[str, list[Wrapper]] = {name: [] for name in DEFINITIONS}
+        self._compiled_paths: dict[str, Wrapper] = {}
         # Each function as defined, and as it would be without its fast paths.
         self.checked: Namespace = ModuleType(backend.xp.__name__)
         self.general: Namespace = ModuleType(backend.xp.__name__)
@@ -166,6 +168,18 @@ class Declarations(Kernels):
             return function
 
         self._fast_paths[name].append(built)
+
+    def compiled_path(
+        self, name: str, native: Function, count: int, *types: type, keywords: str = ""
+    ) -> None:
+        """With the accelerator, calls of `count` plain arrays or such values skip Python whole."""
+        require_known(name, "function", DEFINITIONS)
+        if compiled:
+            plain = (self._backend.array_types[0], *types)
+            guards = (count, count), keywords.split(), plain
+            self._compiled_paths[name] = lambda general: adapter(
+                general, native, *guards, takes_sequences=tuple in types
+            )
 
     def explain(self, name: str, error: Exception, /, *args: Any, **kwargs: Any) -> None:
         """Restate a library's error, given the standard's arguments. If this returns, raise it."""
@@ -272,7 +286,8 @@ class Declarations(Kernels):
         if function is self._natives.get(name):
             return function
         ufunc = getattr(self._backend.other_names.get(None), name, None)
-        return with_methods_of(ufunc, self._presented(definition, function))
+        function = with_methods_of(ufunc, self._presented(definition, function))
+        return self._compiled_paths[name](function) if name in self._compiled_paths else function
 
     def _require_primitives(self, declared: set[str]) -> None:
         missing = [

@@ -2,15 +2,55 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import sys
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
+from .._core.backend import Rebuilt
 from .._core.libraries import Library
 from .._core.standard import EXTENSIONS
 from .._core.types import RESULT_CLASSES
 from .missing_names import missing
+
+
+class _Unloaded:
+    """Stands for what takes long to import, such as `numpy.f2py`, and gives way on first use.
+
+    A module's `__getattr__` would do too, but it slows the look-up of every other name.
+    """
+
+    def __init__(self, members: dict[str, Any], name: str, load: Callable[[], Any]) -> None:
+        self._unloaded = members, name, load
+
+    def _loaded(self) -> Any:
+        members, name, load = self._unloaded
+        found = members[name] = load()
+        return found
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loaded(), name)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._loaded()(*args, **kwargs)
+
+    def __eq__(self, other: object) -> bool:
+        return self._loaded() == other
+
+    def __hash__(self) -> int:
+        return hash(self._loaded())
+
+    def __dir__(self) -> list[str]:
+        return dir(self._loaded())
+
+    def __repr__(self) -> str:
+        return repr(self._loaded())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        members, name, _ = self._unloaded
+        return getattr, (Rebuilt(importlib.import_module, members["__name__"]), name)
 
 
 def publish(members: dict[str, Any], library: Library, extension: str | None = None) -> None:
@@ -24,6 +64,7 @@ def publish(members: dict[str, Any], library: Library, extension: str | None = N
         if name in backend.for_users:
             members[name] = backend.for_users[name]
     standard = [name for name in vars(source) if name[0] != "_" or name.startswith("__array")]
+    standard += backend.dtypes.awaited if extension is None else ()
     members["__all__"] = sorted(set(standard) - set(backend.dtypes.placeholders))
     others = backend.other_names.get(extension)
     classes = RESULT_CLASSES[extension]
@@ -31,15 +72,20 @@ def publish(members: dict[str, Any], library: Library, extension: str | None = N
     theirs = [name for name in (dir(others) if others else ()) if name[0] != "_"]
     shown = sorted({*members["__all__"], *classes, *theirs})
     loaded = vars(others) if others else {}
-    members.update({n: loaded[n] for n in theirs if n in loaded and n not in members})
+    for name in {*theirs, *(loaded.keys() & {"__version__"})} - members.keys():
+        load = functools.partial(getattr, others, name)
+        members[name] = loaded[name] if name in loaded else _Unloaded(members, name, load)
+    for name in backend.dtypes.awaited if extension is None else ():
+        members[name] = _Unloaded(
+            members, name, functools.partial(backend.dtypes.on_first_use, name)
+        )
+    members["__dir__"] = lambda: shown
 
-    def __getattr__(name: str) -> Any:
-        """For what the library loads on first use, as NumPy does most of its submodules."""
-        if name in theirs or (others and name == "__version__"):
-            return members.setdefault(name, getattr(others, name))
+    def __getattr__(name: str) -> NoReturn:
         raise missing(members["__name__"], name)
 
-    members.update(__dir__=lambda: shown, __getattr__=__getattr__)
+    if not library.has_quick_lookups:
+        members["__getattr__"] = __getattr__
     if extension is None and "__path__" in members:
         members.update({name: _loaded(f"{members['__name__']}.{name}") for name in EXTENSIONS})
 

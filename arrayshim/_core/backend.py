@@ -53,6 +53,8 @@ class Backend:
     # Whether our own tracer differentiates and maps its arrays, and that tracer once it is in use.
     is_traceable, tracer = False, cast(Any, None)
     shortcuts = Shortcuts()
+    # Whether a Python frame shows beside its calls, and no compiler reads Python to trace them.
+    has_quick_calls = False
     writes_in_place = False  # whether an assignment changes only the memory that it names
     own_views: tuple[str, ...] = ()  # those that it makes: "forward", "reversed" and "read-only"
     # The functions that would answer for a bad value, and so get one of `value_checks`.

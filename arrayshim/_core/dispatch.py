@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .namespace import Namespace
 
 _IGNORED = frozenset([bool, int, float, complex, type(None)])
+_array_types: set[type] = set()
 
 
 def is_wrapped(x: object) -> bool:
@@ -54,12 +55,36 @@ def is_array_api_obj(x: object) -> bool:
 
 def arrays_in(structure: Any) -> list[Any]:
     """Those in nested containers. A NumPy scalar is a number beside an array, or else the array."""
+    found: list[Any] = []
+    if _collect(structure, found, 4):
+        return found
+    found = _arrays_in(structure)
+    _array_types.update([type(x) for x in found if not is_numpy_scalar(x)])
+    return found
+
+
+def _collect(x: Any, found: list[Any], depth: int) -> bool:
+    """False unless it has only plain containers, numbers, and arrays of types met before."""
+    if not depth or (kind := type(x)) not in (tuple, list, dict):
+        return False
+    for item in x.values() if kind is dict else x:
+        if type(item) in _array_types:
+            found.append(item)
+        elif type(item) not in _IGNORED and not _collect(item, found, depth - 1):
+            return False
+    return True
+
+
+def _arrays_in(structure: Any) -> list[Any]:
     found = [
         x
         for x in leaves_of(structure, records=True)
         if type(x) not in _IGNORED and not isinstance(x, type) and is_array_api_obj(x)
     ]
     return [x for x in found if not is_numpy_scalar(x)] or found
+
+
+mark(arrays_in, plain=_arrays_in)
 
 
 def type_name(x: Any) -> str:

@@ -50,6 +50,8 @@ class DTypes:
 
     backend: Any  # set by the Backend that owns this
     placeholders: tuple[str, ...] = ()  # names that can be looked up, but that no array has
+    awaited: tuple[str, ...] = ()  # those that it gets only when they are first used
+    awaited_from = ""  # the module that has them
     way_to_64_bits = ""  # for a library whose `held` depends on a setting
 
     def __init__(
@@ -62,7 +64,8 @@ class DTypes:
         self.by_name = dict(by_name)
         self.names: dict[Any, str] = {dtype: name for name, dtype in by_name.items()}
         self.names.update(aliases or {})
-        self._dtype_types = frozenset(map(type, self.names))
+        self._dtype_types = set(map(type, self.names))
+        self.with_half: list[Any] = []  # the sets of dtypes that await bfloat16
         self._joins = {a: {b: self.join(a, b) for b in by_name} for a in by_name}
         self._finfo = {
             name: FloatInfo(name, dtype, self.own_finfo(dtype))
@@ -77,7 +80,7 @@ class DTypes:
         self.half = self.among(*lattice.HALF)
         self.real_floating = self.among(*lattice.REAL_FLOATING)
         self.complex = self.among(*lattice.COMPLEX)
-        self.inexact = self.real_floating | self.complex
+        self.inexact = self.among(*lattice.REAL_FLOATING, *lattice.COMPLEX)
         self._of_kind = {kind: self.among(*names) for kind, names in lattice.KINDS.items()}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -124,18 +127,32 @@ class DTypes:
         except TypeError as error:
             raise TypeError(f"{function}(): {error}") from error
 
+    def on_first_use(self, name: str) -> DType | None:
+        """One of `awaited`, as `exposed`."""
+        return None
+
+    def catch_up(self) -> None:
+        """Take in each of `awaited` that the caller can have met by now."""
+
     def name_of(self, obj: DType | Native) -> str | None:
         """The lattice's name for a dtype or for an array's dtype."""
         if type(obj) not in self._dtype_types:
             obj = obj if isinstance(obj, type) else getattr(obj, "dtype", obj)
             if isinstance(obj, (list, tuple)):
                 return None
-        return self.names.get(obj)
+        if (name := self.names.get(obj)) is None and self.awaited:
+            self.catch_up()
+            return self.names.get(obj)
+        return name
 
     def among(self, *names: str) -> frozenset[DType]:
         """Every spelling of the named dtypes and categories, for quick `x.dtype in ...` tests."""
         wanted = {name for one in names for name in lattice.names_in(one)}
-        return frozenset(dtype for dtype, name in self.names.items() if name in wanted)
+        found = {dtype for dtype, name in self.names.items() if name in wanted}
+        if not (self.awaited and "bfloat16" in wanted):
+            return frozenset(found)
+        self.with_half.append(found)
+        return found  # type: ignore[return-value]
 
     def default(self, *scalar_types: type) -> DType:
         """The dtype of an array made from Python scalars of these types."""
@@ -196,7 +213,7 @@ class DTypes:
         return self._joins[source][target] == target
 
     def isdtype(self, dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
-        if dtype not in self.names:
+        if dtype not in self.names and not (self.awaited and self.name_of(dtype) in lattice.HALF):
             return self.beyond_lattice("isdtype", dtype, kind)
         if kind in self._of_kind:
             return dtype in self._of_kind[kind]

@@ -23,6 +23,8 @@ class Library:
     helper_packages: tuple[str, ...] = ()  # others in whose frames its errors are raised
     # Whether another library may pass off its own arrays as these, with items of no size.
     lends_array_type = False
+    # Whether its calls are so quick that our namespace cannot afford to explain a missing name.
+    has_quick_lookups = False
     exports_arrays = True  # whether its arrays have `__array__` or `__dlpack__`
 
     def namespace(self) -> Any:
@@ -100,6 +102,23 @@ def imported(name: str) -> Any:
 
 def imported_libraries() -> list[Library]:
     return [library for library in LIBRARIES.values() if imported(library.module) is not None]
+
+
+_builders: list[Callable[[Any], None]] = []
+_waiting: list[Library] = []
+
+
+def build_ahead(library: Library) -> None:
+    """Have its layers built as soon as the caller has imported anything that uses them."""
+    _waiting.append(library)
+    for build in _builders:
+        build(library.backend())
+
+
+def build_with(build: Callable[[Any], None]) -> None:
+    _builders.append(build)
+    for library in _waiting:
+        build(library.backend())
 
 
 def is_interpreted() -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -29,8 +30,11 @@ def holds_traced(values: Iterable[Any]) -> bool:
 
 def or_traced(backend: Any, name: str, own: Function) -> Function:
     """A function of the standard, which leaves a call with a traced array to the tracer."""
+    awaited, awaited_from = backend.dtypes.awaited, backend.dtypes.awaited_from
 
     def function(*args: Any, **kwargs: Any) -> Any:
+        if awaited and awaited_from in sys.modules:
+            backend.dtypes.catch_up()
         if backend.tracer and (holds_traced(args) or (kwargs and holds_traced(kwargs.values()))):
             return backend.tracer.call(name, args, kwargs)
         return own(*args, **kwargs)

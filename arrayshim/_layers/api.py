@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._core.backend import Backend
 from .._core.foreign import backend_of
-from .._core.libraries import LIBRARIES
+from .._core.libraries import LIBRARIES, build_with
 from .._core.structures import map_structure
 from .autocast.variable import register_variables
 from .like_numpy.dispatcher import like_numpy_dispatcher
@@ -97,3 +97,6 @@ def build_layers(backend: Backend) -> None:
     dispatcher_of(narrowed(backend))
     like_numpy_dispatcher(backend)
     register_variables(backend)
+
+
+build_with(build_layers)

@@ -6,7 +6,7 @@ import importlib
 import operator
 from collections.abc import Callable
 from types import MethodType, ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 from .._assembly.missing_names import missing
 from .._core.backend import Backend, Rebuilt
@@ -104,9 +104,14 @@ def fill(
         else:
             members[function.name] = adapted
 
-    def __getattr__(name: str) -> NoReturn:
+    def __getattr__(name: str) -> Any:
+        if dtype := backend.plain.dtypes.on_first_use(name):
+            return dtype
         raise missing(layer.__name__, name)
 
     for home in (layer, *[members[name] for name in EXTENSIONS if name in members]):
         vars(home)["__getattr__"] = __getattr__
-    vars(layer).update(members, __all__=sorted([*members, "__array_namespace_info__"]))
+    vars(layer).update(
+        members,
+        __all__=sorted([*members, *backend.plain.dtypes.awaited, "__array_namespace_info__"]),
+    )

@@ -11,23 +11,52 @@ from .._assembly.extras import extras_of
 from .._core.dispatch import array_namespace, arrays_in, is_wrapped
 from .._core.foreign import backend_of
 from .._core.host import is_numpy_scalar
-from .._core.libraries import PACKAGE
+from .._core.libraries import PACKAGE, library_of_type, mark
 from .._core.naming import named
 from .._functions.definition import Definition
 from .._functions.extras_chapter import Function
 from .._functions.modules import functions_of
-from .._layers.wrapped.array import hold
+from .._layers import api  # noqa: F401 (it builds ahead what a compiler could not)
+from .._layers.wrapped.array import Array, hold
 from .._layers.wrapped.symbols import as_compared
 
 _INERT = frozenset([bool, int, float, complex, str, type(None)])
 
 
+_passages: dict[Any, Passage] = {}  # by the type of a native array, or a wrapped one's dispatcher
+
+
 def passage_for(name: str, values: list[Any]) -> Passage:
+    """Quickly, if the only arrays are like the first argument."""
+    kind = type(values[0]) if values else None
+    key = values[0]._dispatcher if kind is Array else kind
+    if (passage := _passages.get(key)) is not None:
+        for x in values:
+            if type(x) is kind:
+                if kind is Array and x._dispatcher is not key:
+                    break
+            elif not (type(x) in passage.inert or (type(x) is tuple and {*map(type, x)} <= _INERT)):
+                break
+        else:
+            return passage
+    passage = _passage_for(name, values)
+    is_native = passage.dispatcher is None and library_of_type(values[0])
+    if (is_native and not is_numpy_scalar(values[0])) or (
+        kind is Array and key is passage.dispatcher
+    ):
+        _passages[key] = Passage(array_namespace(values[0]))
+    return passage
+
+
+def _passage_for(name: str, values: list[Any]) -> Passage:
     arrays = arrays_in(values)
     if not arrays:
         given = ", ".join([type(x).__name__ for x in values]) or "nothing"
         raise TypeError(f"{name}() needs an array, but got {given}. Convert it with xp.asarray().")
     return Passage(array_namespace(*arrays), keeps_scalars=is_numpy_scalar(arrays[0]))
+
+
+mark(passage_for, plain=_passage_for)
 
 
 class Passage:
@@ -37,22 +66,23 @@ class Passage:
         self.backend, self.keeps_scalars = backend_of(xp), keeps_scalars
         layer: Any = getattr(xp, "__backend__", self.backend)
         self.dispatcher = layer if layer.is_wrapped else None
+        self.inert = _INERT | {type(dtype) for dtype in self.backend.dtypes.names}
         functions = extras_of(self.backend.plain)
         self.functions = functions.like_numpy if layer.is_like_numpy else functions
 
     def inward(self, x: Any) -> Any:
-        if type(x) in _INERT:
+        if type(x) in self.inert:
             return x
         if isinstance(x, (list, tuple)):
             return tuple([self.inward(item) for item in x])
         backend: Any = self.backend
         x = x._native if (is_held := is_wrapped(x)) else x
-        if is_numpy_scalar(x) and not self.keeps_scalars and not is_held:
+        if not (is_held or self.keeps_scalars) and is_numpy_scalar(x):
             return x.item()
         if not backend.owns(x):
             return x
         x = backend.as_plain_array(x)
-        if x.dtype not in backend.dtypes.names:
+        if backend.dtypes.name_of(x.dtype) is None:
             raise TypeError(
                 f"It takes only the standard's dtypes and half precision, not {x.dtype}."
             )

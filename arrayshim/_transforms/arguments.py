@@ -15,10 +15,9 @@ from .._core.lattice import SCALAR_RANK
 from .._core.libraries import PACKAGE
 from .._core.trees import ARRAY, OBJECT, REFERENCE, Layout, constant, layout_of
 from .._layers.wrapped.array import Array
-from .flattening import Setting
+from .flattening import NATIVE, Setting
 
 _INERT = frozenset([*SCALAR_RANK, str, type(None)])
-_NATIVE: Layout = (ARRAY, None)
 
 
 def is_plain_object(x: Any) -> bool:
@@ -39,7 +38,7 @@ def arrays_among(arguments: Any) -> list[Any]:
     level, met = [arguments], set()
     while level and not (arrays := arrays_in(level)):
         objects: list[Any] = []
-        layout_of(level, lambda x: objects.append(x) or _NATIVE)  # type: ignore[func-returns-value]  # noqa: B023
+        layout_of(level, lambda x: objects.append(x) or NATIVE)  # type: ignore[func-returns-value]  # noqa: B023
         level = [vars(x) for x in objects if is_plain_object(x) and id(x) not in met]
         met |= set(map(id, objects))
     return arrays
@@ -56,7 +55,22 @@ class Flattened:
         self.arrays: Arrays = []
         self.given: list[Any] = []
         self.others: list[Any] = []  # the objects that are passed as they are
-        self.layout = layout_of(structure, self._leaf)
+        self.layout = self._walk(structure)
+
+    def _walk(self, x: Any) -> Layout:
+        """`layout_of`, with no call for each of the usual arrays."""
+        kind, known = type(x), self._setting.array_types
+        if kind is not tuple and kind is not list and kind is not dict:
+            return layout_of(x, self._leaf)
+        layout = [kind, tuple(x) if kind is dict else None]
+        for item in x.values() if kind is dict else x:
+            if type(item) in known:
+                self.arrays.append(item)
+                self.given.append(item)
+                layout.append(NATIVE)
+            else:
+                layout.append(self._walk(item))
+        return tuple(layout)
 
     @property
     def has_objects(self) -> bool:
@@ -67,9 +81,10 @@ class Flattened:
             return constant(x)
         owns = self._setting.backend.owns
         if owns(x):
+            self._setting.array_types.add(type(x))
             self.arrays.append(x)
             self.given.append(x)
-            return _NATIVE
+            return NATIVE
         # A variable among the attributes has to stay one.
         is_wrapped = type(x) is Array or (isinstance(x, Array) and not self._depth)
         if is_wrapped and owns(native := x._native):

@@ -16,14 +16,14 @@ from .._core.naming import named
 from .._core.shapes import differ
 from .._core.traced import Traced
 from .._core.transforms import Transforms
-from .._core.trees import ARRAY, Layout, constant, filled, in_order_of, layout_of, outline
+from .._core.trees import ARRAY, CONSTANT, Layout, constant, filled, in_order_of, layout_of, outline
 from .._core.types import DType, Native
 from .._layers.api import unwrap
 from .._layers.wrapped.array import Array, hold
 from .watching import Watch
 
 _INERT = frozenset([*SCALAR_RANK, str, type(None)])
-_NATIVE: Layout = (ARRAY, None)
+NATIVE: Layout = (ARRAY, None)
 
 
 def rebuilt(layout: Layout, arrays: Arrays) -> Any:
@@ -31,6 +31,10 @@ def rebuilt(layout: Layout, arrays: Arrays) -> Any:
 
     One that is wrapped already stays as it is.
     """
+    if layout is NATIVE:
+        return arrays[0]
+    if layout[0] in (tuple, dict) and layout[2:] == (NATIVE,) * len(arrays):
+        return dict(zip(layout[1], arrays, strict=True)) if layout[0] is dict else tuple(arrays)
     rest = list(arrays)[::-1]
 
     def leaf(place: Layout) -> Any:
@@ -54,6 +58,7 @@ class Setting:
         self.like = arrays[0]._native if is_wrapped(arrays[0]) else arrays[0]
         self.dispatcher = arrays[0]._dispatcher if is_wrapped(arrays[0]) else None
         self._near = arrays, function
+        self.array_types: set[type] = set()  # the backend's, as they are met
 
     def tracing_transforms(self) -> Transforms:
         """Those that differentiate and map, which for some libraries loads our own tracer."""
@@ -86,7 +91,7 @@ class Setting:
         def leaf(x: Any) -> Layout:
             if owns(x):
                 arrays.append(x)
-                return _NATIVE
+                return NATIVE
             if isinstance(x, Array) and owns(native := x._native):
                 arrays.append(native)
                 return ARRAY, x._dispatcher
@@ -144,6 +149,12 @@ class RetypedError(Exception):
     """A step has shown the dtype of a Python scalar in the first state."""
 
 
+def _has_constants(layout: Layout) -> bool:
+    if layout[0] is ARRAY or layout[0] is CONSTANT:
+        return layout[0] is CONSTANT
+    return any([_has_constants(child) for child in layout[2:]])  # noqa: C419 (for Dynamo)
+
+
 class Pattern:
     """What each of several results has to be like: as the first, or as a loop's starting state."""
 
@@ -156,7 +167,7 @@ class Pattern:
 
     def _numbers_in(self, structure: Any) -> dict[int, Any]:
         leaves: list[Any] = []
-        layout_of(structure, lambda x: leaves.append(x) or _NATIVE)  # type: ignore[func-returns-value]
+        layout_of(structure, lambda x: leaves.append(x) or NATIVE)  # type: ignore[func-returns-value]
         given = [x for x in leaves if type(x) in SCALAR_RANK or is_array_api_obj(x)]
         return {place: x for place, x in enumerate(given) if type(x) in SCALAR_RANK}
 
@@ -165,7 +176,7 @@ class Pattern:
         structure = in_order_of(self.layout, structure) if self.layout else structure
         layout, arrays = setting.split(structure)
         numbers = {}
-        if not self.layout or layout != self.layout:  # which has no constant for a number
+        if layout != self.layout and _has_constants(layout):  # a pattern has none for a number
             (layout, arrays), numbers = (
                 setting.split(structure, with_numbers=True),
                 self._numbers_in(structure),

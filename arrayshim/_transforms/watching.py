@@ -223,7 +223,10 @@ class Watch:
                     done.add(name)
 
     def holds(self) -> bool:
-        return all(entry.holds() for entry in self.entries)
+        for entry in self.entries:  # noqa: SIM110 (`all` is slower)
+            if not entry.holds():
+                return False
+        return True
 
     def has_seen_a_write(self) -> bool:
         return any(isinstance(entry, _Elements) and not entry.holds() for entry in self.entries)

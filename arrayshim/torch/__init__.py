@@ -2,7 +2,7 @@
 
 from .._assembly.public_modules import publish as _publish
 from .._backends.torch import LIBRARY as _LIBRARY
-from .._layers.api import build_layers as _build_layers
+from .._core.libraries import build_ahead as _build_ahead
 
 _publish(globals(), _LIBRARY)
-_build_layers(_LIBRARY.backend())  # torch.compile cannot trace that, so it must find them ready
+_build_ahead(_LIBRARY)  # torch.compile cannot trace the building of a layer, so it must be ready

@@ -16,6 +16,7 @@ from . import LIBRARY
 from .support import guards, threads
 from .support.indexing import MlxIndexing
 from .support.rules import joined, selected
+from .support.shortcuts import MlxShortcuts
 from .support.tracing import (
     buffer_size,
     counted,
@@ -75,8 +76,8 @@ class MlxBackend(Backend):
         library,
         {name: getattr(mx, "bool_" if name == "bool" else name, complex128) for name in NAMES},
     )
-    transforms = MlxTransforms()
-    max_dimensions = None
+    transforms, shortcuts = MlxTransforms(), MlxShortcuts()
+    max_dimensions, has_quick_calls = None, True
     unchecked = ("floor_divide", "pow", "remainder", "take", "take_along_axis")
     change, settled = staticmethod(threads.change), staticmethod(threads.settled)
     require_room = staticmethod(guards.require_room)
@@ -161,11 +162,6 @@ class MlxBackend(Backend):
         ):
             return selected(*mx.broadcast_arrays(mx.stop_gradient(condition), x1, x2))
         return super().select(condition, x1, x2)
-
-    def shape(self, x: Native) -> tuple[int | None, ...]:
-        return x.shape
-
-    sizes = shape
 
     def size_as_operand(self, x: Native, axis: int) -> Any:
         return mx.max(counted(x, (axis,))) if x.size and is_shapeless() else x.shape[axis]

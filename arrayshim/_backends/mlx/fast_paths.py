@@ -50,9 +50,7 @@ def _is_ordinary(number: Any, dtype: DType) -> bool:
 
 
 def _beside_number(own: Any) -> Any:
-    return lambda x, number: (
-        within_memory(result) if (result := own(x, number)).size > FEW else result
-    )
+    return lambda a, b: within_memory(result) if (result := own(a, b)).size > FEW else result
 
 
 for _name in SOUND_ALONE:
@@ -62,7 +60,9 @@ for _name in (*SOUND_FOR_PAIRS, "divide"):
         slopes.divide if _name == "divide" else getattr(mx, _name),
         _beside_number(getattr(mx, _name)),
     )
-    fast(_name, of_pair, _own, when=_stays_short, is_ordinary=_is_ordinary, number_last=_last)
+    _first = None if _name == "divide" else _beside_number(getattr(mx, _name))
+    _numbers: Any = {"is_ordinary": _is_ordinary, "number_last": _last, "number_first": _first}
+    fast(_name, of_pair, _own, when=_stays_short, **_numbers)
 fast(
     "where",
     selection,

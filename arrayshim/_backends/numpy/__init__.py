@@ -14,7 +14,7 @@ class NumPyLibrary(Library):
     own_namespace = "numpy"
     our_namespace = f"{PACKAGE}.numpy"
     oldest_version = "2.1"
-    lends_array_type = True
+    lends_array_type = has_quick_lookups = True
 
     def is_array(self, x: Any) -> bool:
         return not isinstance(x, sys.modules["numpy"].matrix)  # always 2-d, and `*` is matmul

@@ -29,8 +29,8 @@ _RESULTS = {
 class NumPyBackend(HostBackend):
     library = LIBRARY.title
     array_types = (np.ndarray, np.generic, Traced)
-    is_traceable = True
-    dtypes = NumPyDTypes(library)
+    is_traceable = has_quick_calls = True
+    dtypes = NumPyDTypes(library, is_late=True)
     shortcuts = NumPyShortcuts(dtypes)
     holds_any_numpy_dtype = writes_in_place = True
     own_views = ("forward", "reversed", "read-only")

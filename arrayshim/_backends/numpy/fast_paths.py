@@ -18,6 +18,7 @@ from ..._assembly.fast_paths import (
     of_pair,
     reduction,
     selection,
+    unchanged,
     with_option,
 )
 from ..._core.types import Axes, Native
@@ -74,7 +75,7 @@ fast(
 
 for _name in ("acosh", "expm1", "log1p", "sign", "tan", "tanh"):
     fast(_name, of_array, getattr(np, _name), dtypes.real_floating)
-fast("pow", with_option, np.power, when=lambda x, n: n != 0.5, option="x2", kinds=(int, float))
+fast("pow", with_option, operator.pow, when=lambda x, n: n != 0.5, option="x2", kinds=(int, float))
 fast(
     "clip",
     guarded,
@@ -113,3 +114,15 @@ fast("argmax", reduction, ndarray.argmax, takes_tuples=False, takes_keepdims=Fal
 fast("argmin", reduction, ndarray.argmin, takes_tuples=False, takes_keepdims=False)
 for _name in ("matmul", "vecdot"):
     fast(_name, of_pair, getattr(np, _name), when=lambda x1, x2: x1.size <= LONG)
+fast("asarray", of_array, unchanged)
+
+direct = declare.compiled_path
+direct("argmax", ndarray.argmax, 1, int, keywords="axis")
+direct("argmin", ndarray.argmin, 1, int, keywords="axis")
+direct("asarray", np.asarray, 1)
+direct("astype", ndarray.astype, 2, type, *map(type, dtypes.names))
+direct("concat", np.concatenate, 1, tuple, int, keywords="axis")
+direct("permute_dims", ndarray.transpose, 2, tuple, int)
+direct("reshape", ndarray.reshape, 2, tuple, int)
+direct("squeeze", ndarray.squeeze, 1, int, keywords="axis")
+direct("where", np.where, 3, float)

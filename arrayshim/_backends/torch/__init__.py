@@ -16,6 +16,7 @@ class TorchLibrary(Library):
     own_namespace = "torch"
     our_namespace = f"{PACKAGE}.torch"
     oldest_version = "2.6"
+    has_quick_lookups = True
 
     def namespace(self) -> Any:
         from ... import torch  # torch.compile can trace this statement, but not importlib

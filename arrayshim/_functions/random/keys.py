@@ -30,7 +30,9 @@ class Keyed(ExtrasChapter, name="random"):
 
     def of_kind(self, dtype: DType | None, default: str, kind: str) -> DType:
         """The default is the same on every backend, since the numbers depend on it."""
-        dtype = self.dtypes.by_name[default] if dtype is None else self.dtypes.requested(dtype)
+        if dtype is None:
+            return self.dtypes.by_name[default]
+        dtype = self.dtypes.requested(dtype)
         if not self.xp.isdtype(dtype, tuple(kind.split(" or "))):
             raise TypeError(f"`dtype` must be {kind}, not {self.dtypes.names[dtype]}.")
         if self.dtypes.held(name := self.dtypes.names[dtype]) != name:  # fewer bits would be wrong

@@ -62,6 +62,7 @@ class NarrowBackend:
         self.library, self.gaps, self.array_types = base.library, base.gaps, base.array_types
         self.layers: dict[str, Any] = {}
         self.for_users: dict[str, Any] = {}  # its functions are built on those of the base
+        base.dtypes.on_first_use("bfloat16")
         self.dtypes = NarrowDTypes(base.dtypes)
         self.dtypes.backend = self
 

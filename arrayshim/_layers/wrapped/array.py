@@ -11,11 +11,13 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..._core.accelerator import compiled
 from ..._core.libraries import PACKAGE, mark
 from ..._core.naming import named
 from ..._core.standard import check_api_version
 from ..._core.types import Device, DType, Native
 from . import exports, updates
+from .acceleration import accelerate_class
 from .dispatcher import Dispatcher
 from .display import describe
 from .hints import add_hints
@@ -275,7 +277,8 @@ class Array(NumPyMethods):
 
     # Indexing
 
-    def __getitem__(self, key: Any, /) -> Array:
+    # Without `_`, CPython would inline this method, and skip the accelerator's slot.
+    def __getitem__(self, key: Any, /, *, _: None = None) -> Array:
         x, dispatcher = self._own, self._dispatcher
         if type(x) is not dispatcher.plain_type:
             return dispatcher.item_of(self, key)
@@ -445,3 +448,5 @@ class Array(NumPyMethods):
 _HINTED = add_hints(Array)
 
 mark(vars(Array)["shape"].fget, lambda x: tuple([as_compared(n) for n in x._sizes()]))
+if compiled:
+    accelerate_class(Array)

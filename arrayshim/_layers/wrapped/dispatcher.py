@@ -37,6 +37,8 @@ class Dispatcher:
     plain_type: Any
     scalar_types: frozenset[type]
     keys: frozenset[type]
+    view_keys: frozenset[type]
+    array_keys: frozenset[DType]
     assignable: Mapping[type, frozenset[DType]]
     read: Callable[[Native, Any], Native]
     write: Callable[[Native, Any, Any], bool]
@@ -75,7 +77,15 @@ class Dispatcher:
 
     def _way(self, shortcuts: Shortcuts, own_views: tuple[str, ...]) -> dict[str, Any]:
         """What the array object uses in its common cases, each one look-up away."""
-        names = ("plain_type", "scalar_types", "keys", "assignable", "read", "write")
+        names: tuple[str, ...] = (
+            "plain_type",
+            "scalar_types",
+            "keys",
+            "view_keys",
+            "array_keys",
+            "assignable",
+        )
+        names += ("read", "write")
         updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
         way = {name: getattr(shortcuts, name) for name in names}
         return way | {"shortcuts": shortcuts, "own_views": own_views, "updates": updates}

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 from ..._assembly.diagnosis import explain
+from ..._core.accelerator import adapter
 from ..._core.lattice import SCALAR_RANK
 from ..._functions.definition import PAIR, Definition, X
 from ..layer import Implementation, refuse_keywords
@@ -27,10 +28,7 @@ def adapt(dispatcher: Dispatcher, function: Definition, own: Implementation) -> 
         return _of_a_view(
             dispatcher, function, own, views.linking(dispatcher, function.name, general)
         )
-    gives_one_array = function.result != "metadata" and not function.body.__annotations__[
-        "return"
-    ].startswith("tuple")
-    if not gives_one_array or function.fields or function.name == "astype":
+    if not _gives_one_array(function) or function.name == "astype":
         return general
     if function.operands == function.positional == PAIR:
         return _of_two_operands(dispatcher, function, own, general)
@@ -41,6 +39,32 @@ def adapt(dispatcher: Dispatcher, function: Definition, own: Implementation) -> 
     if function.chapter == "creation" and not function.operands:
         return _of_numbers(dispatcher, function, own, general)
     return general
+
+
+def _gives_one_array(function: Definition) -> bool:
+    is_several = function.fields or function.body.__annotations__["return"].startswith("tuple")
+    return function.result != "metadata" and not is_several
+
+
+def with_accelerator(
+    dispatcher: Dispatcher, function: Definition, own: Implementation, adapted: Implementation
+) -> Implementation:
+    kind = views.KINDS.get(function.name)
+    if not _gives_one_array(function) or function.name in (*_CONVERSIONS, "astype"):
+        return adapted
+    if kind and kind not in dispatcher.backend.own_views:
+        return adapted
+    most = len(function.positional)
+    return adapter(
+        adapted,
+        own,
+        (most - len(function.body.__defaults__ or ()), most),
+        function.keywords,
+        dispatcher.plain_arguments,
+        dispatcher=dispatcher,
+        takes_sequences=function.chapter != "indexing",
+        gives_view=bool(kind),
+    )
 
 
 def _refuse_call(dispatcher: Dispatcher, function: Definition) -> None:

@@ -17,6 +17,7 @@ from .dispatcher import Dispatcher
 
 _WHOLE = slice(None)
 WITHOUT_ARRAYS = frozenset([int, slice, type(None), type(...)])
+_PLAIN = frozenset([int, type(None)])
 
 
 def read(dispatcher: Dispatcher, x: Native, key: Key) -> Native:
@@ -227,6 +228,8 @@ def normalize(
     backend = dispatcher.backend
     shape = backend.shape(x) if shape is None else shape
     given = key if isinstance(key, tuple) else (key,)
+    if {*map(type, given)} <= WITHOUT_ARRAYS and (found := _basic(given, shape)) is not None:
+        return found
     on_host = [
         None if type(part) in WITHOUT_ARRAYS else _host_bounds(dispatcher, part) for part in given
     ]
@@ -271,6 +274,21 @@ def normalize(
     if has_arrays:
         _require_matching_arrays(dispatcher, result)
     return (*result, *[_WHOLE] * spare)
+
+
+def _basic(given: Key, shape: tuple[Any, ...]) -> Key | None:
+    """`normalize` for the usual key, or None if it needs a closer look."""
+    key, axis = list(given), len(given) - given.count(None) - (ellipses := given.count(...))
+    if ellipses > 1 or axis > len(shape):
+        return None
+    place = given.index(...) if ellipses else len(given)
+    key[place : place + ellipses] = [_WHOLE] * (len(shape) - axis)
+    for axis, part in enumerate([part for part in key if part is not None]):
+        if type(part) is int:
+            require_index(part, axis, shape[axis])
+        elif not {type(part.start), type(part.stop), type(part.step)} <= _PLAIN or part.step == 0:
+            return None
+    return tuple(key)
 
 
 def _parts_arrays(dispatcher: Dispatcher, parts: list[Any]) -> bool:

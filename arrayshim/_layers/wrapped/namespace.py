@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..._core.accelerator import compiled
 from ..._core.backend import Backend
 from ..._core.dispatch import array_namespace, is_array_api_obj, type_name
 from ..._core.foreign import backend_of
 from ..._core.lattice import SCALAR_RANK
 from ..._core.libraries import library_of
+from ..._core.standard import EXTENSIONS
 from ..._core.types import Native
+from ..._functions import FUNCTIONS
 from ..._functions.definition import Definition
 from ..layer import Implementation, fill, new_layer
 from ..narrow.namespace import narrowed
 from . import views
 from .array import Array, hold
 from .dispatcher import Dispatcher
-from .functions import adapt
+from .functions import adapt, with_accelerator
 from .holder import Link
 
 
@@ -42,10 +45,20 @@ class NamespaceDispatcher(Dispatcher):
         super().__init__(backend, namespace)
         namespace.__backend__ = self
         namespace.__array_namespace_info__ = backend.xp.__array_namespace_info__
+        self._own: dict[str, Implementation] = {}
         fill(namespace, backend, self.adapt)
+        for function in FUNCTIONS if compiled and backend.plain.has_quick_calls else ():
+            home = (
+                getattr(namespace, function.chapter)
+                if function.chapter in EXTENSIONS
+                else namespace
+            )
+            own, adapted = self._own[function.path], getattr(home, function.name)
+            setattr(home, function.name, with_accelerator(self, function, own, adapted))
 
     def adapt(self, function: Definition, own: Implementation) -> Implementation:
-        return adapt(self, function, self.computing(function, own))
+        own = self._own[function.path] = self.computing(function, own)
+        return adapt(self, function, own)
 
     def narrowed(self) -> Dispatcher:
         return dispatcher_of(narrowed(self.backend))
@@ -78,7 +91,8 @@ def wrap_leaf(x: Any) -> Any:
         return x
     if not is_array_api_obj(x):
         raise TypeError(f"wrap() needs an array, not {type_name(x)}. Convert it with xp.asarray().")
-    return hold(dispatcher_of(backend_of(array_namespace(x))), x)
+    (backend := backend_of(array_namespace(x))).dtypes.catch_up()
+    return hold(dispatcher_of(backend), x)
 
 
 def flatten(x: Array) -> tuple[tuple[Native], Dispatcher]:

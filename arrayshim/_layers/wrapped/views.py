@@ -93,16 +93,12 @@ def item_of(x: Array, key: Any) -> Array:
     """`x[key]`, for what the backend's shortcuts decline."""
     dispatcher, backend = x._dispatcher, x._dispatcher.backend
     given = key if isinstance(key, tuple) else (key,)
-    if type(key) is tuple and x._own is not None:
-        result = dispatcher.read(
-            x._own, tuple([indexing.unwrapped(dispatcher, part) for part in key])
-        )
+    if type(key) in (tuple, int) and x._own is not None:
+        result = dispatcher.read(x._own, tuple([indexing.unwrapped(dispatcher, p) for p in given]))
         if result is not NotImplemented:
             return hold(dispatcher, result)
 
-    with (
-        x._dispatcher.writing
-    ):  # or the view could miss a write that another thread makes meanwhile
+    with dispatcher.writing:  # or the view could miss a write that another thread makes meanwhile
         parts, shape, native = _checked(x, key)
         base, path = _path_to(x, shape, parts)
         # As in NumPy, one element is a copy, unless the key has an ellipsis.

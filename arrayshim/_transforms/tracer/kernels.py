@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
 from ..._assembly.declarations import Declarations
 from ..._assembly.extras import ExtrasDeclarations, extras_of
+from ..._assembly.fast_paths import guarded
 from ..._assembly.own_arguments import CLIP_ALIASES
 from ..._core.lattice import SCALAR_RANK
 from ..._core.traced import holds_traced
@@ -179,6 +181,15 @@ def _declare_reductions(declare: Declarations, backend: TracerBackend) -> None:
             return by_bisection(table, backend.stop_gradient(x2), side)
         return bind(make.each(lambda values: own.searchsorted(table, values, side=side)), x2)
 
+    def is_whole(x: Any) -> bool:
+        return type(x) is backend.box_type and x.dtype in full and 0 < math.prod(x.shape) < 2**24
+
+    def summed(x: Native) -> Native:
+        return bind(total, x, tuple(range(x.ndim)), False)
+
+    full = backend.dtypes.among("float32", "float64")
+    declare.fast_path("sum", guarded, summed, when=is_whole)
+    declare.fast_path("mean", guarded, lambda x: summed(x) / x.size, when=is_whole)
     declare.kernels(
         **{
             f"_{name}": functools.partial(bind, make.reduction(name))

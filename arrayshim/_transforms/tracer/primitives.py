@@ -326,11 +326,10 @@ class Primitives(Portable):
         return y if y.shape == sizes or not y.shape else self.xp.reshape(y, sizes)
 
     def total(self) -> Primitive:
+        spread = self.broadcast_to()
         return self.reduction(
             "sum",
-            lambda _, g, shape, y, x, axes, k: self.xp.broadcast_to(
-                self.kept(g, shape, axes), shape
-            ),
+            lambda _, g, shape, y, x, axes, k: bind(spread, self.kept(g, shape, axes), shape),
         )
 
     def weighted(self, name: str, slopes: Function) -> Primitive:

@@ -44,10 +44,8 @@ class Reverse(Level):
         base = self.backend.base
         if isinstance(x, Box) or not base.owns(x):
             return self.backend.detached(x)
-        if not x.shape and not base.is_writeable(x):
-            return x
-        if self.is_reused or not (owners := memory_owners(x)) or x.size < _LARGE:
-            return base.duplicate(x, None)
+        if self.is_reused or x.size < _LARGE or not (owners := memory_owners(x)):
+            return x.copy()
         with _freezing:
             for one in owners:
                 if id(one) not in self._frozen and (one.flags.writeable or id(one) in frozen):

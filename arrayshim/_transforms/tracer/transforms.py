@@ -29,10 +29,7 @@ class TracerTransforms(Transforms):
 
     def _results(self, arrays: Arrays) -> Arrays:
         """Each in memory of its own, which a broadcast view has not."""
-        return [
-            self.backend.duplicate(x, None) if isinstance(x, Box) or x.shape else x
-            for x in map(current, arrays)
-        ]
+        return [x.twin() if isinstance(x, Box) else x.copy() for x in map(current, arrays)]
 
     def may_differentiate(self, x: Native) -> bool:
         return any(box.level.differentiates for box in layers(x))

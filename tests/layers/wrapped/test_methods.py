@@ -51,7 +51,7 @@ def test_errors_say_where_a_function_is(backend):
         (xp, "einsum", "extra.einsum"),
         (xp.linalg, "lstsq", "extra.lstsq"),
         (xp, "gammaincc", "special.gammaincc"),
-        (backend.xp, "segment_sum", "extra.segment_sum"),
+        (xp if backend.library in ("numpy", "torch") else backend.xp, "expit", "special.expit"),
     ]:
         with pytest.raises(AttributeError, match=f"arrayshim.{path}"):
             getattr(home, name)

@@ -1,6 +1,6 @@
 """The kernels for the functions beyond the standard."""
 
-from . import extra, special
+from . import extra, random, special
 from .declared import declare
 
 functions = declare.assemble()

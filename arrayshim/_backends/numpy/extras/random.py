@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 
 import numpy as np
 
-from ...._core.types import Native
+from ...._assembly.host_draws import declare_host_draws
+from ...._core.types import DType, Native
 from ...._formulas.threefry import BLOCK, PARITY, threefry
 from .declared import declare
 
@@ -29,3 +31,11 @@ def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
         spare, a[:] = spare[: len(a)], keys[0] + high
         threefry(keys, a, np.add(low[start : start + BLOCK], keys[1], b), operator.iadd, mix)
     return words[0], words[1]
+
+
+def _filled(shape: tuple[int, ...], dtype: DType, write: Callable[[Native], None]) -> Native:
+    write(result := np.empty(shape, dtype))
+    return result if shape else result[()]
+
+
+declare_host_draws(declare, np, np.ndarray.tolist, _filled)

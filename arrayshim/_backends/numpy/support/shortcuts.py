@@ -78,6 +78,7 @@ class NumPyShortcuts(Shortcuts):
     plain_type = ndarray
     scalar_types = _SCALARS
     keys = frozenset([int, slice, type(None)])
+    array_keys = frozenset([_BOOL, _INDEX])
 
     def __init__(self, dtypes: DTypes) -> None:
         self.assignable = {
@@ -106,9 +107,7 @@ class NumPyShortcuts(Shortcuts):
 
     def read(self, x: Native, key: Any) -> Native:
         try:
-            if type(key) is ndarray and (
-                (kind := key.dtype) is _BOOL or (kind is _INDEX and key.ndim)
-            ):
+            if type(key) is ndarray and key.dtype in self.array_keys and key.ndim:
                 return x[key]
             return x[key] if isinstance(x, ndarray) and _is_plain(key) else NotImplemented
         except (IndexError, ValueError):

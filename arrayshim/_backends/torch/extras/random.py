@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
-from ...._core.types import Native
+from ...._assembly.host_draws import declare_host_draws
+from ...._core.types import DType, Native
 from ...._formulas.threefry import BLOCK, PARITY, threefry
+from ..backend import backend
+from ..private import are_transforms_active, is_compiling
 from ..support.rows import NAMESPACE
 from .declared import declare
 
@@ -59,3 +63,17 @@ def _batched(info: Any, axes: Any, key: Native, high: int, low: Native) -> tuple
 def _hash(key: Native, high: int, low: Native) -> tuple[Native, Native]:
     words = _threefry(key.to(torch.int32), high, low.to(torch.int32)).to(torch.uint32)
     return words[0], words[1]
+
+
+def _words_of(key: Native) -> list[int] | None:
+    is_at_hand = type(key) is torch.Tensor and key.is_cpu and not are_transforms_active()
+    return key.tolist() if is_at_hand and not is_compiling() and backend.has_values(key) else None
+
+
+def _filled(shape: tuple[int, ...], dtype: DType, write: Callable[[Any], None]) -> Native:
+    result = torch.empty(shape, dtype=dtype, device="cpu")
+    write((result.data_ptr(), result.nbytes))  # it has no buffer
+    return result
+
+
+declare_host_draws(declare, torch, _words_of, _filled)

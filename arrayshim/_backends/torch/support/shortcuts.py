@@ -64,6 +64,7 @@ def _is_gather(key: Any, written: Native = None) -> bool:
 
 class TorchShortcuts(Shortcuts):
     plain_type = Tensor
+    view_keys, array_keys = frozenset([int, slice, type(None)]), _INDEX_DTYPES
 
     def __init__(self, dtypes: DTypes) -> None:
         self._full = dtypes.among("float32", "float64")
@@ -135,7 +136,9 @@ class TorchShortcuts(Shortcuts):
         try:
             if kind is slice and key.step is None:
                 return x[key]
-            if kind is int or _is_basic(key):
+            if kind is int:
+                return x[key].clone() if x.ndim == 1 else x[key]
+            if _is_basic(key):
                 result = x[key]
                 if result.ndim or ... in (key if kind is tuple else (key,)):
                     return result

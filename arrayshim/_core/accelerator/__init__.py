@@ -1,0 +1,29 @@
+"""The optional C extension, or None. It only guards and forwards, and draws random bits."""
+
+import contextlib
+import functools
+import importlib
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+compiled: Any = None
+if not os.environ.get("ARRAYSHIM_PURE_PYTHON"):
+    with contextlib.suppress(ImportError):
+        compiled = importlib.import_module("._compiled", __name__)
+
+
+def adapter(
+    general: Callable[..., Any],
+    own: Callable[..., Any],
+    counts: tuple[int, int],
+    keywords: Iterable[str],
+    plain_types: Iterable[type],
+    *,
+    dispatcher: Any = None,
+    takes_sequences: bool = True,
+    gives_view: bool = False,
+) -> Callable[..., Any]:
+    """`general`, unless it gets so many arguments and these keywords, all plain: see adapter.c."""
+    guards = frozenset(keywords), frozenset(plain_types), *counts, takes_sequences, gives_view
+    return functools.update_wrapper(compiled.Adapter(dispatcher, own, general, *guards), general)
