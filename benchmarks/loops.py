@@ -81,11 +81,11 @@ def beside_jax() -> None:
 
     def natively(module: Any, name: str) -> Function:
         names = {"array_namespace": lambda *_: jnp, "portable": lambda f: f}
-        names["while_loop"] = jax.lax.while_loop  # type: ignore[assignment]
+        names["while_loop"] = jax.lax.while_loop
         with open(module.__file__) as file:
             lines = [line for line in file if not line.startswith("from arrayshim")]
         exec("".join(lines), scope := {**names, "Array": Any})
-        return jax.jit(scope[name])  # type: ignore[arg-type]
+        return jax.jit(scope[name])
 
     points, masses = np.random.default_rng(0).random((2, 500, 2)), jnp.full(500, 1 / 500)
     cost = jnp.asarray(((points[0, :, None] - points[1]) ** 2).sum(-1))

@@ -43,16 +43,20 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "library(name): run only on this library's backends")
     config.addinivalue_line("markers", "long: run only under --long")
-    config.addinivalue_line("markers", "sampled: on JAX and ndonnx, a third runs without --long")
+    config.addinivalue_line(
+        "markers", "sampled: JAX and ndonnx run a third, not half, without --long"
+    )
     if unknown := set(selected_ids(config)) - set(discover()):
         raise pytest.UsageError(f"No backend {min(unknown)!r}. Choose from {list(discover())}.")
 
 
 def _is_long(item):
-    """JAX compiles each operation, and ndonnx evaluates it in Python."""
-    if item.get_closest_marker("sampled"):
-        is_slow = item.callspec.params["backend"].library in ("jax", "ndonnx")
-        if is_slow and zlib.crc32(item.name.encode()) % 3:
+    """JAX compiles each operation, and ndonnx evaluates it in Python, so they run a sample."""
+    backend = getattr(item, "callspec", None) and item.callspec.params.get("backend")
+    is_shared = not (only := item.get_closest_marker("library")) or len(only.args) > 2
+    if backend and is_shared and backend.library in ("jax", "ndonnx"):
+        step = 3 if item.get_closest_marker("sampled") else 2
+        if zlib.crc32(item.name.encode()) % step:
             return True
     return bool(item.get_closest_marker("long"))
 

@@ -38,9 +38,7 @@ class OwnArguments(NamedTuple):
     # A call with any other argument goes to `own`, or those go to the kernels, or it is refused.
     own: Function | None = None
     to_kernels: bool = False
-    only_if: Callable[..., Any] | None = (
-        None  # or else a call within the standard goes to `own` too
-    )
+    only_if: Callable[..., Any] | None = None  # or else a standard call goes to `own` too
 
 
 def with_own_arguments(definition: Definition, taken: OwnArguments, defined: Function) -> Function:
@@ -58,7 +56,7 @@ def with_own_arguments(definition: Definition, taken: OwnArguments, defined: Fun
         """Spell as much of a call as the standard does. It changes `kwargs`."""
         for alias, name in aliases.items():
             if alias in kwargs and (value := kwargs.pop(alias)) is not None:
-                if kwargs.get(name) is not None:
+                if kwargs.get(name) is not None or name in positional[: len(args)]:
                     raise TypeError(f"`{name}` and `{alias}` are the same argument. Give only one.")
                 kwargs[name] = value
         for name in positional[len(args) :]:

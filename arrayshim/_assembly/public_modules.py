@@ -30,6 +30,10 @@ class _Unloaded:
         found = members[name] = load()
         return found
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._loaded())
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self._loaded(), name)
 

@@ -37,7 +37,7 @@ def innermost(*kinds: Kind) -> Tracing | None:
     trace = None if is_interpreted() else _current.get()
     while trace is not None and trace.tracing.kind not in kinds:
         trace = trace.outer
-    return trace and trace.tracing
+    return trace.tracing if trace else None
 
 
 def collecting(backend: Any) -> Trace | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
@@ -28,6 +29,12 @@ class Densities(Quadrature):
     def __init__(self, backend: Backend, extras: Any) -> None:
         super().__init__(backend)
         self.extras = extras
+
+    def together(self, *operands: Native) -> list[Native]:
+        """Broadcast, and each derived from all, so that operators may join their conditions."""
+        xp = self.xp
+        has_nan = functools.reduce(xp.logical_or, [xp.isnan(x) for x in operands])
+        return [xp.where(has_nan, math.nan, x) for x in operands]
 
     def deviance(self, a: Native, z: Native, gap: Native) -> Native:
         """`gap - a * log(z / a)`, for positive numbers whose difference `z - a` is the gap."""
@@ -76,7 +83,7 @@ class Densities(Quadrature):
         return -xp.expm1(exponent) - xp.exp(exponent) * a * series
 
     def gamma_tails(self, shape: Native, point: Native) -> Pair:
-        xp, (shape, point) = self.xp, self.xp.broadcast_arrays(shape, point)
+        xp, (shape, point) = self.xp, self.together(shape, point)
         is_inside = (shape > 0) & (point > 0) & xp.isfinite(shape) & xp.isfinite(point)
         a, x = xp.where(is_inside, shape, 1.0), xp.where(is_inside, point, 1.0)
         is_low, ratio = self.gamma_ratio(a, x)
@@ -127,7 +134,7 @@ class Densities(Quadrature):
 
     def beta_tails(self, *operands: Native) -> Pair:
         """Of the two shapes, the point, and 1 less that."""
-        xp, (first, second, left, right) = self.xp, self.xp.broadcast_arrays(*operands)
+        xp, (first, second, left, right) = self.xp, self.together(*operands)
         is_inside = (first > 0) & (second > 0) & (left > 0) & (right > 0)
         is_inside = is_inside & xp.isfinite(first + second)
         a, b, x, y = [xp.where(is_inside, one, 0.5) for one in (first, second, left, right)]

@@ -130,7 +130,8 @@ class MatrixDerivatives(Portable):
         return self._diagonal(inner), moved - xp.multiply(vectors, growth)
 
     def eigvals(self, x: Native, values: Native, dx: Native) -> Tangents:
-        return self.eig(x, *self.xp.linalg.eig(x), dx)[:1]
+        values, vectors = self.xp.linalg.eig(x)
+        return self.eig(x, values, vectors, dx)[:1]
 
     def svd(self, x: Native, full_u: Native, s: Native, full_vh: Native, dx: Native) -> Tangents:
         xp, size, row = self.xp, self.backend.sizes(s)[-1], s[..., None, :]

@@ -58,7 +58,6 @@ def ruled(
         return transforms.with_rule(ys, xs, Rule(push, pull, is_forward)) if is_needed else ys
 
     def applied(xs: Arrays, ys: Arrays, changes: Arrays, *, is_transposed: bool) -> Arrays:
-        ys = attached(ys, xs)
         if not is_transposed:
             return _with_flag(False, change, xs, ys, changes)
         like = [xs[place] for place in moving] if is_forward else ys
@@ -66,7 +65,7 @@ def ruled(
 
     def push(xs: Arrays, ys: Arrays, tangents: Arrays) -> Arrays:
         given = [_zeros(backend, xs[p]) if tangents[p] is None else tangents[p] for p in moving]
-        linear = functools.partial(applied, xs, ys, is_transposed=not is_forward)
+        linear = functools.partial(applied, xs, attached(ys, xs), is_transposed=not is_forward)
         return transforms.linearized(linear, given) if plain else linear(given)
 
     def pull(xs: Arrays, ys: Arrays, cotangents: Arrays) -> Arrays:
@@ -78,7 +77,7 @@ def ruled(
 
             changes = transforms.pullback(of_moving, [xs[p] for p in moving])[2](cotangents)
         else:
-            changes = applied(xs, ys, cotangents, is_transposed=is_forward)
+            changes = applied(xs, attached(ys, xs), cotangents, is_transposed=is_forward)
         found = dict(zip(moving, changes, strict=True))
         return [found.get(place) for place in range(len(xs))]
 

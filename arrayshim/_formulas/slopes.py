@@ -99,9 +99,9 @@ class Slopes(ComplexFunctions):
     def hypot(self, x: Native, y: Native) -> Native:
         """It is 0 at the origin, and where an operand is infinite."""
         xp = self.xp
-        is_flat = xp.isinf(x) | xp.isinf(y) | ((x == 0) & (y == 0))
+        is_flat = xp.logical_or(xp.isinf(x), xp.isinf(y)) | xp.logical_and(x == 0, y == 0)
         x, y = xp.where(is_flat, 0.0, x), xp.where(is_flat, 1.0, y)
-        scale = xp.where((xp.abs(x) > 1) | (xp.abs(y) > 1), 0.5, xp.ones_like(x))
+        scale = xp.where(xp.logical_or(xp.abs(x) > 1, xp.abs(y) > 1), 0.5, xp.ones_like(x))
         return xp.divide(x * scale, xp.hypot(x * scale, y * scale))
 
     def atan2(self, y: Native, x: Native) -> Native:
@@ -144,7 +144,7 @@ def elementwise_changes(backend: Backend) -> dict[str, tuple[Change | None, ...]
         )
 
     def share(d: Native, y: Native, a: Native, b: Native) -> Native:
-        gap = xp.where(xp.isinf(a) & xp.equal(a, b), 0.0, b - a)
+        gap = xp.where(xp.logical_and(xp.isinf(a), xp.equal(a, b)), 0.0, b - a)
         return d * xp.exp(-xp.logaddexp(gap, 0.0))
 
     return {

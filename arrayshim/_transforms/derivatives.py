@@ -220,6 +220,7 @@ def _jacobian(name: str, f: Function, argnums: Places) -> Function:
 
         def rows(place: int, unit: complex) -> Arrays:
             y, zeros = results[place], [xp.zeros_like(backend.stop_gradient(y)) for y in results]
+            shape: Any
             shape, device = backend.shape(y), backend.device(y)
             if not (count := math.prod(shape)):
                 return [

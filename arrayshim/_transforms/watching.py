@@ -137,7 +137,7 @@ class Watch:
     def __init__(self, *roots: Any) -> None:
         self.entries: list[_Entry] = []
         self.arrays: list[Any] = []
-        self.constants: list[Any] = []  # numbers and tuples among them
+        self.constants: list[Any] = []  # the numbers, texts and tuples among them
         self._met: dict[int, Any] = {}
         self._names = {
             "__call__",
@@ -166,7 +166,7 @@ class Watch:
         self._waiting += entry.seen if isinstance(entry, _Items) else [entry.seen]
 
     def _visit(self, x: Any) -> None:
-        if type(x) in (int, slice, tuple):
+        if type(x) in (int, slice, str, tuple):
             self.constants.append(x)
         if isinstance(x, Array):
             self.arrays.append(x)

@@ -42,9 +42,9 @@ class ArrayshimBackend(ot.backend.Backend):
         xp = self.xp
         self.__type_list__ = [xp.ones((), dtype=xp.float32), xp.ones((), dtype=xp.float64)]
         self.key = random.key(0, xp=xp)
-        vars(self).update({name: getattr(xp, name) for name in _OF_THE_STANDARD.split()})
-        vars(self).update({name: getattr(xp.linalg, name) for name in _OF_LINALG.split()})
-        vars(self).update({name: getattr(Array, name) for name in _METHODS.split()})
+        for home, names in ((xp, _OF_THE_STANDARD), (xp.linalg, _OF_LINALG), (Array, _METHODS)):
+            for name in names.split():
+                setattr(self, name, getattr(home, name))
         self.arccos, self.power, self.tile = xp.acos, xp.pow, xp.tile
         self._detach, self.einsum = transforms.stop_gradient, extra.einsum
 

@@ -29,7 +29,7 @@ _OF_THE_STANDARD = [
 _WITH_AXIS = "all any argmax argmin count_nonzero flip max mean min prod sum"
 
 
-class ArrayshimBackend(Backend, backend_name="arrayshim"):
+class ArrayshimBackend(Backend, backend_name="arrayshim"):  # type: ignore[call-arg]
     # The base class has properties of these names, which would hide an instance's own.
     e = pi = inf = nan = int32 = int64 = float32 = float64 = complex64 = complex128 = None
 
@@ -44,9 +44,8 @@ class ArrayshimBackend(Backend, backend_name="arrayshim"):
         self.solve, self.eigh, self.qr = xp.linalg.solve, xp.linalg.eigh, xp.linalg.qr
         self.arange, self.eye, self.ones, self.zeros = xp.arange, xp.eye, xp.ones, xp.zeros
         self.trace, self.where, self.finfo = xp.linalg.trace, xp.where, xp.finfo
-
-    copy, dot, cumsum = map(staticmethod, (Array.copy, Array.dot, Array.cumsum))
-    diag, digamma, einsum = map(staticmethod, (extra.diag, special.digamma, extra.einsum))
+        self.copy, self.dot, self.cumsum = Array.copy, Array.dot, Array.cumsum
+        self.diag, self.digamma, self.einsum = extra.diag, special.digamma, extra.einsum
 
     def tensor(self, data: Any, dtype: Any = None, **context: Any) -> Array:
         return self.xp.asarray(data, dtype=dtype, copy=True)

@@ -22,15 +22,6 @@ def test_a_tape_around_vectorized_map_keeps_custom_gradients(backend, xp):
 
 
 @known_fault
-def test_gradient_through_eigenvectors_at_a_repeated_eigenvalue(backend, xp):
-    def rebuilt(x):
-        values, vectors = xp.linalg.eigh(x)
-        return (vectors * values) @ xp.matrix_transpose(vectors)
-
-    np.testing.assert_allclose(slope(backend, rebuilt, np.eye(2)), 1, rtol=1e-4)
-
-
-@known_fault
 def test_xla_refuses_an_index_out_of_range(backend, xp):
     try:
         found = compiled(xp.take)(xp.ones(3), xp.asarray([3]))

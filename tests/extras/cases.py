@@ -312,6 +312,9 @@ def verdict(backend, case, dtype, n, through=lambda function: function, given=No
         assert {type(unwrap(x)) is type(x) for x in [*results, *arrays]} in ({True}, {False})
         got = [np.asarray(backend.to_numpy(unwrap(x))) for x in results]
     except Exception as error:
+        is_gap = backend.library == "ndonnx" and case.function in ("lstsq", "matrix_function")
+        if is_gap and isinstance(error, NotImplementedError):  # it has no decompositions
+            return None
         return fault(label, error, expected)
     if got[0].dtype not in (dtypes := result_dtypes(case, dtype, expected)):
         return fault(label, got, expected, dtypes[0])

@@ -21,6 +21,7 @@ from arrayshim.transforms import (
     vmap,
     while_loop,
 )
+from tests.harness.backends.torch import require_dynamo
 from tests.harness.derivatives import differentiating, slope
 
 pytestmark = [differentiating, pytest.mark.usefixtures("without_inductor")]
@@ -225,3 +226,16 @@ def test_the_librarys_own_forward_mode_follows_a_rule_twice(backend):
 
     found = derivative(derivative(by_forward_rule))(backend.array(X))
     np.testing.assert_allclose(backend.to_numpy(found), 6 * X, rtol=1e-5)
+
+
+@pytest.mark.library("torch")
+@pytest.mark.parametrize("function", [by_forward_rule, by_reverse_rule])
+def test_a_rule_holds_under_torchs_own_compiler(backend, function):
+    import torch
+
+    require_dynamo()
+    x = backend.array(X)
+    slope_of = torch.compile(torch.func.grad(lambda x: function(x).sum()), backend="aot_eager")
+    np.testing.assert_allclose(slope_of(x), 3 * X * X, rtol=1e-5)
+    torch.compile(function, backend="aot_eager")(x.requires_grad_()).sum().backward()
+    np.testing.assert_allclose(x.grad, 3 * X * X, rtol=1e-5)

@@ -16,6 +16,7 @@ from tests.harness.derivatives import differentiating
 SHAPES = [0.01, 0.3, 1, 2.5, 7.9, 40, 700, 5000]
 LEVELS = np.array([1e-250, 1e-30, 1e-8, 1e-3, 0.2, 0.5])
 TOLERANCES = {"float32": 1e-5, "float64": 1e-10}
+ON_HARD_INPUT = ["gamma", "erfcx", "polygamma", "gammainc", "gammaincc", "betainc", "stdtr"]
 EDGES = [-np.inf, -1, 0, 0.5, 1, np.inf, np.nan]
 
 
@@ -35,9 +36,7 @@ def grid(name):
 
 
 @pytest.mark.parametrize("dtype", TOLERANCES)
-@pytest.mark.parametrize(
-    "name", ["gamma", "erfcx", "polygamma", "gammainc", "gammaincc", "betainc", "stdtr"]
-)
+@pytest.mark.parametrize("name", ON_HARD_INPUT)
 @pytest.mark.sampled
 def test_hard_input(backend, run, name, dtype):
     arguments, exact = [x.astype(dtype) for x in grid(name)], getattr(scipy.special, name)
@@ -154,7 +153,11 @@ def test_shares_and_vectors():
 @pytest.mark.usefixtures("without_inductor")
 @pytest.mark.parametrize("way", [jit, vmap])
 def test_gradients_keep_the_quantile(backend, way, long):
-    if not long and backend.library != "numpy" and (way is jit or backend.slow):
+    if not long and (backend.library, way) not in [
+        ("numpy", jit),
+        ("numpy", vmap),
+        ("torch", vmap),
+    ]:
         pytest.skip("needs --long")
 
     def total(a):

@@ -124,6 +124,8 @@ def test_hamiltonian_monte_carlo(backend, run):
 
 @differentiating
 def test_an_ode_is_fitted(backend, long):
+    if backend.library == "dask":
+        pytest.skip("every step of the whole fit would stay in one graph")
     if backend.library == "mlx" and not long:
         pytest.skip("its compiler builds kernels for seconds")
     truth = {"stiffness": np.asarray(1.5), "damping": np.asarray(0.4)}

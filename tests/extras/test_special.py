@@ -14,6 +14,7 @@ from tools import coefficients
 from tools import special_accuracy as accuracy
 
 from .cases import fault
+from .test_distributions import ON_HARD_INPUT
 
 EDGES = [-math.inf, -3, -2.5, -1, -0.0, 0, 0.5, 1, 2, math.inf, math.nan]
 
@@ -63,7 +64,7 @@ def test_edges_are_scipys(backend, dtype, long):
 
 
 def test_the_references_cover_the_module():
-    assert sorted(accuracy.REFERENCES) == special.__all__
+    assert sorted([*accuracy.REFERENCES, *ON_HARD_INPUT, "chdtr", "chdtrc"]) == special.__all__
 
 
 def test_numpy_needs_no_scipy():

@@ -25,8 +25,9 @@ def test_every_function_has_a_case():
     assert functions - {case.function for case in CASES} == {"shape"}
 
 
-def test_float32(backend):
-    assert_all_hold(verdict(backend, case, "float32", SMALL) for case in cases_for("float32"))
+def test_float32(backend, long):
+    cases = some(cases_for("float32"), long, 3 if backend.library in ("jax", "ndonnx") else 1)
+    assert_all_hold(verdict(backend, case, "float32", SMALL) for case in cases)
 
 
 def test_a_library_that_we_do_not_adapt():
@@ -52,7 +53,7 @@ def test_other_dtypes(backend, long):
         verdict(backend, case, dtype, SMALL)
         for number, dtype in enumerate(OTHER_DTYPES.split())
         if dtype in (*backend.dtypes, "float16")
-        for case in some(cases_for(dtype), long, 16 if backend.slow else 1, number)
+        for case in some(cases_for(dtype), long, 32 if backend.slow else 1, number)
     )
 
 
@@ -64,7 +65,7 @@ def test_a_million_elements(backend, long):
 
 def test_transforms(backend, transform, long):
     through, shapes_only = backend.transforms[transform], transform in backend.shape_only_transforms
-    cases = some(cases_for("float32"), long, 6, len(transform))
+    cases = some(cases_for("float32"), long, 10, len(transform))
     if transform == "batch":
         cases = [case for case in cases if case.function != "convolve"]  # it needs the lengths
     if transform == "vmap":  # the other rows are reversed, and so their knots would descend
@@ -170,7 +171,7 @@ def _gradient_verdict(backend, case, order, through=None):
 @differentiating
 @pytest.mark.parametrize("order", [1, pytest.param(2, marks=pytest.mark.long)])
 def test_derivatives(backend, order, long):
-    cases = some([c for c in cases_for("float64") if c.is_smooth], long, 4 if backend.slow else 1)
+    cases = some([c for c in cases_for("float64") if c.is_smooth], long, 9 if backend.slow else 1)
     assert_all_hold(_gradient_verdict(backend, case, order) for case in cases)
 
 

@@ -57,7 +57,7 @@ def operators(x: Any, b: Array) -> Any:
     assert_type(a.mT @ b[0, ...], Array)
     a += 1
     a[a != 0] = float(b)
-    a.sum()  # error
+    a.sort()  # error
     assert_close(a, b, rtol=1e-3)
     check_portable(functions, x, backends="torch")
     return move_to(unwrap(a), arrayshim.torch)
@@ -154,7 +154,12 @@ def test_help_shows_the_name(xp):
             # A library's own function keeps its own name: NumPy's `acos` is `arccos`.
             if (getattr(found, "__module__", None) or "").startswith("arrayshim"):
                 assert found.__name__ == function.name
-                assert found.__code__.co_name == function.name
+                in_python = (
+                    found
+                    if inspect.isfunction(found) or inspect.ismethod(found)
+                    else found.__wrapped__
+                )
+                assert in_python.__code__.co_name == function.name
                 assert inspect.getdoc(found) == function.text, function.path
 
 

@@ -34,7 +34,8 @@ def parameters(function):
 
 def broken_bindings(recorded, function):
     """The ways of calling that the recorded parameters allowed, and `function` does not."""
-    old, new = inspect.signature(eval(f"lambda {recorded[1:-1]}: 0")), inspect.signature(function)
+    old = inspect.signature(eval(f"lambda {recorded[1:-1]}: 0"))
+    new = inspect.signature(function, follow_wrapped=parameters(function) is not None)
     listed = list(old.parameters.values())
     named = [p for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     positional = [p for p in named if p.kind is not p.KEYWORD_ONLY]

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import inspect
 import warnings
 
 import pytest
@@ -21,6 +22,11 @@ KEEPS_NAMES_OF |= {"cupy": "cupy"}
 
 def member(root, path):
     return functools.reduce(getattr, path.split("."), root)
+
+
+def is_same(ours, own):
+    """A submodule that was not loaded yet has a stand-in, until its first use."""
+    return ours is own or (inspect.ismodule(own) and ours == own)
 
 
 def signature_faults(root, recorded):
@@ -55,7 +61,7 @@ def own_name_faults(library):
                 own = getattr(theirs, name)
                 # A submodule joins its package when it is imported, which may be after ours was.
                 is_late = isinstance(own, type(theirs)) and not hasattr(ours, name)
-                if not is_late and getattr(ours, name, None) is not own:
+                if not is_late and not is_same(getattr(ours, name, None), own):
                     yield f"{ours.__name__}.{name} is not {theirs.__name__}'s"
         if not part and ours.__dict__.get("__version__") != getattr(theirs, "__version__", None):
             yield f"{ours.__name__}.__version__ is not {theirs.__name__}'s"

@@ -134,8 +134,8 @@ def test_a_check_with_no_gradient_to_compare_is_refused(backend, text, x, messag
 
 
 def test_some_backend_has_to_have_gradients():
-    with pytest.raises(ValueError, match="None of numpy has gradients"):
-        check_portable(abs, X, backends="numpy", gradients=True)
+    with pytest.raises(ValueError, match="None of ndonnx has gradients"):
+        check_portable(abs, X, backends="ndonnx", gradients=True)
 
 
 @pytest.mark.library("mlx")

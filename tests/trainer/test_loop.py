@@ -15,7 +15,7 @@ from examples.trainer.schedules import cosine_decay
 
 from .cases import FIT, SAMPLE_WEIGHT, WEIGHTINGS, WEIGHTS, X, Y
 
-trains = pytest.mark.library("torch", "jax", "tensorflow", "mlx")
+trains = pytest.mark.library("numpy", "torch", "jax", "tensorflow", "mlx")
 on_one_backend = pytest.mark.library("torch")  # for what is plain Python
 close = partial(assert_allclose, rtol=1e-4, atol=1e-5)
 

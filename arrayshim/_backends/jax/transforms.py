@@ -147,7 +147,7 @@ class JaxTransforms(Transforms):
             return function(ys, xs), [b if type(a) is SymbolicZero else a + b for a, b in pairs]
 
         def backward(saved: Any, cotangents: Arrays) -> tuple[Arrays, Arrays]:
-            return cotangents, _conjugated(rule.pull(*saved, _conjugated(cotangents)))
+            return cotangents, _conjugated(rule.pull(saved[0], saved[1], _conjugated(cotangents)))
 
         if rule.is_forward:
             function.defjvp(forward, symbolic_zeros=True)
@@ -157,10 +157,12 @@ class JaxTransforms(Transforms):
 
     def linearized(self, linear: Step, tangents: Arrays) -> Arrays:
         """JAX transposes a function's own steps, and a mend such as that of `divide` has others."""
-        if innermost("rule"):  # it applies its own function, and this would never end
+        depth = outer.notes["depth"] + 1 if (outer := innermost("rule")) else 0
+        if depth > 2:  # it applies its own function, and this would never end
             return linear(tangents)
         zeros = [jnp.zeros(t.shape, t.dtype) for t in tangents]
-        return Tracing("rule", self.backend).during(jax.jvp, linear, (zeros,), (tangents,))[0][1]
+        tracing = Tracing("rule", self.backend, depth=depth)
+        return tracing.during(jax.jvp, linear, (zeros,), (tangents,))[0][1]
 
     def without_derivative(self, x: Native) -> Native:
         return _constant(x)

@@ -81,7 +81,7 @@ def _pairs(name: str, own: Function, direct: frozenset[DType]) -> None:
 
 for _name, _own in unary.DIRECT.items():
     fast(_name, of_array, _own, dtypes.real_floating)
-fast("bitwise_invert", of_array, torch.bitwise_not, {torch.bool, *WHOLE})
+fast("bitwise_invert", of_array, torch.bitwise_not, WHOLE & _NOT_UNSIGNED)
 for _name in binary.DIRECT.keys() - {"pow"}:
     _pairs(_name, *binary.DIRECT[_name])
 fast(

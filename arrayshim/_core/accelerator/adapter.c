@@ -104,6 +104,11 @@ static void destroy(AdapterObject *self) {
 
 static PyObject *shown(AdapterObject *self) { return PyObject_Repr(self->general); }
 
+/* With this, `help` takes it for a function. */
+static PyObject *unbound(PyObject *self, PyObject *instance, PyObject *type) {
+    return Py_NewRef(self);
+}
+
 /* It pickles by name, as a function does. */
 static PyObject *reduce(PyObject *self, PyObject *unused) {
     return PyObject_GetAttrString(self, "__qualname__");
@@ -125,6 +130,7 @@ PyTypeObject Adapter = {
     .tp_traverse = (traverseproc)traverse,
     .tp_dealloc = (destructor)destroy,
     .tp_repr = (reprfunc)shown,
+    .tp_descr_get = unbound,
     .tp_methods = methods,
     .tp_getset = attributes,
 };

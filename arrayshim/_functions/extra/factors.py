@@ -59,7 +59,7 @@ class Factors(ExtrasChapter, name="extra"):
         if self.is_array(rtol := self.operand(rtol)):
             broadcast_shapes(self.shape(a)[:-2], self.shape(rtol))
             rtol = self.cast(self.backend.stop_gradient(rtol), self.dtypes.real_of(a.dtype))
-        x, values = self._lstsq(*map(self.backend.stop_gradient, (a, b)), rtol)
+        x, values = self._lstsq(self.backend.stop_gradient(a), self.backend.stop_gradient(b), rtol)
         if self.transforms.may_differentiate(a) or self.transforms.may_differentiate(b):
             # Singular vectors have no derivative where values repeat, but the pseudo-inverse has.
             x = self.with_gradient_of(x, xp.matmul(xp.linalg.pinv(a, rtol=rtol), b))

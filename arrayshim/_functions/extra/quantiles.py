@@ -218,7 +218,7 @@ class Quantiles(ExtrasChapter, name="extra"):
             ends = [
                 xp.where(is_sound, one, 0.0) for one in (result, xp.take_along_axis(ordered, high))
             ]
-            result = self.between(*ends, self.cast(fraction, result.dtype))
+            result = self.between(ends[0], ends[1], self.cast(fraction, result.dtype))
         return self.cast(xp.where(is_sound, result, math.nan), dtype)
 
     def neighbours(

@@ -25,7 +25,7 @@ _NO_VIEW = Link()
 
 
 def _base_of(x: Array) -> Array:
-    return x._link.base if x._own is None and isinstance(x._link, View) else x
+    return x._link.base if x._own is None and isinstance(x._link, View) else x  # type: ignore[return-value]
 
 
 def _scatter(method: str, name: str) -> Callable[[AutoCastVariable, Any, Any], AutoCastVariable]:
@@ -118,7 +118,7 @@ class _Stored(Array):
     def _update(self, name: str, other: Any, operand: Any) -> None:
         self._change(_updated, name, self._operand(other))
 
-    def __getitem__(self, key: Any, /) -> Array:
+    def __getitem__(self, key: Any, /, *, _: None = None) -> Array:
         return self._part(self._stored[key])
 
     def __setitem__(self, key: Any, value: Any, /) -> None:

@@ -8,7 +8,7 @@ from ..._core.accelerator import compiled
 
 
 def accelerate_class(cls: Any) -> None:
-    class Attribute(compiled.Attribute):  # type: ignore[name-defined]
+    class Attribute(compiled.Attribute):
         """A property, with room for its text."""
 
     for name in ("dtype", "ndim", "shape", "T"):

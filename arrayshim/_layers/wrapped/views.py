@@ -24,7 +24,7 @@ _WHOLE = slice(None)
 def _origin(x: Array) -> tuple[Array, Path | None]:
     """The array that has the elements of `x`, and the way from it to `x`."""
     if x._own is None and isinstance(link := x._link, View):
-        return link.base, link.path
+        return link.base, link.path  # type: ignore[return-value]
     return x._as_base(), None
 
 

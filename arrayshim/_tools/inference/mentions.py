@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from typing import Any
 
 from ..._transforms.watching import Watch
 
 _LARGEST_NUMBER = 2**21  # a Python loop over a larger trial might never end
-_LONGEST_SHAPE = 64
+_LONGEST_SHAPE, _LONGEST_TEXT = 64, 200
 
 
 class Mentions:
@@ -25,6 +26,12 @@ class Mentions:
             self.has_larger = True
         elif type(value) is int and abs(value) > 2:
             self.numbers[abs(value)] = None
+        elif type(value) is str and len(value) <= _LONGEST_TEXT:  # it may be for `eval`
+            with contextlib.suppress(SyntaxError, ValueError):
+                for constant in (
+                    compile(value, "<text>", "eval").co_consts if "\\" not in value else ()
+                ):
+                    self._note(constant)
         elif type(value) is slice:
             self._note((value.start, value.stop, value.step))
         elif isinstance(value, (tuple, list)) and len(value) <= _LONGEST_SHAPE:

@@ -171,7 +171,7 @@ class TracerBackend(Backend):
             )
         way = "Writing into a NumPy array" if "out" in kwargs else f"numpy.{function.__name__}()"
         given = map_structure(
-            lambda x: x._leaving(way) if isinstance(x, Box) else x, (args, kwargs)
+            lambda x: x._leaving(way) if isinstance(x, TracedArray) else x, (args, kwargs)
         )
         return function(*given[0], **given[1])
 
@@ -232,7 +232,8 @@ class TracerBackend(Backend):
             return obj
         return self.xp.asarray(obj) if holds_traced([obj]) else self.base.as_plain_array(obj)
 
-    as_plain_array = as_array
+    def as_plain_array(self, x: Native) -> Native:
+        return self.as_array(x)
 
     def as_number(self, x: Native) -> Any:
         return x if self.transforms.is_recording(x) else self.item(x)

@@ -32,6 +32,8 @@ def _same(place: int, change: Native, *_: Any) -> Native:
 class Primitives(Portable):
     """Each method makes one. `own` is the library's namespace, which never gets a box."""
 
+    backend: Any
+
     def __init__(self, backend: Any) -> None:
         super().__init__(backend)
         self.base, self.own = backend.base, backend.base.xp

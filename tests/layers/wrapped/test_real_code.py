@@ -68,7 +68,7 @@ def test_round(backend):
     assert_holds(backend, round(make(backend, [15, 25, -16], "int32"), -1), [20, 20, -20], "int32")
 
 
-@pytest.mark.parametrize("name", ["sum", "reshape", "astype", "mean", "max"])
+@pytest.mark.parametrize("name", ["sort", "take", "repeat", "flip"])
 def test_a_missing_method_gives_its_spelling(name):
     x = wrap(VALUES)
     with pytest.raises(AttributeError, match=rf"Write xp\.{name}\(x, \.\.\.\)"):

@@ -20,7 +20,8 @@ def _words_of(key: Native) -> list[int] | None:
 
 def _filled(shape: tuple[int, ...], dtype: DType, write: Callable[[Any], None]) -> Native:
     write(memory := bytearray(math.prod(shape) * dtype.size))
-    words = mx.array(memoryview(memory).cast("f" if dtype == mx.float32 else "I"))
+    view: Any = memoryview(memory).cast("f" if dtype == mx.float32 else "I")
+    words = mx.array(view)
     return (words if dtype.size == 4 else words.view(dtype)).reshape(shape)
 
 

@@ -122,7 +122,7 @@ class MlxControlFlow(ControlFlow):
                 found = self.scan_in_python(body.run, state, rows, count)
             state = found[:held]
             parts += [found[held:]] if found[held:] else []
-        return [*state, *[mx.concatenate(column) for column in zip(*parts, strict=True)]]
+        return [*state, *[mx.concatenate([*column]) for column in zip(*parts, strict=True)]]
 
     def gating(self, body: Body, gate: Gate) -> contextlib.AbstractContextManager[Any]:
         traced = [x for x in body.captured() if is_traced(x)]  # which no other thread has

@@ -12,6 +12,7 @@ from .ranges import QUIET
 
 declare.native(np, "count_nonzero isin nonzero unique_all unique_counts unique_inverse")
 declare.convert("count_nonzero", result=np.asanyarray)  # a Python int before NumPy 2.3
+declare.own_arguments("count_nonzero", "axis keepdims")
 
 
 @declare.override

@@ -39,7 +39,7 @@ class NumPyDTypes(DTypes):
         return self.exposed(name) if name == "bfloat16" and name in self.by_name else None
 
     def catch_up(self) -> None:
-        if hasattr(sys.modules.get("ml_dtypes"), "finfo"):
+        if self.awaited and hasattr(sys.modules.get("ml_dtypes"), "finfo"):
             self._take_in(bfloat16())
 
     def _take_in(self, dtype: DType) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -37,9 +38,9 @@ declare.native(
 DIRECT: dict[str, Kernel] = {}  # by name, the kernel for real floats
 
 
-def _unary(name: str, own: Function, instead: Alternatives) -> None:
+def _unary(name: str, own: Function, instead: Alternatives, wider: Function | None = None) -> None:
     declare.elementwise(name, own, instead, takes_integers=True)
-    take_keywords(name, own=own)
+    take_keywords(name, own=wider or own)
     method = getattr(Tensor, own.__name__)  # quicker to call than the function
     DIRECT[name] = instead.get(_REAL, method)
 
@@ -143,7 +144,14 @@ _unary("positive", torch.positive, dict.fromkeys(["all", _REAL], lambda x: x.pos
 _unary("abs", torch.abs, {})
 _unary("bitwise_invert", torch.bitwise_not, {WIDE: lambda x: on_bits(torch.bitwise_not, x)})
 _unary("logical_not", torch.logical_not, {WIDE: lambda x: bits(x) == 0})
-_unary("round", torch.round, {_COMPLEX: lambda z: on_parts(torch.round, z)})
+
+
+def _round(x: Native, **options: Any) -> Native:
+    own = functools.partial(torch.round, **options)
+    return on_parts(own, x) if x.is_complex() else own(x)
+
+
+_unary("round", torch.round, {_COMPLEX: _round}, wider=_round)
 _unary("square", torch.square, {WIDE: lambda x: on_bits(torch.square, x)})
 _unary(
     "negative",
