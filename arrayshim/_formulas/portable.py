@@ -9,19 +9,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from numbers import Complex, Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._core.backend import Backend
 from .._core.host import is_numpy_scalar
 from .._core.lattice import SCALAR_RANK
 from .._core.types import Device, DType, Native, Scalar
 
+if TYPE_CHECKING:
+    from .._core.namespace import Namespace
+
 
 class Portable:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self.dtypes = backend.dtypes
-        self.xp = backend.xp
+        self.xp: Namespace = backend.xp
 
     def cast(self, x: Native, dtype: DType) -> Native:
         return x if x.dtype == dtype else self.xp.astype(x, dtype)

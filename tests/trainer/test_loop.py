@@ -93,7 +93,7 @@ def traced(backend, monkeypatch):
     return lambda *args: traces.append(1) or network(*args), traces
 
 
-@trains
+@pytest.mark.library("torch", "jax", "tensorflow", "mlx")
 def test_a_compiled_execution_covers_several_steps(backend, keras, traced):
     model, traces = traced
     trainer = new_trainer(backend, model, steps_per_execution=2, compile=True)

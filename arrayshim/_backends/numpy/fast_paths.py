@@ -113,7 +113,9 @@ fast("min", _by_ufunc, np.minimum.reduce)
 fast("argmax", reduction, ndarray.argmax, takes_tuples=False, takes_keepdims=False)
 fast("argmin", reduction, ndarray.argmin, takes_tuples=False, takes_keepdims=False)
 for _name in ("matmul", "vecdot"):
-    fast(_name, of_pair, getattr(np, _name), when=lambda x1, x2: x1.size <= LONG)
+    fast(
+        _name, of_pair, getattr(np, _name), when=lambda x1, x2: x1.size <= LONG and x1.itemsize != 2
+    )
 fast("asarray", of_array, unchanged)
 
 direct = declare.compiled_path

@@ -118,7 +118,7 @@ class _Stored(Array):
     def _update(self, name: str, other: Any, operand: Any) -> None:
         self._change(_updated, name, self._operand(other))
 
-    def __getitem__(self, key: Any, /, *, _: None = None) -> Array:
+    def __getitem__(self, key: Any, /) -> Array:  # type: ignore[override]
         return self._part(self._stored[key])
 
     def __setitem__(self, key: Any, value: Any, /) -> None:

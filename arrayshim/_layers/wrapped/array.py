@@ -277,8 +277,8 @@ class Array(NumPyMethods):
 
     # Indexing
 
-    # Without `_`, CPython would inline this method, and skip the accelerator's slot.
-    def __getitem__(self, key: Any, /, *, _: None = None) -> Array:
+    # Without `unused`, CPython would inline this method, and skip the accelerator's slot.
+    def __getitem__(self, key: Any, /, *, unused: None = None) -> Array:
         x, dispatcher = self._own, self._dispatcher
         if type(x) is not dispatcher.plain_type:
             return dispatcher.item_of(self, key)

@@ -22,6 +22,8 @@ _by_matmul = declare.default("_tensordot")
 
 
 def _may_drift(x1: Any, x2: Any, axis: int = -1) -> bool:
+    if type(x1) is type(x2) is ndarray and x1.dtype in _HALF and x1.dtype == x2.dtype:
+        return True  # a product of bfloat16 would also come out as float32
     if not (isinstance(x1, ndarray) and x1.size > LONG and isinstance(x2, ndarray)):
         return False
     is_either = x1.dtype in _SHORT_FLOATS or x2.dtype in _SHORT_FLOATS
@@ -46,7 +48,8 @@ def _in_parts(
         sums = max(sums // 4, 1)
     step = LONG if x1.dtype in _HALF else LONG * sums
     if length <= step or length != x2.shape[axis2]:
-        return product(x1, x2)
+        result = product(x1, x2)
+        return result.astype(x1.dtype) if x1.dtype in _HALF and x1.dtype == x2.dtype else result
     dtype = _common(x1, x2)
     options = {"dtype": np.float32} if dtype in _HALF else {}
     total = -np.zeros((), double(dtype))

@@ -86,7 +86,7 @@ class TorchControlFlow(ControlFlow):
 
         step, constants, results = self._closed(once, [Spec.of(flag)])
         state, count = [flag, *[spec.empty().zero_() for spec in results[1:]]], len(constants)
-        parts: tuple[Arrays, ...] = constants, state, []
+        parts: tuple[Arrays, Arrays, Arrays] = constants, state, []
         return run_loop(
             lambda xs: step(xs[: count + 1]), parts, results, limit=1, is_conditional=True
         )[1:]
