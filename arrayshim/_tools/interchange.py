@@ -59,7 +59,9 @@ def _source(function: str, x: Any) -> tuple[Backend, Native]:
 
 def _to_host(source: Backend, native: Native) -> Any:
     # A write through shared memory would corrupt a gradient without autograd noticing.
-    return source.to_numpy(source.kept_for_gradient(native, 0))
+    native = source.kept_for_gradient(native, 0)
+    is_recording = source.transforms.is_recording(native)
+    return source.to_numpy(source.stop_gradient(native) if is_recording else native)
 
 
 def _change_library(

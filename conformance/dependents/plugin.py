@@ -27,11 +27,9 @@ if run.backend != REFERENCE:
 
 def pytest_configure() -> None:
     if run.suite == "tensorly" and xp is not None:
-        import tensorly
+        from examples.adapters.tensorly_backend import use
 
-        from examples.adapters.tensorly_backend import ArrayshimBackend
-
-        tensorly.set_backend(ArrayshimBackend(xp))
+        use(xp)
     if run.suite != "sklearn":
         return
     from sklearn.utils import _array_api, _testing  # before any test module imports their names

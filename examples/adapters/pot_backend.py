@@ -99,7 +99,9 @@ class ArrayshimBackend(ot.backend.Backend):
         return random.permutation(self._next_key(), size)
 
     def set_gradients(self, val: Array, inputs: Any, grads: Any) -> Array:
-        return _with_gradients(val, tuple(inputs), tuple(grads))
+        return _with_gradients(
+            self.xp.asarray(val), tuple(inputs), tuple(map(self.xp.asarray, grads))
+        )
 
     # Where POT's arguments are not the standard's
 
@@ -219,6 +221,7 @@ class ArrayshimBackend(ot.backend.Backend):
     def coo_matrix(
         self, data: Array, rows: Array, cols: Array, shape: Any = None, type_as: Any = None
     ) -> Array:
+        data, rows, cols = map(self.xp.asarray, (data, rows, cols))
         shape = shape or (int(rows.max()) + 1, int(cols.max()) + 1)
         zeros = self.zeros(shape, data if type_as is None else type_as)
         return extra.at(zeros)[rows, cols].add(data)

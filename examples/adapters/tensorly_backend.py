@@ -1,9 +1,11 @@
-"""TensorLy's backend for any library: `tensorly.set_backend(ArrayshimBackend(namespace))`."""
+"""TensorLy's backend for any library. After `use(namespace)`, its tensors are of that one."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import numpy
+import tensorly
 from tensorly.backend.core import Backend, backend_basic_math, backend_types
 
 import arrayshim
@@ -29,6 +31,13 @@ _OF_THE_STANDARD = [
 _WITH_AXIS = "all any argmax argmin count_nonzero flip max mean min prod sum"
 
 
+def use(namespace: Any) -> ArrayshimBackend:
+    tensorly.set_backend(backend := ArrayshimBackend(namespace))
+    for name in backend_types:  # which TensorLy copies from its backend only on import
+        setattr(tensorly, name, getattr(backend, name))
+    return backend
+
+
 class ArrayshimBackend(Backend, backend_name="arrayshim"):  # type: ignore[call-arg]
     # The base class has properties of these names, which would hide an instance's own.
     e = pi = inf = nan = int32 = int64 = float32 = float64 = complex64 = complex128 = None
@@ -40,15 +49,23 @@ class ArrayshimBackend(Backend, backend_name="arrayshim"):  # type: ignore[call-
         for name in _WITH_AXIS.split():
             setattr(self, name, _with_axis(getattr(xp, name), None))
         self.concatenate, self.stack = _with_axis(xp.concat, 0), _with_axis(xp.stack, 0)
-        self.sort, self.argsort = _with_axis(xp.sort, -1), _with_axis(xp.argsort, -1)
+        self.argsort = Array.argsort
         self.solve, self.eigh, self.qr = xp.linalg.solve, xp.linalg.eigh, xp.linalg.qr
-        self.arange, self.eye, self.ones, self.zeros = xp.arange, xp.eye, xp.ones, xp.zeros
-        self.trace, self.where, self.finfo = xp.linalg.trace, xp.where, xp.finfo
+        for name in ("arange", "eye", "ones", "zeros"):
+            setattr(self, name, self._with_dtype(getattr(xp, name)))
+        self.trace, self.finfo = xp.linalg.trace, lambda dtype: xp.finfo(self._dtype(dtype))
         self.copy, self.dot, self.cumsum = Array.copy, Array.dot, Array.cumsum
         self.diag, self.digamma, self.einsum = extra.diag, special.digamma, extra.einsum
 
+    def _dtype(self, given: Any) -> Any:
+        """TensorLy also names dtypes as NumPy and Python do."""
+        return getattr(self.xp, numpy.dtype(given).name) if isinstance(given, type) else given
+
+    def _with_dtype(self, function: Any) -> Any:
+        return lambda *args, dtype=None: function(*args, dtype=self._dtype(dtype))
+
     def tensor(self, data: Any, dtype: Any = None, **context: Any) -> Array:
-        return self.xp.asarray(data, dtype=dtype, copy=True)
+        return self.xp.asarray(data, dtype=self._dtype(dtype), copy=True)
 
     def context(self, tensor: Array) -> dict[str, Any]:
         return {"dtype": tensor.dtype}
@@ -73,6 +90,12 @@ class ArrayshimBackend(Backend, backend_name="arrayshim"):  # type: ignore[call-
 
     def clip(self, tensor: Array, a_min: Any = None, a_max: Any = None) -> Array:
         return self.xp.clip(tensor, a_min, a_max)
+
+    def sort(self, tensor: Array, axis: int | None = -1) -> Array:
+        return self.xp.sort(tensor.ravel()) if axis is None else self.xp.sort(tensor, axis=axis)
+
+    def where(self, condition: Array, *values: Any) -> Any:
+        return self.xp.where(condition, *values) if values else condition.nonzero()
 
     def tensordot(self, a: Array, b: Array, axes: Any = 2) -> Array:
         return self.xp.tensordot(a, b, axes=axes)

@@ -209,3 +209,14 @@ def test_a_traced_slice_bound_names_the_way_to_write_it(backend, w):
     with pytest.raises(TypeError, match=r"xp\.take"):
         jit(lambda x, i: x[i : i + 2])(x, i)
     assert listed(jit(lambda x, i: xp.take(x, i + xp.arange(2), axis=0))(x, i)) == [[2, 3]]
+
+
+def test_a_mapped_assignment_through_parted_index_arrays(backend):
+    def assigned(x, value):
+        y = x * 1
+        y[[-1], :, np.array([[3]])] = value
+        return y
+
+    x, values = np.zeros((3, 2, 3, 4), "float32"), np.float32([[1], [2], [3]])
+    found = vmap(assigned)(wrap(backend.array(x)), wrap(backend.array(values)))
+    np.testing.assert_array_equal(to_numpy(found), [*map(assigned, x, values)])

@@ -5,7 +5,7 @@ import types
 import numpy as np
 import pytest
 
-from arrayshim import array_namespace, transforms, unwrap, wrap
+from arrayshim import GradientWarning, array_namespace, to_numpy, transforms, unwrap, wrap
 from tests.harness.checks import describe
 from tests.harness.verdicts import assert_all_hold
 
@@ -133,3 +133,14 @@ def test_nestings(backend, program, long):
         elif backend.library != "numpy":
             nestings = nestings[PROGRAMS.index(program) :: len(PROGRAMS)] or nestings[:1]
     assert_all_hold(_verdict(backend, program, n, len(n) % 2) for n in nestings)
+
+
+@pytest.mark.library("numpy", "torch", "jax", "tensorflow", "mlx", "dask")
+def test_only_to_numpy_reads_values_under_grad(backend):
+    def slope(read):
+        weighted = transforms.grad(lambda x: x @ wrap(backend.array(read(2 * x).copy())))
+        return to_numpy(weighted(wrap(backend.array(np.float32([1, 3]))))).tolist()
+
+    assert slope(to_numpy) == [2, 6]
+    with pytest.raises(GradientWarning):
+        slope(np.asarray)

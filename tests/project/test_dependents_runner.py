@@ -73,7 +73,7 @@ def test_a_run_without_progress_stops(run, monkeypatch):
 
 
 def test_every_known_failure_names_its_error():
-    assert all(known.errors for suite in SUITES for known in known_failures(suite))
+    assert all(known_failures(suite) for suite in SUITES)
     with pytest.raises(ValueError, match="needs backends, tests, errors and a reason"):
         Known(["torch"], ["*"], [], "No error is named.")
 

@@ -256,6 +256,14 @@ class TorchBackend(Backend):
         return Rebuilt(operator.methodcaller("view", x.dtype), _unsigned.bits(x))
 
     def to_numpy(self, x: Native) -> Any:
+        if private.are_transforms_active() and self.has_values(x):
+            while private.is_transformed(x):
+                x = private.unwrapped(x)
+            with private.outside_transforms():  # they would wrap it again, which hides its memory
+                return self._to_numpy(x)
+        return self._to_numpy(x)
+
+    def _to_numpy(self, x: Native) -> Any:
         if x.dtype is torch.bfloat16:  # PyTorch knows no NumPy dtype for it
             return x.detach().resolve_neg().view(torch.int16).numpy(force=True).view(bfloat16())
         return x.numpy(force=True)

@@ -23,6 +23,7 @@ is_transformed = private("torch._C:_functorch.is_functorch_wrapped_tensor", _LOO
 is_batched = private("torch._C:_functorch.is_batchedtensor", _LOOK, lambda x: False)
 is_tracking = private("torch._C:_functorch.is_gradtrackingtensor", _LOOK, lambda x: False)
 unwrapped = private("torch._C:_functorch.get_unwrapped", _LOOK)
+outside_transforms = private("torch._C:_DisableFuncTorch", _LOOK)
 transform_level = private("torch._C:_functorch.maybe_current_level", _LOOK, lambda: None)
 _transforms = private("torch._C:_functorch.get_interpreter_stack", _LOOK, lambda: None)
 register_container = private(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..._core.backend import Backend
+from ..._core.host import is_numpy_array, is_numpy_scalar
 from ..._core.structures import map_structure
 from ..._functions.definition import Definition
 from ..layer import Implementation, new_layer, with_info
@@ -22,6 +23,12 @@ class LikeNumPyDispatcher(NamespaceDispatcher):
         namespace = new_layer("wrapped", backend, like_numpy=True)
         super().__init__(backend, namespace)
         with_info(namespace, lambda: WideInfo(backend, namespace))
+
+    def operand(self, obj: Any) -> Any:
+        """Code for NumPy also mixes in NumPy's own arrays, which are read as constants."""
+        if is_numpy_array(obj) and not (is_numpy_scalar(obj) or self.backend.owns(obj)):
+            return self.namespace.asarray(obj, copy=True)._native
+        return super().operand(obj)
 
     def computing(self, function: Definition, own: Implementation) -> Implementation:
         compute = with_64_bit_defaults(self.backend, function, own)

@@ -96,12 +96,12 @@ def _needs_order(dispatcher: Dispatcher, x: Native, key: Key, value: Native) -> 
     """Whether an index may repeat, and the library then keep another value than the last."""
     backend = dispatcher.backend
     indices = [p for p in key if isinstance(p, backend.array_types) and not _is_mask(dispatcher, p)]
-    if not [1 for one in indices if set(backend.shape(one)) - {1}]:
-        return False
-    # The libraries also give a gradient to a value that is overwritten.
-    return backend.transforms.may_differentiate(value) or bool(
-        set(backend.shape(value)) - {1} and not backend.assigns_in_order(x)
-    )
+    shapes = [shape for shape in map(backend.shape, indices) if shape]
+    # They also give an overwritten value a gradient, and PyTorch's vmap misplaces such axes.
+    if shapes and backend.transforms.may_differentiate(value):
+        return True
+    may_differ = [1 for shape in shapes if set(shape) - {1}] and set(backend.shape(value)) - {1}
+    return bool(may_differ) and not backend.assigns_in_order(x)
 
 
 def _apart_from(dispatcher: Dispatcher, x: Native, part: Any) -> Any:

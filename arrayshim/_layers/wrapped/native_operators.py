@@ -7,6 +7,7 @@ from typing import Any
 from ..._core.dispatch import is_wrapped
 from ..._core.host import is_numpy_array
 from ..._core.types import Native
+from .dispatcher import Dispatcher
 from .holder import Holder
 
 # NumPy's operators call these ufuncs. By each one's name, the operator's.
@@ -26,7 +27,7 @@ _REFLECTED = {
 def applied_to(self: Holder, native: Native, stem: str) -> Native:
     """`native` after the in-place operator of this name, such as "add", with this operand."""
     dispatcher = self._dispatcher
-    target = dispatcher.hold(dispatcher.operand(native))  # which refuses another library's array
+    target = dispatcher.hold(Dispatcher.operand(dispatcher, native))  # no other library's array
     return getattr(target, f"__i{stem}__")(self)._native
 
 

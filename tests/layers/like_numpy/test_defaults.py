@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from arrayshim import array_namespace, move_to, narrow, to_numpy, wrap, wrapped
+from arrayshim import array_namespace, move_to, narrow, to_numpy, unwrap, wrap, wrapped
 from tests.harness import DATA
 from tests.harness.verdicts import evaluate
 from tests.released.pickling import references
@@ -90,3 +90,13 @@ def test_format_2_pickles_keep_opening():
     assert (to_numpy(array).tolist(), to_numpy(view).tolist()) == ([1.5, 2.5, 4], [4, 2.5])
     array[::-1][0] = 7
     assert float(array[2]) == 7
+
+
+def test_a_numpy_array_is_an_operand_but_loses_no_write(backend):
+    x, host = wrap(backend.array(np.ones(2, "float32")), like_numpy=True), np.float32([1, 2])
+    for found in (x + host, host + x, array_namespace(x).add(host, x)):
+        assert backend.is_native(unwrap(found))
+        np.testing.assert_array_equal(to_numpy(found), [2, 3])
+    if backend.library != "numpy":
+        with pytest.raises(TypeError, match="move_to"):
+            host += x

@@ -11,7 +11,7 @@ from torch.compiler import is_dynamo_compiling
 from torch.utils.dlpack import DLDeviceType
 
 from ...._core.shapes import arange_length
-from ...._core.structures import elements
+from ...._core.structures import elements, map_structure
 from ...._core.types import Device, DType, Native, Size
 from ..backend import backend, checked, declare, dtypes
 from ..private import is_compiling
@@ -145,10 +145,17 @@ def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
         return torch.full((), obj, dtype=dtype or dtypes.default(kind))
     if isinstance(obj, (list, tuple, int, float, complex)) and copy is not False:
         # NumPy would make its own default dtypes of them.
-        return torch.tensor(obj, dtype=dtype, device="cpu" if _is_on_host(obj) else None)
+        return torch.tensor(
+            map_structure(_unboxed, obj), dtype=dtype, device="cpu" if _is_on_host(obj) else None
+        )
     if hasattr(obj, "__dlpack__") and not type(obj).__module__.startswith("numpy"):
         return _from_dlpack(obj, copy)
     return _from_buffer(obj, copy)
+
+
+def _unboxed(item: Any) -> Any:
+    """PyTorch asks a 0-D NumPy array in a list for its length, but takes a NumPy scalar."""
+    return item[()] if hasattr(item, "__array_interface__") and item.ndim == 0 else item
 
 
 def _from_buffer(obj: Any, copy: bool | None) -> Native:
