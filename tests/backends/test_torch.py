@@ -150,3 +150,8 @@ def test_determinants_of_rows_or_columns_far_apart_in_size(backend, xp):
 def test_an_exported_range_may_descend(xp):
     exported = torch_export(lambda x: [xp.arange(x.shape[0], 0, -1)], [xp.ones(4)])
     assert exported(xp.ones(3))[0].tolist() == [3, 2, 1]
+
+
+def test_asarray_takes_a_list_of_0d_numpy_arrays(xp):
+    x = xp.asarray([[np.array(1.5)], [np.array(2.5)]])
+    assert (x.dtype, x.tolist()) == (xp.float64, [[1.5], [2.5]])
