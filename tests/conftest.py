@@ -54,7 +54,7 @@ def _is_long(item):
     """JAX compiles each operation, and ndonnx evaluates it in Python, so they run a sample."""
     backend = getattr(item, "callspec", None) and item.callspec.params.get("backend")
     is_shared = not (only := item.get_closest_marker("library")) or len(only.args) > 2
-    if backend and is_shared and backend.library in ("jax", "ndonnx"):
+    if is_shared and getattr(backend, "library", None) in ("jax", "ndonnx"):
         step = 3 if item.get_closest_marker("sampled") else 2
         if zlib.crc32(item.name.encode()) % step:
             return True
