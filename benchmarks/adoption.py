@@ -14,30 +14,80 @@ from arrayshim import extra, random, special
 from .backends import BACKENDS
 from .timing import Row, row
 
-# Ours, the same by NumPy or SciPy, and by PyTorch if it has that.
-_CALLS = [
-    ("extra.lstsq(m, v)", "np.linalg.lstsq(m, v)", "linalg.lstsq(m, v[:, None], driver='gelsd')"),
-    ("extra.lu_factor(m)", "sp.linalg.lu_factor(m)", "linalg.lu_factor(m)"),
-    ("extra.expm(m)", "sp.linalg.expm(m)", "linalg.matrix_exp(m)"),
-    ("extra.convolve(m, m[:5, :5])", "sp.signal.convolve2d(m, m[:5, :5])", None),
-    ("extra.map_coordinates(m, c, order=1)", "sp.ndimage.map_coordinates(m, c, order=1)", None),
-    ("extra.nanmedian(a)", "np.nanmedian(a)", "nanquantile(a, 0.5)"),
-    ("extra.trapezoid(a, x)", "np.trapezoid(a, x)", "trapezoid(a, x)"),
-    ("special.gamma(a)", "sp.special.gamma(a)", None),
-    ("special.polygamma(2, a)", "sp.special.polygamma(2, a)", "polygamma(2, a)"),
-    ("special.erfcx(a)", "sp.special.erfcx(a)", "special.erfcx(a)"),
-    ("special.gammainc(a, x)", "sp.special.gammainc(a, x)", "special.gammainc(a, x)"),
-    ("special.betainc(a, x, p)", "sp.special.betainc(a, x, p)", None),
-    ("special.stdtr(a, x)", "sp.special.stdtr(a, x)", None),
-    ("random.exponential(key, a.shape)", "rng.standard_exponential(a.shape, 'float32')", None),
-    ("random.gamma(key, a)", "rng.standard_gamma(a)", "_standard_gamma(a)"),
-    ("random.poisson(key, a)", "rng.poisson(a)", "poisson(a)"),
-    ("random.binomial(key, 30, p)", "rng.binomial(30, p)", None),
-]
+# Ours, and the same by NumPy or SciPy.
+_CALLS = {
+    "extra.lstsq(m, v)[0]": "np.linalg.lstsq(m, v)",
+    "extra.lu_factor(m)[0]": "sp.linalg.lu_factor(m)",
+    "extra.expm(m)": "sp.linalg.expm(m)",
+    "extra.convolve(m, m[:5, :5])": "sp.signal.convolve2d(m, m[:5, :5])",
+    "extra.map_coordinates(m, c, order=1)": "sp.ndimage.map_coordinates(m, c, order=1)",
+    "extra.nanmedian(a)": "np.nanmedian(a)",
+    "extra.trapezoid(a, x)": "np.trapezoid(a, x)",
+    "special.gamma(a)": "sp.special.gamma(a)",
+    "special.polygamma(2, a)": "sp.special.polygamma(2, a)",
+    "special.erfcx(a)": "sp.special.erfcx(a)",
+    "special.gammainc(a, x)": "sp.special.gammainc(a, x)",
+    "special.betainc(a, x, p)": "sp.special.betainc(a, x, p)",
+    "special.stdtr(a, x)": "sp.special.stdtr(a, x)",
+    "random.exponential(key, a.shape)": "rng.standard_exponential(a.shape, 'float32')",
+    "random.gamma(key, a)": "rng.standard_gamma(a)",
+    "random.poisson(key, a)": "rng.poisson(a)",
+    "random.poisson(key, a * 1000)": "rng.poisson(a * 1000)",
+    "random.binomial(key, 30, p)": "rng.binomial(30, p)",
+}
+# The backends' own operations, by the start of ours.
+_OWN = {
+    "torch": {
+        "extra.lstsq": "bare.linalg.lstsq(m, v[:, None], driver='gelsd')",
+        "extra.lu_factor": "bare.linalg.lu_factor(m)",
+        "extra.expm": "bare.linalg.matrix_exp(m)",
+        "extra.nanmedian": "bare.nanquantile(a, 0.5)",
+        "extra.trapezoid": "bare.trapezoid(a, x)",
+        "special.polygamma": "bare.polygamma(2, a)",
+        "special.erfcx": "bare.special.erfcx(a)",
+        "special.gammainc": "bare.special.gammainc(a, x)",
+        "random.exponential": "bare.empty(a.shape).exponential_()",
+        "random.gamma": "bare._standard_gamma(a)",
+        "random.poisson(key, a)": "bare.poisson(a)",
+        "random.poisson(key, a *": "bare.poisson(a * 1000)",
+        "random.binomial": "bare.binomial(bare.full_like(p, 30), p)",
+    },
+    "jax": {
+        "extra.lstsq": "bare.linalg.lstsq(m, v)[0]",
+        "extra.lu_factor": "jax.scipy.linalg.lu_factor(m)[0]",
+        "extra.expm": "jax.scipy.linalg.expm(m)",
+        "extra.convolve": "jax.scipy.signal.convolve2d(m, m[:5, :5])",
+        "extra.map_coordinates": "jax.scipy.ndimage.map_coordinates(m, c, order=1)",
+        "extra.nanmedian": "bare.nanmedian(a)",
+        "extra.trapezoid": "bare.trapezoid(a, x)",
+        "special.gamma(": "jax.scipy.special.gamma(a)",
+        "special.polygamma": "jax.scipy.special.polygamma(2, a)",
+        "special.gammainc": "jax.scipy.special.gammainc(a, x)",
+        "special.betainc": "jax.scipy.special.betainc(a, x, p)",
+        "random.exponential": "jax.random.exponential(key, a.shape)",
+        "random.gamma": "jax.random.gamma(key, a)",
+        "random.poisson(key, a)": "jax.random.poisson(key, a)",
+        "random.poisson(key, a *": "jax.random.poisson(key, a * 1000)",
+        "random.binomial": "jax.random.binomial(key, 30, p)",
+    },
+    "tensorflow": {
+        "extra.lstsq": "bare.linalg.lstsq(m, v[:, None], fast=False)",
+        "extra.lu_factor": "bare.linalg.lu(m)",
+        "extra.expm": "bare.linalg.expm(m)",
+        "special.polygamma": "bare.math.polygamma(2.0, a)",
+        "special.gammainc": "bare.math.igamma(a, x)",
+        "special.betainc": "bare.math.betainc(a, x, p)",
+        "random.gamma": "bare.random.stateless_gamma(a.shape, [0, 1], a)",
+        "random.poisson(key, a)": "bare.random.stateless_poisson(a.shape, [0, 1], a)",
+        "random.poisson(key, a *": "bare.random.stateless_poisson(a.shape, [0, 1], a * 1000)",
+        "random.binomial": "bare.random.stateless_binomial(a.shape, [0, 1], 30.0, p)",
+    },
+    "mlx": {"extra.lu_factor": "bare.linalg.lu_factor(m)[0]"},
+}
 
 
 def newer_functions(backend: str, seconds: float) -> Iterator[Row]:
-    """Matrices of 300 rows, and 100,000 elements"""
+    """300 rows, or 100,000 elements. *: over SciPy"""
     if backend == "dask":
         return
     modules, rng = BACKENDS[backend], np.random.default_rng(0)
@@ -50,16 +100,14 @@ def newer_functions(backend: str, seconds: float) -> Iterator[Row]:
     names |= {"extra": extra, "special": special, "random": random, "key": random.key(0, xp=xp)}
     names["bare"] = importlib.import_module(modules.bare)
     host |= {"np": np, "sp": importlib.import_module("scipy"), "rng": rng}
-    for ours, on_host, on_torch in _CALLS:
-        is_own = backend == "torch" and on_torch
+    names[backend] = importlib.import_module(backend)
+    for ours, on_host in _CALLS.items():
+        own = [text for start, text in _OWN.get(backend, {}).items() if ours.startswith(start)]
         contenders = {
-            "arrayshim": (
-                modules.wait.format(f"{ours}[0]" if "(m, v" in ours or "lu_" in ours else ours),
-                names,
-            ),
-            "bare": (f"bare.{on_torch}", names) if is_own else (on_host, host),
+            "arrayshim": (modules.wait.format(ours), names),
+            "bare": (modules.wait.format(*own), names) if own else (on_host, host),
         }
-        what = ours.partition("(")[0] + ("" if is_own or backend == "numpy" else ", over SciPy")
+        what = ours.partition(".")[2] + ("" if own or backend == "numpy" else " *")
         yield row(backend, what, contenders, seconds)
 
 
@@ -74,7 +122,7 @@ def adapters(backend: str, seconds: float) -> Iterator[Row]:
 
     xp, rng = importlib.import_module(BACKENDS[backend].ours), np.random.default_rng(0)
     pot_backend.register(xp)
-    layers = tensorly_backend.ArrayshimBackend(xp), backend.replace("torch", "pytorch")
+    layers = tensorly_backend.use(xp), backend.replace("torch", "pytorch")
 
     def timed(what: str, statement: str, **host: Any) -> Row:
         natives = {name: arrayshim.move_to(x, xp) for name, x in host.items()}

@@ -44,6 +44,25 @@ class ExtrasDeclarations(Kernels):
 
         self.kernels(**{name: kernel})
 
+    def shortcut_in_double(self, name: str, own: Function) -> None:
+        """For a library's own that has float32's digits only in float64, away from the edges."""
+        default, backend = self.default(name), self._backend
+        xp = backend.xp
+
+        def is_ordinary(x: Any) -> bool:
+            if not backend.is_at_hand(x) or x.dtype != xp.float32 or 0 in backend.shape(x):
+                return False
+            least, greatest = backend.extremes(x)
+            return least > 1e-7 and greatest < 1e4 and not backend.transforms.may_differentiate(x)
+
+        def kernel(*arrays: Any) -> Any:
+            if not all(map(is_ordinary, arrays)):
+                return default(*arrays)
+            wide = [xp.astype(x, xp.float64) for x in arrays]
+            return xp.astype(own(*xp.broadcast_arrays(*wide)), xp.float32)
+
+        self.kernels(**{name: kernel})
+
     def assemble(
         self,
         around: Callable[[Function], Function] = lambda function: function,

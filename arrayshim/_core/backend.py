@@ -306,6 +306,10 @@ class Backend:
         """`has_values`, after any evaluation that the library's eager code does unasked."""
         return self.has_values(x)
 
+    def is_at_hand(self, x: Native) -> bool:
+        """Whether its values lie in the host's memory, so that a look may save a costly mend."""
+        return False
+
     def is_symbolic(self, x: Native) -> bool:
         """Whether `x` may belong to a trace, outside which it cannot be used."""
         return False

@@ -19,6 +19,9 @@ class Shortcuts:
     array_keys: frozenset[DType] = frozenset()
     # With `keys`, `x[key] = number` is right on these dtypes, by the type of the number.
     assignable: Mapping[type, frozenset[DType]] = {}
+    # Whether the buffer protocol shows where an array lies. If so, assigning is also right for a
+    # value of the same dtype, and with `array_keys`, where those lie apart from `x`.
+    has_buffers = False
     # By the function's name, its in-place operator: `update(x, other)` says whether it was done.
     updates: Mapping[str, Callable[[Native, Any], bool]] = {}
 

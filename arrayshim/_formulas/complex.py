@@ -144,6 +144,8 @@ class ComplexFunctions(Portable):
         """The function `name`, given a version of it that is right for ordinary input."""
         join, negative = self.backend.complex, self.xp.negative
         a, b = self.parts(z)
+        if self.backend.is_at_hand(z) and not self.may_hold(self._is_special(a, b)):
+            return own(z)
         if name not in _ROTATED:
             return join(*self._mend(name, lambda a, b: self.parts(own(join(a, b))), a, b))
 
@@ -159,6 +161,9 @@ class ComplexFunctions(Portable):
         a, b = self.parts(self.times_i(z) if name in _ROTATED else z)
         name = _ROTATED.get(name, name)
         return self._is_tabulated(name, self.xp.abs(a) if name in _ODD else a, b)
+
+    def _is_special(self, a: Native, b: Native) -> Native:
+        return ~(self.xp.isfinite(a) & self.xp.isfinite(b)) | (a == 0) | (b == 0)
 
     def _is_tabulated(self, name: str, a: Native, b: Native) -> Native:
         tabulated = ~(self.xp.isfinite(a) & self.xp.isfinite(b))
@@ -176,7 +181,7 @@ class ComplexFunctions(Portable):
         def reflect(flip: Native, part: Native) -> Native:
             return xp.where(flip, xp.negative(part), part)
 
-        special = ~(xp.isfinite(a) & xp.isfinite(b)) | (a == 0) | (b == 0)
+        special = self._is_special(a, b)
         flip_b = flip_imag = special & xp.signbit(b)
         b = reflect(flip_b, b)
         if name in _ODD or name == "cosh":

@@ -16,6 +16,7 @@ Pair = tuple[Native, Native]
 FAR = 8  # from here on, Stirling's series serves
 _SHIFT = 8  # terms of a series, after which a small shape no longer makes the integrand linger
 _ODD_RECIPROCALS = [1 / n for n in range(35, 1, -2)]
+_STIRLING = [1 / 156, -691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12]
 _FACTORIALS = [float(math.factorial(n)) for n in range(18)]
 
 
@@ -36,15 +37,22 @@ class Densities(Quadrature):
         has_nan = functools.reduce(xp.logical_or, [xp.isnan(x) for x in operands])
         return [xp.where(has_nan, math.nan, x) for x in operands]
 
-    def deviance(self, a: Native, z: Native, gap: Native) -> Native:
-        """`gap - a * log(z / a)`, for positive numbers whose difference `z - a` is the gap."""
+    def deviance(self, a: Native, z: Native, gap: Native, share: Native | None = None) -> Native:
+        """`gap - a * log(z / a)`, for positive numbers whose difference `z - a` is the gap.
+
+        A `share` is a further factor of `z`, with which that may underflow.
+        """
         xp, is_near = self.xp, self.xp.abs(gap) < a * 0.5
         near = xp.where(is_near, gap, 0.0)
         r = near / (a + a + near)
         terms = _ODD_RECIPROCALS[-7:] if r.dtype == xp.float32 else _ODD_RECIPROCALS
         near = r * (near - (a + a) * (r * r) * horner(terms, r * r))
+        rest: Any = 0.0
+        if share is not None:
+            is_lost = z * share < self.dtypes.finfo(z.dtype).smallest_normal
+            z, rest = xp.where(is_lost, z, z * share), xp.log(xp.where(is_lost, share, 1.0))
         is_apart = (z < a * 1e-15) | (a < z * 1e-15)  # the ratio may be out of range
-        log = xp.log(z / xp.where(is_apart, 1.0, a)) - xp.log(xp.where(is_apart, a, 1.0))
+        log = xp.log(z / xp.where(is_apart, 1.0, a)) - xp.log(xp.where(is_apart, a, 1.0)) + rest
         return xp.where(is_near, near, gap - a * log)
 
     def log_peak(self, a: Native) -> Native:
@@ -120,6 +128,15 @@ class Densities(Quadrature):
         slope, curvature = a * y - b * x, (a + b) * x * y
         return total + term * self.integral(decay, slope, curvature, sign, rate, a + b, z)
 
+    def stirling_change(self, far: Native, step: Native) -> Native:
+        """`stirling(far + step) - stirling(far)`, by divided differences, which do not cancel."""
+        u, v = self.xp.reciprocal(far), self.xp.reciprocal(far + step)
+        value: Any = 0.0
+        slope: Any = 0.0
+        for term in _STIRLING[-3:] if u.dtype == self.xp.float32 else _STIRLING:
+            value, slope = v * v * value + term, u * u * slope + value
+        return -(step * u * v) * (value + u * (u + v) * slope)
+
     def small_upper_beta(self, a: Native, b: Native, x: Native) -> Native:
         """The upper tail for an `a` below a half, where the lower one may be nearly all."""
         xp, series, far = self.xp, 0.0, b + FAR
@@ -127,7 +144,7 @@ class Densities(Quadrature):
             series = (xp.reciprocal(a + n) + series) * (x * (1 - b * (1 / n)))
         # `a * log(x) + gammaln(a + b) - gammaln(b)`, with no term much larger than the sum.
         exponent = a * (xp.log(x * (far + a)) - 1) + (far - 0.5) * xp.log1p(a / far)
-        exponent = exponent + (stirling(self, far + a) - stirling(self, far))
+        exponent = exponent + self.stirling_change(far, a)
         for k in range(FAR):
             exponent = exponent - xp.log1p(a / (b + k))
         return self.rest_of_series(a, exponent, series)
@@ -141,7 +158,7 @@ class Densities(Quadrature):
         is_low = x * (b + 1) <= y * (a + 1)
         n, gap = a + b, b * x - a * y
         peaks = self.log_peak(a) + self.log_peak(b) - self.log_peak(n)
-        density = xp.exp(peaks - self.deviance(a, n * x, gap) - self.deviance(b, n * y, -gap))
+        density = xp.exp(peaks - self.deviance(a, n, gap, x) - self.deviance(b, n, -gap, y))
         turned = [xp.where(is_low, *pair) for pair in ((a, b), (b, a), (x, y), (y, x))]
         tail, is_small = density * self.beta_ratio(*turned), turned[0] < 0.5
         other = 1 - tail

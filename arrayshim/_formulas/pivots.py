@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .._core.types import Native
 from .portable import Portable
 
@@ -34,17 +36,20 @@ class Pivots(Portable):
         x, order = [xp.expand_dims(one, tuple(range(ndim - one.ndim))) for one in (x, order)]
         return xp.take_along_axis(x, order, axis=-2)
 
-    def swaps(self, order: Native) -> Native:
-        """From each place, follow the order until it leads to one that is not before that place."""
+    def swaps(self, order: Native, take: Callable[[Native, Native], Native]) -> Native:
+        """From each place, follow the order until it leads to one that is not before that place.
+
+        `take` is `take_along_axis`, which need not check the indices.
+        """
         xp, size = self.xp, order.shape[-1]
         rows = xp.arange(size, dtype=order.dtype, device=self.backend.device(order))
         leaps = [(order, order)]  # where 1, 2, 4, ... steps lead, and the last place on the way
         for _ in range((size - 1).bit_length() - 1):
             end, top = leaps[-1]
-            further = xp.take_along_axis(end, end), xp.take_along_axis(top, end)
+            further = take(end, end), take(top, end)
             leaps.append((further[0], xp.maximum(top, further[1])))
         place = xp.broadcast_arrays(rows, order)[0]
         for end, top in reversed(leaps):
-            is_before = xp.less(xp.take_along_axis(top, place), rows)
-            place = xp.where(is_before, xp.take_along_axis(end, place), place)
-        return xp.take_along_axis(order, place)
+            is_before = xp.less(take(top, place), rows)
+            place = xp.where(is_before, take(end, place), place)
+        return take(order, place)

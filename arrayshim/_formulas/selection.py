@@ -34,6 +34,22 @@ class Selection(Portable):
         )
         return xp.where(is_tied, xp.take_along_axis(firsts, turns), chosen)
 
+    def top_of_blocks(self, top: Select, x: Native, k: int, length: int) -> Native:
+        """The largest lie in the `k` blocks whose own largest come first, or in the spare end.
+
+        `top` has to be exact, ties included.
+        """
+        xp, (*stack, size), device = self.xp, x.shape, self.backend.device(x)
+        whole = size - size % length
+        blocks = xp.reshape(
+            self.part(x, x.ndim - 1, slice(whole)), (*stack, size // length, length)
+        )
+        starts = xp.multiply(xp.sort(top(xp.max(blocks, axis=-1), k, True)), length)
+        places = xp.add(xp.expand_dims(starts, axis=-1), xp.arange(length, device=device))
+        spare = xp.broadcast_to(xp.arange(whole, size, device=device), (*stack, size - whole))
+        places = xp.concat([xp.reshape(places, (*stack, k * length)), spare], axis=-1)
+        return xp.take_along_axis(places, top(xp.take_along_axis(x, places), k, True))
+
     def same(self, x: Native, edge: Native) -> Native:
         xp, is_equal = self.xp, self.xp.equal(x, edge)
         if x.dtype not in self.dtypes.inexact:

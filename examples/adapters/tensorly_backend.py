@@ -32,7 +32,10 @@ _WITH_AXIS = "all any argmax argmin count_nonzero flip max mean min prod sum"
 
 
 def use(namespace: Any) -> ArrayshimBackend:
-    tensorly.set_backend(backend := ArrayshimBackend(namespace))
+    ArrayshimBackend.namespace = namespace
+    if "arrayshim" not in (names := tensorly.backend.available_backend_names):
+        names.append("arrayshim")
+    tensorly.set_backend(backend := tensorly.backend.load_backend("arrayshim"))
     for name in backend_types:  # which TensorLy copies from its backend only on import
         setattr(tensorly, name, getattr(backend, name))
     return backend
@@ -41,9 +44,10 @@ def use(namespace: Any) -> ArrayshimBackend:
 class ArrayshimBackend(Backend, backend_name="arrayshim"):  # type: ignore[call-arg]
     # The base class has properties of these names, which would hide an instance's own.
     e = pi = inf = nan = int32 = int64 = float32 = float64 = complex64 = complex128 = None
+    namespace: Any
 
-    def __init__(self, namespace: Any) -> None:
-        self.xp = xp = arrayshim.wrapped(namespace, like_numpy=True)
+    def __init__(self) -> None:
+        self.xp = xp = arrayshim.wrapped(self.namespace, like_numpy=True)
         for name in _OF_THE_STANDARD:
             setattr(self, name, getattr(xp, name.replace("arc", "a")))
         for name in _WITH_AXIS.split():

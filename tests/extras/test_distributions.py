@@ -10,6 +10,8 @@ from scipy import stats
 
 import arrayshim.numpy
 from arrayshim import array_namespace, random, special
+from arrayshim._assembly.extras import extras_of
+from arrayshim._formulas.count_quantiles import CountQuantiles
 from arrayshim.transforms import grad, jit, vmap
 from tests.harness.derivatives import differentiating
 
@@ -69,6 +71,36 @@ def test_edges_are_scipys(backend, name):
     ).T
     got = backend.to_numpy(getattr(special, name)(*map(backend.array, arguments)))
     np.testing.assert_allclose(got, exact(*arguments), rtol=1e-5)
+
+
+@pytest.mark.library("jax", "mlx", "torch")
+def test_betainc_of_tiny_shapes_and_points(backend):
+    rows = [(1.7, 1e-6, 0.81), (3.9, 1e-18, 0.83), (0.01, 0.01, 2e-38), (1e-27, 1e-21, 1e-29)]
+    arguments = np.array(rows, "float32").T
+    got = backend.to_numpy(special.betainc(*map(backend.array, arguments)))
+    np.testing.assert_allclose(got, scipy.special.betainc(*arguments.astype(float)), rtol=1e-5)
+
+
+@pytest.mark.library("tensorflow", "torch")
+@pytest.mark.parametrize("name", ["gammainc", "gammaincc"])
+def test_ordinary_float32_has_all_its_digits(backend, name):
+    a = np.array(SHAPES, "float32")[:, None]
+    x = a * np.array([0.01, 0.9, 1, 1.1, 1.9], "float32")
+    got = backend.to_numpy(getattr(special, name)(backend.array(a), backend.array(x)))
+    right = getattr(scipy.special, name)(a.astype(float), x.astype(float))
+    np.testing.assert_allclose(got, right, rtol=2e-7, atol=1e-37)
+
+
+@pytest.mark.parametrize("largest", [64, 1e9])
+def test_the_quick_ways_find_the_counts_of_the_search(largest):
+    rng, backend = np.random.default_rng(0), arrayshim.numpy.__backend__
+    counts, size = CountQuantiles(backend, extras_of(backend)), 20_000
+    tail = np.minimum(rng.random(size), 10 ** rng.uniform(-8 if largest == 64 else -19, 9, size))
+    sides = np.where(rng.random(size) < 0.5, [tail, 1 - tail], [1 - tail, tail])
+    mean, p = largest ** rng.uniform(-0.1, 1, size), np.minimum(rng.random(size), 0.5)
+    for name, parameters in (("poisson", [mean]), ("binomial", [np.floor(mean / p), p])):
+        quick, search = getattr(counts, name), getattr(counts, f"{name}_by_search")
+        np.testing.assert_array_equal(quick(*parameters, *sides), search(*parameters, *sides))
 
 
 @pytest.mark.library("numpy", "torch")

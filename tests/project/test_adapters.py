@@ -26,7 +26,7 @@ def test_pot(backend):
 
 def test_tensorly(backend):
     tensorly, _ = pytest.importorskip("tensorly"), pytest.importorskip("tensorly.decomposition")
-    from examples.adapters.tensorly_backend import ArrayshimBackend
+    from examples.adapters.tensorly_backend import use
 
     def fitted(x):
         options = {"n_iter_max": 2, "init": "random", "random_state": 0, "tol": 0}
@@ -35,7 +35,9 @@ def test_tensorly(backend):
         )
 
     x = RNG.random((3, 4, 2))
-    with tensorly.backend_context(ArrayshimBackend(backend.xp)):
+    with tensorly.backend_context("numpy"):
+        use(backend.xp)
+        tensorly.set_backend("arrayshim")
         found = fitted(x)
     assert backend.is_native(unwrap(found))
     np.testing.assert_allclose(to_numpy(found), fitted(x))

@@ -184,6 +184,10 @@ class MlxBackend(Backend):
             return False
         return True
 
+    def is_at_hand(self, x: Native) -> bool:
+        is_on_cpu = mx.default_device().type == mx.cpu
+        return is_on_cpu and self.has_values(x) and not is_inside_transform()
+
     def is_symbolic(self, x: Native) -> bool:
         return is_inside_transform() and is_traced(x)
 

@@ -58,6 +58,9 @@ class NumPyBackend(HostBackend):
     def extremes(self, x: Native) -> list[Any]:
         return [np.minimum.reduce(x, None).item(), np.maximum.reduce(x, None).item()]
 
+    def is_at_hand(self, x: Native) -> bool:
+        return isinstance(x, np.ndarray)
+
     def is_writeable(self, x: Native) -> bool:
         return isinstance(x, np.ndarray) and x.flags.writeable
 

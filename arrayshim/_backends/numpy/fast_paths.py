@@ -63,6 +63,19 @@ def _by_ufunc(path: Path) -> Function:
     return function
 
 
+def _by_number(path: Path) -> Function:
+    """A template for `pow`. NumPy takes a square root for 0.5, which the namespace mends."""
+    native, general = path.native, path.general
+
+    def function(x: Any, n: Any, /, *args: Any, **kwargs: Any) -> Native:
+        is_plain = type(n) is int or (type(n) is float and n != 0.5)
+        if is_plain and type(x) is ndarray and not (args or kwargs):
+            return native(x, n)
+        return general(x, n, *args, **kwargs)
+
+    return function
+
+
 fast("astype", cast, ndarray.astype)
 fast("ones_like", of_array, lambda x: _filled(np.empty_like, x, 1), _FULL)
 fast("zeros_like", of_array, lambda x: _filled(np.empty_like, x, 0), _FULL)
@@ -75,7 +88,7 @@ fast(
 
 for _name in ("acosh", "expm1", "log1p", "sign", "tan", "tanh"):
     fast(_name, of_array, getattr(np, _name), dtypes.real_floating)
-fast("pow", with_option, operator.pow, when=lambda x, n: n != 0.5, option="x2", kinds=(int, float))
+fast("pow", _by_number, operator.pow)
 fast(
     "clip",
     guarded,

@@ -172,12 +172,12 @@ class TensorFlowBackend(Backend):
         return tf.bitcast(x, dtype)
 
     def assigns_in_order(self, x: Native) -> bool:
-        return self.is_eager_on_cpu(tensor(x))
+        return self.is_at_hand(tensor(x))
 
     def host_view(self, x: Native) -> Any:
-        return self.to_numpy(x) if self.is_eager_on_cpu(x) else None
+        return self.to_numpy(x) if self.is_at_hand(x) else None
 
-    def is_eager_on_cpu(self, x: Native) -> bool:
+    def is_at_hand(self, x: Native) -> bool:
         return self.has_values(x) and ":CPU:" in x.device
 
     def change(

@@ -25,7 +25,7 @@ from . import LIBRARY, private
 from .private import is_compiling
 from .support import indexing as _indexing
 from .support import unsigned as _unsigned
-from .support.recording import is_recording
+from .support.recording import is_recording, may_be_transformed
 from .support.shortcuts import TorchShortcuts
 from .transforms import TorchTransforms
 
@@ -207,6 +207,10 @@ class TorchBackend(Backend):
                 return False
             x = private.unwrapped(x)
         return True
+
+    def is_at_hand(self, x: Native) -> bool:
+        is_plain = type(x) is torch.Tensor and x.is_cpu
+        return is_plain and not (is_compiling() or may_be_transformed(x))
 
     def checks_indices(self, x: Native) -> bool:
         return x.is_cpu  # CUDA asserts on the device, after which the process cannot use it

@@ -23,7 +23,9 @@ def adapter(
     dispatcher: Any = None,
     takes_sequences: bool = True,
     gives_view: bool = False,
+    gives_argument: bool = False,
 ) -> Callable[..., Any]:
     """`general`, unless it gets so many arguments and these keywords, all plain: see adapter.c."""
-    guards = frozenset(keywords), frozenset(plain_types), *counts, takes_sequences, gives_view
-    return functools.update_wrapper(compiled.Adapter(dispatcher, own, general, *guards), general)
+    guards = frozenset(keywords), frozenset(plain_types), *counts, takes_sequences
+    built = compiled.Adapter(dispatcher, own, general, *guards, gives_view, gives_argument)
+    return functools.update_wrapper(built, general)

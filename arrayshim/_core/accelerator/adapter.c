@@ -13,7 +13,7 @@ typedef struct {
     PyObject *dict, *weak_references;
     PyObject *dispatcher, *own, *general, *keywords, *plain_types;
     Py_ssize_t least, most; /* positional arguments */
-    int takes_sequences, gives_view;
+    int takes_sequences, gives_view, gives_argument;
 } AdapterObject;
 
 static int is_plain_argument(AdapterObject *self, PyObject *x) {
@@ -51,6 +51,10 @@ static PyObject *computed(AdapterObject *self, PyObject *const *args, Py_ssize_t
     if (count < self->least || count > self->most || total > MOST_ARGUMENTS) return NULL;
     for (Py_ssize_t i = count; i < total; i++)
         if (PySet_Contains(self->keywords, PyTuple_GET_ITEM(keywords, i - count)) != 1) return NULL;
+    if (self->gives_argument) {
+        PyObject *native = total == 1 ? native_of(args[0], self->dispatcher) : NULL;
+        return native && is_plain(native, self->dispatcher) ? Py_NewRef(args[0]) : NULL;
+    }
     PyObject *natives[MOST_ARGUMENTS] = {NULL}, *result = NULL;
     while (done < total && (natives[done] = unwrapped(self, args[done]))) done++;
     /* The library's own result is the view only for a plain array, and only if it has axes. */
@@ -69,17 +73,21 @@ static PyObject *call(PyObject *self, PyObject *const *args, size_t flags, PyObj
 
 static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *kwargs) {
     AdapterObject given, *self;
-    if (!PyArg_ParseTuple(args, "OOOO!O!nnpp", &given.dispatcher, &given.own, &given.general,
+    if (!PyArg_ParseTuple(args, "OOOO!O!nnppp", &given.dispatcher, &given.own, &given.general,
                           &PyFrozenSet_Type, &given.keywords, &PyFrozenSet_Type,
                           &given.plain_types, &given.least, &given.most, &given.takes_sequences,
-                          &given.gives_view) ||
-        !(self = (AdapterObject *)type->tp_alloc(type, 0)))
+                          &given.gives_view, &given.gives_argument))
         return NULL;
+    int is_wrapped = Dispatcher && PyObject_TypeCheck(given.dispatcher, Dispatcher);
+    if (!is_wrapped && (given.dispatcher != Py_None || given.gives_view || given.gives_argument))
+        return PyErr_Format(PyExc_TypeError, "%R is no dispatcher.", given.dispatcher);
+    if (!(self = (AdapterObject *)type->tp_alloc(type, 0))) return NULL;
     self->vectorcall = call, self->dispatcher = Py_NewRef(given.dispatcher);
     self->own = Py_NewRef(given.own), self->general = Py_NewRef(given.general);
     self->keywords = Py_NewRef(given.keywords), self->plain_types = Py_NewRef(given.plain_types);
     self->least = given.least, self->most = given.most;
     self->takes_sequences = given.takes_sequences, self->gives_view = given.gives_view;
+    self->gives_argument = given.gives_argument;
     return (PyObject *)self;
 }
 

@@ -3,7 +3,7 @@
 
 static PyMethodDef functions[] = {
     {"draw", draw, METH_VARARGS, NULL},
-    {"install", install, METH_O, NULL},
+    {"install", install, METH_VARARGS, NULL},
     {"install_operators", install_operators, METH_O, NULL},
     {NULL},
 };

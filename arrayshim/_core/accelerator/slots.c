@@ -6,8 +6,8 @@
  */
 #include "accelerator.h"
 
-PyTypeObject *Array;
-Py_ssize_t own_offset, dispatcher_offset;
+PyTypeObject *Array, *Dispatcher;
+struct offsets offsets;
 struct names names;
 
 /* Python's own slots, which call the methods. */
@@ -15,21 +15,10 @@ static PyNumberMethods python_number;
 static PyMappingMethods python_mapping;
 static richcmpfunc python_compare;
 
-/* Looking things up. After an error, each says no. */
-
-/* Borrowed from the dispatcher's own dict, and so to be used before any Python code runs. */
-static PyObject *setting(PyObject *dispatcher, PyObject *name) {
-    PyObject *settings = PyObject_GenericGetDict(dispatcher, NULL);
-    PyObject *found = settings ? PyDict_GetItemWithError(settings, name) : NULL;
-    Py_XDECREF(settings);
-    return found;
-}
+/* Looking things up. After an error, each says no. What is borrowed from a dispatcher has to be used
+ * before any Python code runs. */
 
 static int is_among(void *x, PyObject *set) { return set && PySet_Contains(set, x) == 1; }
-
-int is_plain(PyObject *native, PyObject *dispatcher) {
-    return setting(dispatcher, names.plain_type) == (PyObject *)Py_TYPE(native);
-}
 
 long rank_of(PyObject *native) {
     PyObject *ndim = PyObject_GetAttr(native, names.ndim);
@@ -46,9 +35,7 @@ static int has_dtype_among(PyObject *native, PyObject *dtypes) {
     return found;
 }
 
-/* An entry of one of its dicts, borrowed likewise. */
-static PyObject *entry(PyObject *dispatcher, PyObject *table_name, PyObject *key) {
-    PyObject *table = setting(dispatcher, table_name);
+static PyObject *entry(PyObject *table, PyObject *key) {
     return table && PyDict_Check(table) ? PyDict_GetItemWithError(table, key) : NULL;
 }
 
@@ -64,13 +51,28 @@ PyObject *hold(PyObject *dispatcher, PyObject *native) {
     return result;
 }
 
+/* Python's own searches the class for what there is to clear, which takes as long as `x[1]`. */
+static void destroy(PyObject *self) {
+    PyTypeObject *type = Py_TYPE(self);
+    PyObject_GC_UnTrack(self);
+    Py_TRASHCAN_BEGIN(self, destroy)
+    PyObject_ClearWeakRefs(self);
+    Py_CLEAR(OWN(self));
+    Py_CLEAR(FIELD(self, _link));
+    Py_CLEAR(DISPATCHER(self));
+    type->tp_free(self);
+    Py_DECREF(type);
+    Py_TRASHCAN_END
+}
+
 /* One call's references. Another thread may replace an array's own while a library computes. */
 typedef struct {
     PyObject *dispatcher, *x, *y;
 } Call;
 
 static int opened(Call *call, PyObject *self) {
-    if (!Py_IS_TYPE(self, Array) || !DISPATCHER(self) || !native_of(self, DISPATCHER(self)))
+    if (!Py_IS_TYPE(self, Array) || !DISPATCHER(self) || !native_of(self, DISPATCHER(self)) ||
+        !PyObject_TypeCheck(DISPATCHER(self), Dispatcher))
         return 0;
     *call = (Call){Py_NewRef(DISPATCHER(self)), Py_NewRef(OWN(self)), NULL};
     return 1;
@@ -91,9 +93,8 @@ static PyObject *closed(Call *call, PyObject *result) {
 
 /* Operators */
 
-static PyObject *called(PyObject *dispatcher, PyObject *table, PyObject *name, PyObject *x,
-                        PyObject *y) {
-    PyObject *args[] = {x, y}, *function = Py_XNewRef(entry(dispatcher, table, name));
+static PyObject *called(PyObject *table, PyObject *name, PyObject *x, PyObject *y) {
+    PyObject *args[] = {x, y}, *function = Py_XNewRef(entry(table, name));
     PyObject *result = function ? PyObject_Vectorcall(function, args, y ? 2 : 1, NULL) : NULL;
     Py_XDECREF(function);
     return result;
@@ -105,7 +106,8 @@ static PyObject *computed(PyObject *name, PyObject *self, PyObject *other, int i
     if (!opened(&c, self)) return NULL;
     if (other && !with_operand(&c, other)) return closed(&c, NULL);
     PyObject *first = is_reflected ? c.y : c.x, *second = is_reflected ? c.x : c.y;
-    return closed(&c, hold(c.dispatcher, called(c.dispatcher, names.functions, name, first, second)));
+    PyObject *result = called(FIELD(c.dispatcher, functions), name, first, second);
+    return closed(&c, hold(c.dispatcher, result));
 }
 
 /* Whether `b` is of a subclass with a reflected method of its own, which then comes first. */
@@ -138,7 +140,7 @@ static PyObject *by_methods(PyObject *a, PyObject *b, int is_left, int is_right,
 static PyObject *updated(PyObject *name, PyObject *self, PyObject *other) {
     Call c;
     if (!opened(&c, self)) return NULL;
-    PyObject *done = with_operand(&c, other) ? called(c.dispatcher, names.updates, name, c.x, c.y)
+    PyObject *done = with_operand(&c, other) ? called(FIELD(c.dispatcher, updates), name, c.x, c.y)
                                              : NULL;
     Py_XDECREF(done);
     return closed(&c, done == Py_True ? Py_NewRef(self) : NULL);
@@ -200,7 +202,7 @@ static PyObject *compare(PyObject *self, PyObject *other, int operation) {
 static PyObject *of_scalar(PyObject *self, PyObject *(*convert)(PyObject *)) {
     Call c;
     if (!opened(&c, self)) return NULL;
-    int is_scalar = is_among(Py_TYPE(c.x), setting(c.dispatcher, names.scalar_types));
+    int is_scalar = is_among(Py_TYPE(c.x), FIELD(c.dispatcher, scalar_types));
     return closed(&c, is_scalar ? convert(c.x) : NULL);
 }
 
@@ -232,8 +234,8 @@ static int is_basic(PyObject *key, PyObject *types) {
 }
 
 static int is_plain_key(Call *c, PyObject *key) {
-    if (is_basic(key, setting(c->dispatcher, names.keys))) return 1;
-    if (!is_basic(key, setting(c->dispatcher, names.view_keys))) return 0;
+    if (is_basic(key, FIELD(c->dispatcher, keys))) return 1;
+    if (!is_basic(key, FIELD(c->dispatcher, view_keys))) return 0;
     int integers = PyLong_CheckExact(key);
     for (int i = 0; PyTuple_CheckExact(key) && i < 2; i++)
         integers += PyLong_CheckExact(PyTuple_GET_ITEM(key, i));
@@ -242,7 +244,7 @@ static int is_plain_key(Call *c, PyObject *key) {
 
 static int is_array_key(PyObject *key, PyObject *dispatcher) {
     return is_plain(key, dispatcher) &&
-           has_dtype_among(key, setting(dispatcher, names.array_keys)) && rank_of(key) > 0;
+           has_dtype_among(key, FIELD(dispatcher, array_keys)) && rank_of(key) > 0;
 }
 
 static PyObject *read_item(PyObject *self, PyObject *key) {
@@ -259,28 +261,61 @@ static PyObject *get_item(PyObject *self, PyObject *key) {
     return is_settled(result) ? result : python_mapping.mp_subscript(self, key);
 }
 
-/* Py_True if it has written, and otherwise Py_False or NULL. */
-static PyObject *written(Call *c, PyObject *key, PyObject *value) {
-    PyObject *native = native_of(value, c->dispatcher);
-    if (!native && !Py_IS_TYPE(value, Array) && is_plain(c->x, c->dispatcher) &&
-        is_basic(key, setting(c->dispatcher, names.keys))) {
-        PyObject *dtypes = entry(c->dispatcher, names.assignable, (PyObject *)Py_TYPE(value));
-        if (has_dtype_among(c->x, dtypes))
-            return PyObject_SetItem(c->x, key, value) < 0 ? NULL : Py_NewRef(Py_True);
-    }
+/* Whether it has found where the memory of `x` starts and ends. */
+static int find_span(PyObject *x, uintptr_t span[2]) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(x, &view, PyBUF_STRIDES) < 0) return 0;
+    span[0] = (uintptr_t)view.buf, span[1] = span[0] + view.itemsize;
+    for (int axis = 0; view.len && axis < view.ndim; axis++)
+        span[view.strides[axis] > 0] += view.strides[axis] * (view.shape[axis] - 1);
+    PyBuffer_Release(&view);
+    return 1;
+}
+
+/* Whether it is a plain array with other memory than the one that is written. */
+static int is_apart(Call *c, PyObject *other) {
+    uintptr_t a[2], b[2];
+    return FIELD(c->dispatcher, has_buffers) == Py_True && is_plain(other, c->dispatcher) &&
+           find_span(c->x, a) && find_span(other, b) && (a[1] <= b[0] || b[1] <= a[0]);
+}
+
+static int is_plain_value(Call *c) {
+    PyObject *dtypes = entry(FIELD(c->dispatcher, assignable), (PyObject *)Py_TYPE(c->y));
+    if (dtypes) return has_dtype_among(c->x, dtypes);
+    if (PyErr_Occurred() || !is_apart(c, c->y)) return 0;
+    PyObject *wanted = PyObject_GetAttr(c->x, names.dtype);
+    PyObject *given = wanted ? PyObject_GetAttr(c->y, names.dtype) : NULL;
+    Py_XDECREF(wanted);
+    Py_XDECREF(given);
+    return given && given == wanted;
+}
+
+/* Py_True if it has written, and otherwise Py_False or NULL. The key and the value are native. */
+static PyObject *written(Call *c, PyObject *key) {
+    int is_direct = is_plain(c->x, c->dispatcher) &&
+                    (is_basic(key, FIELD(c->dispatcher, keys)) ||
+                     (is_apart(c, key) && is_array_key(key, c->dispatcher))) &&
+                    is_plain_value(c);
     if (PyErr_Occurred()) return NULL;
-    c->y = Py_NewRef(native ? native : value);
-    native = native_of(key, c->dispatcher);
-    PyObject *args[] = {c->dispatcher, c->x, Py_NewRef(native ? native : key), c->y};
-    PyObject *done = PyObject_VectorcallMethod(names.write, args, 4, NULL);
-    Py_DECREF(args[2]);
+    if (is_direct) return PyObject_SetItem(c->x, key, c->y) < 0 ? NULL : Py_NewRef(Py_True);
+    PyObject *args[] = {c->x, key, c->y}, *write = Py_XNewRef(FIELD(c->dispatcher, write));
+    PyObject *done = write ? PyObject_Vectorcall(write, args, 3, NULL) : NULL;
+    Py_XDECREF(write);
     return done;
+}
+
+static PyObject *native_if_wrapped(PyObject *x, PyObject *dispatcher) {
+    PyObject *native = native_of(x, dispatcher);
+    return Py_NewRef(native ? native : x);
 }
 
 static int set_item(PyObject *self, PyObject *key, PyObject *value) {
     Call c;
     if (value && opened(&c, self)) {
-        PyObject *done = closed(&c, written(&c, key, value));
+        c.y = native_if_wrapped(value, c.dispatcher);
+        PyObject *own_key = native_if_wrapped(key, c.dispatcher);
+        PyObject *done = closed(&c, written(&c, own_key));
+        Py_DECREF(own_key);
         Py_XDECREF(done);
         if (done == Py_True) return 0;
         if (!done && is_settled(done)) return -1;
@@ -300,7 +335,7 @@ static PyObject *attribute(PyObject *name, PyObject *self) {
         int is_matrix = is_plain(c.x, c.dispatcher) && rank_of(c.x) == 2;
         return closed(&c, is_matrix ? hold(c.dispatcher, PyObject_GetAttr(c.x, name)) : NULL);
     }
-    if (setting(c.dispatcher, names.has_plain_shapes) != Py_True) return closed(&c, NULL);
+    if (FIELD(c.dispatcher, has_plain_shapes) != Py_True) return closed(&c, NULL);
     PyObject *found = PyObject_GetAttr(c.x, name);
     if (found && name == names.shape && !PyTuple_CheckExact(found))
         Py_SETREF(found, PySequence_Tuple(found));
@@ -364,14 +399,18 @@ PyObject *install_operators(PyObject *module, PyObject *cls) {
     Py_RETURN_NONE;
 }
 
-PyObject *install(PyObject *module, PyObject *cls) {
-    if (!PyType_Check(cls) || !PyType_HasFeature((PyTypeObject *)cls, Py_TPFLAGS_HEAPTYPE) ||
-        (PyObject *)Array == cls)
+/* install(the wrapped array's class, the dispatcher's) */
+PyObject *install(PyObject *module, PyObject *args) {
+    PyObject *cls, *dispatcher;
+    if (!PyArg_ParseTuple(args, "O!O!", &PyType_Type, &cls, &PyType_Type, &dispatcher)) return NULL;
+    if (!PyType_HasFeature((PyTypeObject *)cls, Py_TPFLAGS_HEAPTYPE) || (PyObject *)Array == cls)
         return PyErr_Format(PyExc_TypeError, "It needs a new Python class, not %R.", cls);
-    Py_ssize_t own = offset_of(cls, "_own");
-    Py_ssize_t dispatcher = own < 0 ? -1 : offset_of(cls, "_dispatcher");
-    if (dispatcher < 0) return NULL;
-    own_offset = own, dispatcher_offset = dispatcher, Array = (PyTypeObject *)Py_NewRef(cls);
+#define FIND_IN(owner, name) \
+    if ((offsets.name = offset_of(owner, #name)) < 0) return NULL;
+#define FIND_SETTING(name) FIND_IN(dispatcher, name)
+    SETTINGS(FIND_SETTING)
+    FIND_IN(cls, _dispatcher) FIND_IN(cls, _link) FIND_IN(cls, _own)
+    Array = (PyTypeObject *)Py_NewRef(cls), Dispatcher = (PyTypeObject *)Py_NewRef(dispatcher);
     PyNumberMethods *number = Array->tp_as_number;
     python_number = *number, python_mapping = *Array->tp_as_mapping;
     python_compare = Array->tp_richcompare;
@@ -382,6 +421,6 @@ PyObject *install(PyObject *module, PyObject *cls) {
     number->nb_negative = negative_of, number->nb_float = as_float, number->nb_bool = as_bool;
     Array->tp_as_mapping->mp_subscript = get_item;
     Array->tp_as_mapping->mp_ass_subscript = set_item;
-    Array->tp_richcompare = compare;
+    Array->tp_richcompare = compare, Array->tp_dealloc = destroy;
     return install_operators(module, cls);
 }

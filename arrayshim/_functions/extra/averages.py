@@ -168,4 +168,6 @@ class Averages(ExtrasChapter, name="extra"):
         xp, is_nan = self.xp, self.xp.isnan(x)
         filled = xp.where(is_nan, -math.inf if name == "max" else math.inf, x)
         result = getattr(xp, name)(filled, axis=axes, keepdims=keepdims)
+        if self.backend.is_at_hand(x) and not self.may_hold(xp.isinf(result)):
+            return result
         return xp.where(xp.all(is_nan, axis=axes, keepdims=keepdims), math.nan, result)

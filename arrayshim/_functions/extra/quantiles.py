@@ -207,8 +207,11 @@ class Quantiles(ExtrasChapter, name="extra"):
     @kernel
     def _nanquantile(self, x: Native, q: Levels, method: str, _: None, dtype: Any) -> Native:
         xp, device, is_nan = self.xp, self.backend.device(x), self.xp.isnan(x)
-        q = xp.asarray(q, dtype=self.widest_real(device), device=device)
         counts = xp.count_nonzero(~is_nan, axis=-1, keepdims=True)
+        if x.ndim == 1 and self.backend.is_at_hand(x) and self.may_hold(counts > 0):
+            kept = self.backend.get_item(x, (~is_nan,)) if self.may_hold(is_nan) else x
+            return self._quantile(kept, q, method, None, dtype)  # which need not sort
+        q = xp.asarray(q, dtype=self.widest_real(device), device=device)
         is_sound = xp.logical_and(counts > 0, (q >= 0) & (q <= 1))
         q, counts = xp.where(is_sound, q, 0.0), xp.maximum(counts, 1)
         low, high, fraction = self.neighbours(x, counts, q, method)

@@ -158,21 +158,28 @@ class Signals(ExtrasChapter, name="extra"):
 
         `x` is 1-d, or broadcasts with `y`.
         """
-        xp, y = self.xp, self.with_dimensions(y, 1)
+        y = self.with_dimensions(y, 1)
         axis = normalize_axis(axis, y.ndim) - y.ndim
+        if x is None:
+            return self._trapezoid(y, None, self.floats(y, dx)[1], axis)
+        x = self.with_dimensions(x, 1)
+        x = self.before(x, -axis) if x.ndim == 1 else self.with_dimensions(x, -axis)
+        return self._trapezoid(y, self.matching(x, axis, y, axis), None, axis)
+
+    @kernel
+    def _trapezoid(self, y: Native, x: Native | None, step: Native | None, axis: int) -> Native:
+        xp = self.xp
 
         def ends(one: Native) -> list[Native]:
             return [self.part(one, one.ndim + axis, part) for part in (slice(1, None), slice(-1))]
 
         if x is not None:
-            x = self.with_dimensions(x, 1)
-            x = self.before(x, -axis) if x.ndim == 1 else self.with_dimensions(x, -axis)
-            later, earlier = ends(self.matching(x, axis, y, axis))
+            later, earlier = ends(x)
             if x.dtype in self.dtypes.integral:  # so that only the steps are rounded
                 step = Mixed(self.backend).difference(later, earlier, self.floats(y, x)[0].dtype)
             else:
                 step = xp.subtract(later, earlier)
-        y, step = self.floats(y, dx if x is None else step)
+        y, step = self.floats(y, step)
         wide = self.at_least_single(step) * 0.5
         total = xp.sum(xp.multiply(xp.add(*ends(self.at_least_single(y))), wide), axis=axis)
         return self.cast(total, y.dtype)

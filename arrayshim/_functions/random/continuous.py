@@ -7,6 +7,7 @@ from typing import Any
 
 from ..._core.types import DType, Native, Size
 from ..._formulas.densities import Densities
+from ..._formulas.patching import recomputed
 from ..._formulas.rules import ruled
 from ..definition import define, kernel
 from .keys import KEY, Shape
@@ -41,41 +42,47 @@ class Continuous(Drawing, name="random"):
 
     @kernel
     def _exponential(self, key: Native, shape: Sizes, dtype: DType) -> Native:
-        xp, (below, above) = self.xp, self.both_sides(key, shape, dtype)
-        return -xp.where(below < 0.5, xp.log1p(-below), xp.log(above))
+        below, above = self.both_sides(key, shape, dtype)
+        return self.xp.log1p(below / above)  # which is precise at both ends
 
     # The gamma distribution, and its kin
 
-    @kernel
-    def _gamma_trial(self, key: Native, a: Native) -> Native:
-        """By Marsaglia and Tsang, for shapes from 1 on. It is 0 where it fails."""
-        xp, (first, second), sizes, d = self.xp, self.two_keys(key), self.sizes(a), a - 1 / 3
-        w = self.extras.normal(first, sizes, dtype=a.dtype) / xp.sqrt(d * 9)
+    def gamma_trial(self, a: Native, first: Native, second: Native) -> Native:
+        """Marsaglia and Tsang's, from two uniform numbers and a shape from 1 on, or else 0."""
+        xp, d = self.xp, a - 1 / 3
+        w = self.as_normal(first, math.sqrt(2)) / xp.sqrt(d * 9)
         inside = xp.where(w > -1, w, 0.0)
         direct = xp.log1p(inside) - w * (1 - w * (0.5 - w * (1 / 3)))
         series = xp.square(w * w) * (w * (0.2 - w * (1 / 6 - w * (1 / 7))) - 0.25)
         chance = xp.exp(xp.where(xp.abs(w) < 0.01, series, direct) * d * 3)
-        is_kept = xp.logical_and(w > -1, self.extras.uniform(second, sizes, dtype=a.dtype) < chance)
+        is_kept = xp.logical_and(w > -1, second < chance)
         near = d + d * (w * (3 + w * (3 + w)))
         return xp.where(is_kept, xp.where(w > -0.25, near, d * xp.square(1 + w) * (1 + w)), 0.0)
 
     @kernel
     def _gamma_draws(self, key: Native, a: Native) -> Native:
         """For shapes from 1 on."""
-        xp = self.xp
+        xp, sizes = self.xp, self.sizes(a)
+
+        def drawn(key: Native) -> tuple[Native, list[Native]]:
+            key, own = self.two_keys(key)
+            return key, [self.extras.uniform(k, sizes, dtype=a.dtype) for k in self.two_keys(own)]
 
         def step(key: Native, found: Native) -> Pair:
-            key, own = self.two_keys(key)
-            return key, xp.where(found > 0, found, self._gamma_trial(own, a))
+            key, numbers = drawn(key)
+            return key, xp.where(found > 0, found, self.gamma_trial(a, *numbers))
 
-        state = key, xp.zeros_like(a)
         if not (self.backend.can_read(a) and self.backend.can_read(key)):
-            state = self.transforms.repeated(_TRIALS, step, state)
+            found = self.transforms.repeated(_TRIALS, step, (key, xp.zeros_like(a)))[1]
         else:
-            for _ in range(_TRIALS):
-                if self.backend.item(xp.all((state := step(*state))[1] > 0)):
+            key, numbers = drawn(key)
+            found = self.gamma_trial(a, *numbers)
+            for _ in range(_TRIALS - 1):
+                if not self.may_hold(has_failed := xp.equal(found, 0)):
                     break
-        return xp.where(state[1] > 0, state[1], a)
+                key, numbers = drawn(key)
+                found = recomputed(self, found, has_failed, self.gamma_trial, a, *numbers)
+        return xp.where(found > 0, found, a)
 
     def gamma_factors(self, key: Native, a: Native, shape: Sizes) -> Pair:
         """A draw is the first times the exponential of the second, which may underflow."""

@@ -1,22 +1,14 @@
-"""Random counts, by inverting their distribution.
-
-The signed root of a count's deviance brackets its quantile within one (Zubkov and Serov, 2013). So
-a short search and one value of the distribution function settle each draw, and none is rejected.
-"""
+"""Random counts, by inverting their distribution, so that no draw is rejected."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ..._core.types import DType, Native
-from ..._formulas.densities import Densities
+from ..._formulas.count_quantiles import CountQuantiles
 from ..definition import define, kernel
-from ..extras_chapter import Function
 from .keys import KEY, Shape
 from .numbers import Drawing
-
-# From this variance on, a skewed normal law is nearer than the distribution function's rounding.
-_WIDE = {"float32": 1e5, "float64": 1e10}
 
 
 class Counts(Drawing, name="random"):
@@ -35,35 +27,6 @@ class Counts(Drawing, name="random"):
         xp, whole = self.xp, self.xp.floor(mean)
         up, down = [self.cast(xp.maximum(one, 0.0), dtype) for one in (offset, -offset)]
         return xp.subtract(xp.add(self.cast(whole, dtype), up), down)
-
-    def offset(
-        self,
-        sides: tuple[Native, Native],
-        mean: Native,
-        variance: Native,
-        last: Any,
-        deviance: Function,
-        tails: Function,
-    ) -> Native:
-        """The quantile, less the floor of the mean. The counts go from 0 to `last`."""
-        xp, (below, above), whole = self.xp, sides, self.xp.floor(mean)
-        z = self.extras.ndtri(xp.minimum(below, above))
-        z = xp.where(below < above, z, -z)
-        shift = z * xp.sqrt(variance) + (mean - whole)
-        skew = variance / mean * 2 - 1
-        skewed = xp.floor(shift + skew * (z * z - 1) * (1 / 6) + 0.5)
-
-        count = xp.maximum(whole + xp.floor(shift) - 31, 0.0)
-        for step in (32, 16, 8, 4, 2, 1):
-            later = count + step
-            is_allowed = xp.less(later, last)
-            root = xp.sqrt(xp.abs(deviance(xp.where(is_allowed, later, 0.5))) * 2)
-            is_passed = xp.where(later < mean, -root, root) < z
-            count = xp.where(xp.logical_and(is_allowed, is_passed), later, count)
-        lower, upper = tails(count)
-        is_passed = xp.where(below < above, lower < below, upper > above)
-        exact = count - whole + self.cast(is_passed, z.dtype)
-        return xp.where(variance > _WIDE[self.dtypes.names[z.dtype]], skewed, exact)
 
     @define(KEY, accepts="integral", result="requested")
     def poisson(
@@ -84,17 +47,7 @@ class Counts(Drawing, name="random"):
 
     @kernel
     def _poisson_offset(self, lam: Native, below: Native, above: Native) -> Native:
-        xp, densities = self.xp, Densities(self.backend, self.extras)
-        mean = xp.where(lam > 0, lam, 1.0)
-        found = self.offset(
-            (below, above),
-            mean,
-            mean,
-            self.dtypes.finfo(lam.dtype).max,
-            lambda k: densities.deviance(k, mean, mean - k),
-            lambda k: densities.gamma_tails(k + 1, mean)[::-1],
-        )
-        return xp.where(lam > 0, found, 0.0)
+        return CountQuantiles(self.backend, self.extras).poisson(lam, below, above)
 
     @define(KEY, accepts="integral", result="requested")
     def binomial(
@@ -127,18 +80,4 @@ class Counts(Drawing, name="random"):
 
     @kernel
     def _binomial_offset(self, n: Native, p: Native, below: Native, above: Native) -> Native:
-        """For a `p` up to a half."""
-        xp, densities, is_open = self.xp, Densities(self.backend, self.extras), n * p > 0
-        n, p = xp.where(is_open, n, 1.0), xp.where(is_open, p, 0.5)
-        mean, rest = n * p, n * (1 - p)
-        found = self.offset(
-            (below, above),
-            mean,
-            mean * (1 - p),
-            n,
-            lambda k: (
-                densities.deviance(k, mean, mean - k) + densities.deviance(n - k, rest, k - mean)
-            ),
-            lambda k: densities.beta_tails(k + 1, n - k, p, 1 - p)[::-1],
-        )
-        return xp.where(is_open, found, 0.0)
+        return CountQuantiles(self.backend, self.extras).binomial(n, p, below, above)

@@ -54,6 +54,10 @@ class Drawing(Keyed, name="random"):
         invert = self.xp.bitwise_invert
         return self.fraction((a, b), dtype), self.fraction((invert(a), invert(b)), dtype)
 
+    def as_normal(self, uniform: Native, scale: float) -> Native:
+        least = self.dtypes.finfo(uniform.dtype).eps / 2 - 1  # the float above -1
+        return self.xp.multiply(self.extras.erfinv(uniform * 2 + least), scale)
+
     def parameters(self, key: Native, dtype: DType, *given: Any) -> list[Native]:
         """Real arrays and Python numbers, as arrays of this dtype."""
         return [
@@ -108,10 +112,7 @@ class Numbers(Drawing, name="random"):
     def _normal(self, key: Native, shape: tuple[Size, ...], dtype: DType, scale: float) -> Native:
         if dtype in self.dtypes.half:
             return self.cast(self._normal(key, shape, self.xp.float32, scale), dtype)
-        least = self.dtypes.finfo(dtype).eps / 2 - 1  # the float above -1
-        return self.xp.multiply(
-            self.extras.erfinv(self._uniform(key, shape, dtype) * 2 + least), scale
-        )
+        return self.as_normal(self._uniform(key, shape, dtype), scale)
 
     @define(KEY, accepts="integral", result="bool")
     def bernoulli(

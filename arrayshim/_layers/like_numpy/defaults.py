@@ -92,7 +92,11 @@ def with_64_bit_defaults(
     first = function.positional.index("x1") if operands == PAIR else 0
     end = first + len(operands)
 
+    inexact = backend.dtypes.inexact
+
     def compute(*args: Any, **kwargs: Any) -> Any:
+        if args and not first and getattr(args[0], "dtype", None) in inexact:
+            return own(*args, **kwargs)
         chosen = _chosen(backend, args[first:end], _FLOAT if is_floating else 0)
         if chosen is not None:
             cast = [backend.xp.astype(x, chosen) if backend.owns(x) else x for x in args[first:end]]

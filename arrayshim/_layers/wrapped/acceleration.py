@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..._core.accelerator import compiled
+from .dispatcher import Dispatcher
 
 
 def accelerate_class(cls: Any) -> None:
@@ -19,4 +20,4 @@ def accelerate_class(cls: Any) -> None:
         compiled.install_operators(subclass)
 
     cls.__init_subclass__ = classmethod(__init_subclass__)
-    compiled.install(cls)
+    compiled.install(cls, Dispatcher)

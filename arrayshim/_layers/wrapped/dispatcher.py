@@ -27,8 +27,17 @@ def _declined(x: Native, other: Any) -> bool:
     return False
 
 
+_FROM_SHORTCUTS = (
+    *("plain_type", "scalar_types", "keys", "view_keys", "array_keys"),
+    *("assignable", "has_buffers", "read", "write"),
+)
+
+
 class Dispatcher:
     """What all wrapped arrays of one backend share. It is their namespace's `__backend__`."""
+
+    # The accelerator reads these without a look-up.
+    __slots__ = (*_FROM_SHORTCUTS, "functions", "has_plain_shapes", "updates", "__dict__")
 
     is_wrapped, is_like_numpy = True, False
     settles = False  # whether each new array goes through `Backend.settled`
@@ -40,6 +49,7 @@ class Dispatcher:
     view_keys: frozenset[type]
     array_keys: frozenset[DType]
     assignable: Mapping[type, frozenset[DType]]
+    has_buffers: bool
     read: Callable[[Native, Any], Native]
     write: Callable[[Native, Any, Any], bool]
     updates: Mapping[str, Callable[[Native, Any], bool]]
@@ -64,10 +74,10 @@ class Dispatcher:
         self.writing: Any = NO_CONTEXT if backend.writes_in_place else threading.RLock()
 
         shortcuts = Shortcuts() if backend.is_narrow else backend.shortcuts
-        self.ways = [self._way(shortcuts, backend.own_views), self._way(Shortcuts(), ())]
+        self._ways = self._way(shortcuts, backend.own_views), self._way(Shortcuts(), ())
         with _turning:
             backend.plain.layers.setdefault("dispatchers", []).append(self)
-            vars(self).update(self.ways[backend.plain.layers.get("linking", 0) > 0])
+            self.take_way(is_linking=backend.plain.layers.get("linking", 0) > 0)
         self.is_recording, self.unplaced = backend.transforms.is_recording, backend.plain.unplaced
         self.device = backend.device if self.unplaced is None else self._shown_device
         self.has_plain_shapes = type(backend.plain).shape is Backend.shape
@@ -77,18 +87,13 @@ class Dispatcher:
 
     def _way(self, shortcuts: Shortcuts, own_views: tuple[str, ...]) -> dict[str, Any]:
         """What the array object uses in its common cases, each one look-up away."""
-        names: tuple[str, ...] = (
-            "plain_type",
-            "scalar_types",
-            "keys",
-            "view_keys",
-            "array_keys",
-            "assignable",
-        )
-        names += ("read", "write")
         updates = {name: shortcuts.updates.get(name, _declined) for name in self.functions}
-        way = {name: getattr(shortcuts, name) for name in names}
+        way = {name: getattr(shortcuts, name) for name in _FROM_SHORTCUTS}
         return way | {"shortcuts": shortcuts, "own_views": own_views, "updates": updates}
+
+    def take_way(self, *, is_linking: bool) -> None:
+        for name, value in self._ways[is_linking].items():
+            setattr(self, name, value)
 
     def _shown_device(self, x: Native) -> Device:
         device = self.backend.device(x)
@@ -190,7 +195,7 @@ def linked_views(backend: Backend) -> Iterator[None]:
         with _turning:
             count = backend.layers["linking"] = backend.layers.get("linking", 0) + step
             for dispatcher in backend.layers.get("dispatchers", ()):
-                vars(dispatcher).update(dispatcher.ways[count > 0])
+                dispatcher.take_way(is_linking=count > 0)
 
     turn(1)
     try:

@@ -50,7 +50,7 @@ def with_accelerator(
     dispatcher: Dispatcher, function: Definition, own: Implementation, adapted: Implementation
 ) -> Implementation:
     kind = views.KINDS.get(function.name)
-    if not _gives_one_array(function) or function.name in (*_CONVERSIONS, "astype"):
+    if not _gives_one_array(function) or function.name in ("astype", "from_dlpack"):
         return adapted
     if kind and kind not in dispatcher.backend.own_views:
         return adapted
@@ -64,6 +64,7 @@ def with_accelerator(
         dispatcher=dispatcher,
         takes_sequences=function.chapter != "indexing",
         gives_view=bool(kind),
+        gives_argument=function.name == "asarray",
     )
 
 

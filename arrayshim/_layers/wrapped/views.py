@@ -93,7 +93,7 @@ def item_of(x: Array, key: Any) -> Array:
     """`x[key]`, for what the backend's shortcuts decline."""
     dispatcher, backend = x._dispatcher, x._dispatcher.backend
     given = key if isinstance(key, tuple) else (key,)
-    if type(key) in (tuple, int) and x._own is not None:
+    if type(key) in (tuple, int, Array) and x._own is not None:
         result = dispatcher.read(x._own, tuple([indexing.unwrapped(dispatcher, p) for p in given]))
         if result is not NotImplemented:
             return hold(dispatcher, result)

@@ -28,6 +28,8 @@ STATEMENTS = """
     xp.sum(m, axis=0); xp.concat([x, y]); xp.reshape(x, (1, 3)); own.reshape(native, (3, 1))
     x + m.T; x + None; x[7]; x[y]; operator.setitem(x, 1, 1j); xp.sum(x, axis=3); bool(x); x.T
     xp.concat([x, 1]); operator.iadd(mask, y); pow(x, y, y); operator.delitem(x, 0)
+    xp.asarray(x); operator.setitem(m, 0, y); operator.setitem(m, 0, m[1, ::-1]); xp.asarray(x, 1)
+    operator.setitem(m, 0, m); operator.setitem(x, mask, 0.5); operator.setitem(x, mask, m[0, :2])
 """
 DRAWS = """
 import numpy, arrayshim.numpy as xp
@@ -64,6 +66,18 @@ def test_no_call_leaks_a_reference(long):
     before, after = counts(20), counts(25_000 if long else 500)
     assert after[0] == before[0]
     assert after[1] - before[1] < 250
+
+
+@pytest.mark.parametrize("target", [np.s_[1:4], np.s_[::2], np.s_[4:1:-1], np.array([5, 0, 1])])
+def test_a_write_sees_any_overlap(target):
+    for source in (np.s_[:3], np.s_[3:], np.s_[::-2], np.s_[2::-1], np.s_[1:2]):
+        x, right = wrap(np.arange(6)), np.arange(6)
+        x[wrap(target) if isinstance(target, np.ndarray) else target] = x[source]
+        right[target] = right[source].copy()
+        np.testing.assert_array_equal(unwrap(x), right)
+    x = wrap(np.array([2, 0, 1]))
+    x[x] = wrap(np.array([0, 2, 1]))
+    assert x.tolist() == [2, 1, 0]
 
 
 def test_the_bits_are_those_of_python():
@@ -111,6 +125,11 @@ def test_results_are_collected_and_functions_pickle():
     del result
     gc.collect()
     assert watcher() is None
+    nested = None
+    for _ in range(100_000):  # which is freed without a recursion as deep
+        nested, inner = xp.ones(2), nested
+        nested._link = inner
+    del nested, inner
     for function in (xp.sum, xp.linalg.inv, arrayshim.numpy.reshape):
         assert pickle.loads(pickle.dumps(function)) is function
 

@@ -18,7 +18,7 @@ _inside = fused(declare.default("_scatter_inside"))
 
 fuse("_average _bin_numbers _cho_solve _convolve _einsum _histogram _interp _isclose _nanextreme")
 fuse("_convolve_grids _diag _interp_of_integers _lstsq _map_coordinates _nanquantile _root_of_expm")
-fuse("_nanmean _nanspread _nansum _only_chosen _pad _quantile _solve_or_nan _top_k")
+fuse("_nanmean _nanspread _nansum _only_chosen _pad _quantile _solve_or_nan _top_k _trapezoid")
 declare.kernels(_scatter_inside=_inside, _assigned=backend.set_item)
 
 

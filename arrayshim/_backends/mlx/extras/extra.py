@@ -17,6 +17,11 @@ from ..support.tracing import is_traced, pinned_if_shapeless
 from .declared import declare
 
 _scatters, _selection = Scatters(backend), Selection(backend)
+_BLOCK = 256
+
+
+def _may_have_nan(x: Native) -> bool:
+    return x.dtype in dtypes.inexact and not (backend.is_at_hand(x) and not mx.any(mx.isnan(x)))
 
 
 def _own_scatter(x: Native, positions: Native, values: Native, operation: str) -> Native:
@@ -32,7 +37,8 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
         if not backend.assigns_in_order(x):
             return _scatters.last_values(_own_scatter, x, positions, values)
         return mx.put_along_axis(x, _scatters.before(positions, x.ndim), values, 0)
-    if operation in ("min", "max") and x.dtype in dtypes.inexact:  # a later number replaces a NaN
+    if operation in ("min", "max") and (_may_have_nan(x) or _may_have_nan(values)):
+        # A later number would replace it.
         return _scatters.keeping_nan(_own_scatter, x, positions, values, operation)
     return _own_scatter(x, positions, values, operation)
 
@@ -47,6 +53,8 @@ def _partitioned(x: Native, k: int, is_largest: bool) -> Native:
 def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
     if 8 * k > x.shape[-1]:
         return declare.default("_top_indices")(x, k, is_largest)
+    if is_largest and backend.is_at_hand(x) and k * _BLOCK * 8 <= x.shape[-1]:
+        return _selection.top_of_blocks(_top_indices, x, k, _BLOCK)
     return _selection.top_indices(_partitioned, pinned_if_shapeless(x), k, is_largest)
 
 

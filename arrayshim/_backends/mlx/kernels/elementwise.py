@@ -84,8 +84,8 @@ def _special(name: str, own: Kernel) -> dict[str, Kernel]:
 
 
 def _sign(x: Native) -> Native:
-    signs = mx.sign(x)  # which is 0 for NaN. Clipping to it keeps just the NaN.
-    return mx.clip(mx.stop_gradient(x), signs, signs)
+    """MLX's is 0 for NaN, which `minimum` and `maximum` keep."""
+    return mx.maximum(mx.sign(x), mx.minimum(mx.stop_gradient(x), -1))
 
 
 def _complex_sign(z: Native) -> Native:

@@ -15,7 +15,7 @@ from ...._core.shapes import along
 from ...._core.types import Native
 from ...._formulas.indexing import Indexing, Key
 from .rules import with_new_axes
-from .tracing import pinned_if_shapeless
+from .tracing import is_inside_transform, pinned_if_shapeless
 
 _WHOLE = slice(None)
 
@@ -69,6 +69,8 @@ class MlxIndexing(Indexing):
         self.backend.require_room((*positions.shape, *x.shape[1:]), x.dtype)
         if x.size == 0 or positions.size == 0:
             return mx.zeros((*positions.shape, *x.shape[1:]), x.dtype)
+        if x.ndim == positions.ndim == 1 and not is_inside_transform():
+            return mx.take_along_axis(x, positions, axis=0)  # which is several times as fast
         return mx.take(x, positions, axis=0)
 
     def scatter(self, x: Native, positions: Native, values: Native) -> Native:

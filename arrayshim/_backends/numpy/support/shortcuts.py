@@ -79,6 +79,7 @@ class NumPyShortcuts(Shortcuts):
     scalar_types = _SCALARS
     keys = frozenset([int, slice, type(None)])
     array_keys = frozenset([_BOOL, _INDEX])
+    has_buffers = True
 
     def __init__(self, dtypes: DTypes) -> None:
         self.assignable = {

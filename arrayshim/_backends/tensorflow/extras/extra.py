@@ -34,6 +34,13 @@ def _in_order(bits: Native) -> Native:
     return xp.where(xp.less(bits, 0), xp.bitwise_xor(bits, bits.dtype.max), bits)
 
 
+def _is_finite(x: Native) -> bool:
+    """False if that cannot be seen."""
+    if x.dtype not in dtypes.inexact:
+        return True
+    return backend.is_at_hand(x) and bool(tf.reduce_all(tf.math.is_finite(x)))
+
+
 def _float_extreme(x: Native, positions: Native, values: Native, operation: str) -> Native:
     """Among integers, since the kernels for floats pass over NaN and know no infinity."""
     integer = tf.int32 if x.dtype == tf.float32 else tf.int64
@@ -50,7 +57,7 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
         if not backend.assigns_in_order(x):
             return _scatters.last_values(_scatter, x, positions, values)
         return ops.TensorScatterUpdate(tensor=x, indices=positions[:, None], updates=values)
-    if operation in ("min", "max") and x.dtype in dtypes.inexact:
+    if operation in ("min", "max") and not (_is_finite(x) and _is_finite(values)):
         return _float_extreme(x, positions, values, operation)
     count = tf.cast(sizes_of(x)[0], tf.int64)
     totals = _SEGMENTS[operation](data=values, segment_ids=positions, num_segments=count)
@@ -59,7 +66,7 @@ def _scatter(x: Native, positions: Native, values: Native, operation: str) -> Na
 
 @declare.kernel
 def _bincount(x: Native, weights: Native | None, length: Any, bounds: list[int]) -> Native:
-    if weights is not None or not bounds or not backend.is_eager_on_cpu(x) or length >= 2**31:
+    if weights is not None or not bounds or not backend.is_at_hand(x) or length >= 2**31:
         return declare.default("_bincount")(x, weights, length, bounds)
     numbers, size = (
         xp.minimum(x, 2**62) if x.dtype == tf.uint64 else x,
@@ -79,7 +86,7 @@ def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
 def _order_statistics(x: Native, ranks: Any) -> Native:
     is_few = isinstance(ranks, tuple) and len(set(ranks)) <= 4
     # This op is only for the CPU, and has another gradient at ties.
-    if not is_few or not backend.is_eager_on_cpu(x) or backend.transforms.may_differentiate(x):
+    if not is_few or not backend.is_at_hand(x) or backend.transforms.may_differentiate(x):
         return declare.default("_order_statistics")(x, ranks)
     if x.dtype in dtypes.inexact:  # a NaN breaks its order, and makes the result NaN anyway
         x = xp.where(xp.isnan(x), math.inf, x)
@@ -127,5 +134,7 @@ def _lu_factor(a: Native) -> tuple[Native, Native]:
     if tf.executing_eagerly() and a.dtype in _FULL and a.shape[-1] == a.shape[-2]:
         with contextlib.suppress(tf.errors.InvalidArgumentError):
             lu, order = tf.linalg.lu(a)
-            return lu, Pivots(backend).swaps(order)
+            return lu, Pivots(backend).swaps(
+                order, lambda x, i: tf.gather(x, i, batch_dims=x.ndim - 1)
+            )
     return declare.default("_lu_factor")(a)

@@ -14,6 +14,8 @@ declare.shortcut("_expit", tf.math.sigmoid)
 declare.shortcut("_ndtri", tf.math.ndtri)
 declare.shortcut("_i0e", tf.math.bessel_i0e)
 declare.shortcut("_i1e", tf.math.bessel_i1e)
+declare.shortcut_in_double("_gammainc", tf.math.igamma)
+declare.shortcut_in_double("_gammaincc", tf.math.igammac)
 
 
 def _erf(x: Native) -> Native:

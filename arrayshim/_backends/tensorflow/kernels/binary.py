@@ -118,20 +118,27 @@ def _ordering(name: str, own: Kernel) -> None:
     _real(name, own, {"bool": lambda a, b: own(xp.astype(a, tf.int8), xp.astype(b, tf.int8))})
 
 
-def _shift(name: str, own: Kernel, complete_for: tuple[str, ...]) -> None:
-    """TensorFlow clamps a count, where the others shift every bit out for one beyond the width."""
+_right_shift = op("RightShift")
 
-    def is_within(a: Native, b: Native) -> Native:
-        bits = BITS[dtypes.names[a.dtype]]
-        return xp.equal(xp.bitwise_and(b, bits - 1), b)
+
+def _as_unsigned(x: Native) -> Native:
+    return tf.bitcast(x, dtypes.by_name[f"uint{BITS[dtypes.names[x.dtype]]}"])
+
+
+def _shift(own: Kernel) -> Kernel:
+    """TensorFlow clamps a count, and so leaves one bit. A second shift takes that out too."""
 
     def kernel(a: Native, b: Native) -> Native:
-        return ops.Mul(x=own(a, b), y=ops.Cast(x=is_within(a, b), DstT=a.dtype))
+        counts = _as_unsigned(b)
+        widths = tf.constant(BITS[dtypes.names[a.dtype]].bit_length() - 1, counts.dtype)
+        shifted = own(own(_as_unsigned(a), counts), ops.RightShift(x=counts, y=widths))
+        return tf.bitcast(shifted, a.dtype)
 
-    def keeping_sign(a: Native, b: Native) -> Native:
-        return own(a, xp.where(is_within(a, b), b, BITS[dtypes.names[a.dtype]]))
+    return kernel
 
-    declare.elementwise(name, refuse, {"integral": kernel, complete_for: keeping_sign})
+
+def _signed_shift(a: Native, b: Native) -> Native:
+    return _right_shift(a, xp.where(xp.less(b, 0), BITS[dtypes.names[a.dtype]], b))
 
 
 declare.elementwise("equal", op("Equal"))
@@ -146,5 +153,7 @@ declare.elementwise("logical_xor", _xor)
 declare.elementwise("bitwise_and", op("BitwiseAnd"), {"bool": _and, "floating": refuse})
 declare.elementwise("bitwise_or", op("BitwiseOr"), {"bool": _or, "floating": refuse})
 declare.elementwise("bitwise_xor", op("BitwiseXor"), {"bool": _xor, "floating": refuse})
-_shift("bitwise_left_shift", op("LeftShift"), ())
-_shift("bitwise_right_shift", op("RightShift"), SIGNED)
+declare.elementwise("bitwise_left_shift", refuse, {"integral": _shift(op("LeftShift"))})
+declare.elementwise(
+    "bitwise_right_shift", refuse, {"integral": _shift(_right_shift), SIGNED: _signed_shift}
+)

@@ -61,7 +61,7 @@ def rounds_factors(x: Native) -> bool:
     """Whether a product would keep only three digits of each factor, as GPUs do by default."""
     if x.dtype not in SINGLE or not tf.config.experimental.tensor_float_32_execution_enabled():
         return False
-    return has_gpu() and not backend.is_eager_on_cpu(x)
+    return has_gpu() and not backend.is_at_hand(x)
 
 
 def cumulative_sum(x: Native, axis: int) -> Native:

@@ -31,6 +31,8 @@ declare.shortcut("_digamma", special.digamma, torch.float32)  # in float64, so a
 declare.shortcut("_gammaln", lambda x: special.gammaln(x).masked_fill_(x.isneginf(), -math.inf))
 for _name in ("entr", "erfcx", "expit", "i0e", "i1e", "xlogy"):
     declare.shortcut(f"_{_name}", getattr(special, _name))
+declare.shortcut_in_double("_gammainc", special.gammainc)
+declare.shortcut_in_double("_gammaincc", special.gammaincc)
 
 
 @declare.kernel

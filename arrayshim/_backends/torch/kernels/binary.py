@@ -18,6 +18,7 @@ from ..support.recording import is_recording, may_be_transformed
 from ..support.unsigned import WIDE, bits, in_order, ordered
 from . import derivatives
 from .keywords import Function, take_keywords
+from .sizes import is_worth_a_look
 
 Kernel = Callable[[Native, Native], Native]
 
@@ -148,6 +149,10 @@ def _exact_remainder(a: Native, b: Native) -> Native:
 
 
 def _remainder(a: Native, b: Native) -> Native:
+    if is_worth_a_look(a) and not may_be_transformed(b):
+        result = torch.remainder(a, b)
+        if not result.sum().isnan():
+            return result.copysign_(b)
     # A zero takes the divisor's sign. Copying that sign would lose the gradient there.
     signs = b.new_ones(()).copysign(b.detach())
     return _exact_remainder(a, b).mul_(signs).add_(0.0, **KEEP_ZERO).mul_(signs)

@@ -15,11 +15,13 @@ from ...._core.types import Native
 from ...._formulas.blocks import BLOCK
 from ..backend import backend, checked, declare, dtypes, portable
 from .keywords import take_keywords
-from .sizes import is_small, rows_per_piece
+from .sizes import is_small, is_worth_a_look, rows_per_piece
 from .statistics import AxisTuple, over_axes, take_reductions_keywords
 
 _SINGLE = torch.float32
 _HIGHEST_ORDER = 6  # float64 holds these powers of every float32
+_RUN = 128
+_LEAST_SOUND_NORM = 1e-9  # beside its square, no number of lost ones counts
 _default_vector_norm = declare.default("_vector_norm")
 _default_matrix_norm = declare.default("_matrix_norm")
 
@@ -42,7 +44,19 @@ def _in_double(x: Native, axes: AxisTuple | int | None, keepdims: bool, ord: flo
     return norm * unit.view_as(norm)
 
 
+def _by_runs(x: Native) -> Native:
+    """The Euclidean norm of a vector, unless a square leaves the range. Short sums do not drift."""
+    whole = len(x) - len(x) % _RUN
+    runs = torch.cat([_own(x[:whole].view(-1, _RUN), dim=1), x[whole:]])
+    return _in_double(runs, None, False, 2)
+
+
 def _of_reals(x: Native, axes: AxisTuple, keepdims: bool, ord: float) -> Native:
+    is_whole = ord == 2 and len(axes) == x.ndim and x.dtype is _SINGLE and not keepdims
+    if is_whole and is_worth_a_look(x) and x.is_contiguous():
+        norm = _by_runs(x.view(-1))
+        if _LEAST_SOUND_NORM < norm < math.inf:
+            return norm
     if ord < 1 or not (rows := rows_per_piece(x)):
         return _in_double(x, axes, keepdims, ord)
     norms = torch.cat([_of_reals(piece, axes, True, ord) for piece in x.split(rows)])

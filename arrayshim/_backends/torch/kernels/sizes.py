@@ -9,6 +9,7 @@ from torch import compiler
 from torch.compiler import is_dynamo_compiling
 
 from ...._core.types import Native, Size
+from ..backend import backend
 from ..private import RELEASE, is_compiling
 from ..support.recording import may_be_transformed
 
@@ -30,6 +31,11 @@ def exceeds(size: Size, other: Size) -> bool:
 def is_small(x: Native, limit: int) -> bool:
     """For a shortcut, which a trace has no use for."""
     return not is_dynamo_compiling() and type(size := x.numel()) is int and size <= limit
+
+
+def is_worth_a_look(x: Native) -> bool:
+    """Whether to see first if the values need a mend at all."""
+    return backend.is_at_hand(x) and x.numel() > LONG
 
 
 def rows_per_piece(x: Native) -> int:

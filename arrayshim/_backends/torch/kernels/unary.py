@@ -19,7 +19,7 @@ from ..support.recording import is_recording, may_be_transformed
 from ..support.unsigned import SIGNED, WIDE, bits, on_bits
 from . import derivatives
 from .keywords import Function, take_keywords
-from .sizes import in_pieces
+from .sizes import in_pieces, is_worth_a_look
 
 Kernel = Callable[[Native], Native]
 
@@ -151,6 +151,14 @@ def _round(x: Native, **options: Any) -> Native:
     return on_parts(own, x) if x.is_complex() else own(x)
 
 
+def _sign(x: Native) -> Native:
+    """torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN."""
+    # https://github.com/data-apis/array-api-compat/issues/136
+    if is_worth_a_look(x) and not x.sum().isnan():
+        return x.sign()
+    return x.sign().add_(x.detach().clamp(0, 0))
+
+
 _unary("round", torch.round, {_COMPLEX: _round}, wider=_round)
 _unary("square", torch.square, {WIDE: lambda x: on_bits(torch.square, x)})
 _unary(
@@ -167,9 +175,7 @@ _unary(
     torch.sign,
     {
         WIDE: lambda x: (bits(x) != 0).to(x.dtype),
-        # torch.sign(nan) is 0. Clamping to [0, 0] keeps just the NaN.
-        # https://github.com/data-apis/array-api-compat/issues/136
-        _REAL: lambda x: x.sign().add_(x.detach().clamp(0, 0)),
+        _REAL: _sign,
         _COMPLEX: _complex.sign,
     },
 )
