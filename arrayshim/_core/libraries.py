@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 PACKAGE = __name__.rpartition("._core")[0]  # "arrayshim", unless it has been vendored
@@ -38,7 +40,8 @@ class Library:
                 f"arrayshim needs {self.name} {self.oldest_version} or newer, but {found} is "
                 f"installed. Upgrade it with: pip install '{self.name}>={self.oldest_version}'"
             )
-        return importlib.import_module(".namespace", type(self).__module__).xp.__backend__
+        with _without_collections():
+            return importlib.import_module(".namespace", type(self).__module__).xp.__backend__
 
     def extras(self) -> Any:
         """The functions beyond the standard, if the subclass has a module `extras` beside it."""
@@ -80,6 +83,18 @@ class Library:
 
     def mark(self, function: Any, plain: Callable[..., Any] | None) -> None:
         """Tell its compiler how to treat a function of ours. `plain` is the same without caches."""
+
+
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """A namespace's many new objects would set off a walk over all those of the library."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _release(version: str) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import operator
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ Function = Callable[..., Any]
 Split = Callable[[Arrays], tuple[Arrays, Arrays]]  # results to differentiate, and others
 Flatten = Callable[[Any], tuple[tuple[Native], Any]]
 Unflatten = Callable[[Any, tuple[Native]], Any]
+_SHAPE_AND_DTYPE = operator.attrgetter("shape", "dtype")
 
 
 class ScopedRead(NamedTuple):
@@ -70,7 +72,7 @@ class Transforms(ControlFlow):
 
     def signature(self, arrays: Arrays) -> Hashable:
         """All about the arguments that a trace may depend on."""
-        return tuple([(x.shape, x.dtype) for x in arrays])
+        return tuple(map(_SHAPE_AND_DTYPE, arrays))
 
     def compiled(self, body: Body) -> Step:
         """It is called only on arrays of one signature."""

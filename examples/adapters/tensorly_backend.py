@@ -112,6 +112,11 @@ class ArrayshimBackend(Backend, backend_name="arrayshim"):  # type: ignore[call-
         x, residuals, rank, values = extra.lstsq(a, b, rtol=rcond)
         return x, residuals if a.shape[0] > a.shape[1] == rank else residuals[:0], rank, values
 
+    def norm(self, tensor: Array, order: Any = 2, axis: Any = None) -> Array:
+        return self.xp.linalg.vector_norm(
+            tensor, ord=float(order), axis=None if axis == () else axis
+        )
+
     def logsumexp(self, tensor: Array, axis: Any = 0) -> Array:
         return special.logsumexp(tensor, axis=axis)
 

@@ -55,6 +55,7 @@ def _beside_number(own: Any) -> Any:
 
 for _name in SOUND_ALONE:
     fast(_name, of_array, getattr(mx, _name), when=_is_few)
+fast("bitwise_invert", of_array, mx.bitwise_invert, when=_is_few)
 for _name in (*SOUND_FOR_PAIRS, "divide"):
     _own, _last = (
         slopes.divide if _name == "divide" else getattr(mx, _name),

@@ -23,6 +23,7 @@ from ..._assembly.fast_paths import (
 )
 from ..._core.types import Axes, Native
 from .backend import declare, dtypes
+from .kernels.sorting import MIN_LENGTH
 from .kernels.summation import LONG
 
 _FULL = dtypes.among("float32", "float64")
@@ -76,6 +77,25 @@ def _by_number(path: Path) -> Function:
     return function
 
 
+def _by_count(path: Path) -> Function:
+    """A template for `arange` up to a number that every dtype holds."""
+    native, general = path.native, path.general
+
+    def function(n: Any, /, *args: Any, dtype: Any = None, **kwargs: Any) -> Native:
+        if type(n) is int and n < 128 and not (args or kwargs):
+            return native(n, dtype=dtype)
+        return general(n, *args, dtype=dtype, **kwargs)
+
+    return function
+
+
+def _sorted(x: Native) -> Native:
+    (result := x.copy("K")).sort(-1, "stable")
+    return result
+
+
+fast("arange", _by_count, np.arange)
+fast("sort", of_array, _sorted, when=lambda x: x.size < MIN_LENGTH)
 fast("astype", cast, ndarray.astype)
 fast("ones_like", of_array, lambda x: _filled(np.empty_like, x, 1), _FULL)
 fast("zeros_like", of_array, lambda x: _filled(np.empty_like, x, 0), _FULL)
@@ -132,12 +152,13 @@ for _name in ("matmul", "vecdot"):
 fast("asarray", of_array, unchanged)
 
 direct = declare.compiled_path
+_undispatched = operator.attrgetter("__wrapped__")  # plain arrays override nothing
 direct("argmax", ndarray.argmax, 1, int, keywords="axis")
 direct("argmin", ndarray.argmin, 1, int, keywords="axis")
 direct("asarray", np.asarray, 1)
 direct("astype", ndarray.astype, 2, type, *map(type, dtypes.names))
-direct("concat", np.concatenate, 1, tuple, int, keywords="axis")
+direct("concat", _undispatched(np.concatenate), 1, tuple, int, keywords="axis")
 direct("permute_dims", ndarray.transpose, 2, tuple, int)
 direct("reshape", ndarray.reshape, 2, tuple, int)
 direct("squeeze", ndarray.squeeze, 1, int, keywords="axis")
-direct("where", np.where, 3, float)
+direct("where", _undispatched(np.where), 3, float)

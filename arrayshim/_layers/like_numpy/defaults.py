@@ -107,4 +107,5 @@ def with_64_bit_defaults(
         return result_type
     if function.result == "requested":
         return own if operands or name == "from_dlpack" else create
-    return compute if is_floating or operands == PAIR else own
+    meets_numbers = operands == PAIR and not backend.holds_any_numpy_dtype  # or it is NumPy's rule
+    return compute if is_floating or meets_numbers else own

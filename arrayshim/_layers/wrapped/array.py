@@ -334,8 +334,9 @@ class Array(NumPyMethods):
         backend = self._dispatcher.backend
         if self.ndim:
             raise TypeError(f"Only a 0-d array converts to {target}, not shape {self.shape}.")
-        if refused_kinds and backend.dtypes.isdtype(self.dtype, refused_kinds):
-            raise TypeError(f"An array of {self.dtype} does not convert to {target}.")
+        for kind in refused_kinds:
+            if backend.dtypes.isdtype(self.dtype, kind):
+                raise TypeError(f"An array of {self.dtype} does not convert to {target}.")
         backend.require_unmasked(native := self._native)
         return backend.item(native)
 
@@ -350,9 +351,9 @@ class Array(NumPyMethods):
             type(native) is self._dispatcher.plain_type and not native.ndim
         ):
             return True if native else False  # noqa: SIM210, since the call costs as much again
-        if self.ndim and self.size != 1:
+        if (ndim := self.ndim) and self.size != 1:
             raise ValueError(f"An array of shape {self.shape} has no truth value. Use any or all.")
-        return bool((self[(0,) * self.ndim] if self.ndim else self)._item("bool"))
+        return bool((self[(0,) * ndim] if ndim else self)._item("bool"))
 
     def __int__(self, /) -> int:
         native, dispatcher = self._own, self._dispatcher

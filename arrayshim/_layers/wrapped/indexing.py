@@ -228,7 +228,7 @@ def normalize(
     backend = dispatcher.backend
     shape = backend.shape(x) if shape is None else shape
     given = key if isinstance(key, tuple) else (key,)
-    if {*map(type, given)} <= WITHOUT_ARRAYS and (found := _basic(given, shape)) is not None:
+    if WITHOUT_ARRAYS.issuperset(map(type, given)) and (found := _basic(given, shape)) is not None:
         return found
     on_host = [
         None if type(part) in WITHOUT_ARRAYS else _host_bounds(dispatcher, part) for part in given
@@ -283,11 +283,15 @@ def _basic(given: Key, shape: tuple[Any, ...]) -> Key | None:
         return None
     place = given.index(...) if ellipses else len(given)
     key[place : place + ellipses] = [_WHOLE] * (len(shape) - axis)
-    for axis, part in enumerate([part for part in key if part is not None]):
+    axis = 0
+    for part in key:
         if type(part) is int:
             require_index(part, axis, shape[axis])
-        elif not {type(part.start), type(part.stop), type(part.step)} <= _PLAIN or part.step == 0:
+        elif part is not None and not (
+            {type(part.start), type(part.stop), type(part.step)} <= _PLAIN and part.step != 0
+        ):
             return None
+        axis += part is not None
     return tuple(key)
 
 

@@ -19,6 +19,7 @@ from .paths import Component, Index, Path, Permutation, ReadOnly, Reshape
 from .selection import deferred
 
 _WHOLE = slice(None)
+_GIVING_AXES = frozenset([slice, type(None)])
 
 
 def _origin(x: Array) -> tuple[Array, Path | None]:
@@ -66,7 +67,7 @@ def _checked(x: Array, key: Any) -> tuple[Key, tuple[Any, ...], Native]:
     """The whole key, the shape of `x`, and its native array if the check had to take that."""
     dispatcher = x._dispatcher
     given = key if type(key) is tuple else (key,)
-    if x._own is None and not [1 for part in given if type(part) not in WITHOUT_ARRAYS]:
+    if x._own is None and WITHOUT_ARRAYS.issuperset(map(type, given)):
         shape = x._sizes()
         return indexing.normalize(dispatcher, None, key, shape), shape, None
     shape = dispatcher.backend.shape(native := x._native)
@@ -94,18 +95,19 @@ def item_of(x: Array, key: Any) -> Array:
     dispatcher, backend = x._dispatcher, x._dispatcher.backend
     given = key if isinstance(key, tuple) else (key,)
     if type(key) in (tuple, int, Array) and x._own is not None:
-        result = dispatcher.read(x._own, tuple([indexing.unwrapped(dispatcher, p) for p in given]))
-        if result is not NotImplemented:
+        if not WITHOUT_ARRAYS.issuperset(map(type, given)):
+            given = tuple([indexing.unwrapped(dispatcher, part) for part in given])
+        if (result := dispatcher.read(x._own, given)) is not NotImplemented:
             return hold(dispatcher, result)
 
     with dispatcher.writing:  # or the view could miss a write that another thread makes meanwhile
         parts, shape, native = _checked(x, key)
         base, path = _path_to(x, shape, parts)
         # As in NumPy, one element is a copy, unless the key has an ellipsis.
-        has_axes = bool([1 for part in parts if part is None or type(part) is slice])
+        has_axes = not _GIVING_AXES.isdisjoint(map(type, parts))
         if path is not None and (has_axes or [1 for part in given if part is Ellipsis]):
-            is_plain = has_axes and not [1 for part in parts if backend.owns(part)]
-            if is_plain and _has_own_view(x, path.kind):
+            is_own = has_axes and _has_own_view(x, path.kind)
+            if is_own and not [1 for part in parts if backend.owns(part)]:
                 return hold(dispatcher, backend.get_item(x._own, parts))
             if backend.writes_in_place:
                 return _linked(dispatcher, base, path)

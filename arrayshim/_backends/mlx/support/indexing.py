@@ -20,9 +20,9 @@ from .tracing import is_inside_transform, pinned_if_shapeless
 _WHOLE = slice(None)
 
 
-def _fitted(part: slice, size: int) -> slice:
+def _fitted(part: Any, size: int) -> Any:
     """MLX takes only 32-bit bounds, and miscounts when they lie beyond the axis."""
-    if part.start is None and part.stop is None and part.step in (None, -1):
+    if type(part) is not slice or (part.start is part.stop is None and part.step in (None, -1)):
         return part
     chosen = range(*part.indices(size))
     if len(chosen) < 2:
@@ -33,18 +33,19 @@ def _fitted(part: slice, size: int) -> slice:
 
 def _fitted_key(x: Native, key: Key) -> Key:
     """The key without its Nones."""
-    parts = [part for part in key if part is not None]
-    return tuple(
-        [_fitted(p, n) if type(p) is slice else p for p, n in zip(parts, x.shape, strict=True)]
-    )
+    sizes = iter(x.shape)
+    return tuple([_fitted(part, next(sizes)) for part in key if part is not None])
 
 
 class MlxIndexing(Indexing):
     def sliced(self, x: Native, key: Key) -> Native:
-        if all(part is None or part == _WHOLE for part in key):
+        new_axes = key.count(None)
+        if new_axes + key.count(_WHOLE) == len(key):
             result = x.astype(x.dtype)
         else:
             result = pinned_if_shapeless(x)[_fitted_key(x, key)]
+        if not new_axes:
+            return result
         kept = [part for part in key if not isinstance(part, int)]
         return with_new_axes(result, [axis for axis, part in enumerate(kept) if part is None])
 
@@ -61,7 +62,7 @@ class MlxIndexing(Indexing):
         return super().checked(mx.stop_gradient(indices), size)
 
     def get_item(self, x: Native, key: Key) -> Native:
-        if any(isinstance(part, mx.array) for part in key):
+        if [1 for part in key if isinstance(part, mx.array)]:
             return super().get_item(pinned_if_shapeless(x), key)
         return self.sliced(x, key)
 

@@ -15,7 +15,6 @@ from .summation import SLAB_SIZE
 
 _FLOATS = backend.dtypes.among("float32", "float64")
 _DOUBLE = backend.dtypes.among("float64") | {None}
-_TINY = 128  # every dtype can count so far
 # By dtype, the bounds within which NumPy's `arange` of integers is exact.
 _BOUNDS = {"float32": (-(2**23), 2**23), "float64": (-(2**31), 2**31)} | {
     name: (max(low, -(2**31)), min(high, 2**31)) for name, (low, high) in INTEGER_RANGE.items()
@@ -58,9 +57,6 @@ def arange(
     **kwargs: Any,
 ) -> Native:
     is_plain = device is None and not kwargs
-    is_count = is_plain and stop is None and type(start) is type(step) is int and step == 1
-    if is_count and start < _TINY:
-        return _arange(start, dtype=dtype)
     first, last = (0, start) if stop is None else (start, stop)
     if is_plain and type(first) is type(last) is type(step) is int:
         low, high = _EXACT.get(dtype, (0, -1))

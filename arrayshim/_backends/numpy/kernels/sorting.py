@@ -18,7 +18,7 @@ from ..backend import declare
 # NumPy's stable sort of smaller integers is a radix sort, and already fast.
 _VECTORISED = frozenset(map(np.dtype, ["int32", "int64", "uint32", "uint64", "float32", "float64"]))
 _SAMPLE_SIZE = 128
-_MIN_LENGTH = 16 * _SAMPLE_SIZE  # below this, the sample costs more than it can save
+MIN_LENGTH = 16 * _SAMPLE_SIZE  # below this, the sample costs more than it can save
 
 
 def _sample(x: Native, size: int = _SAMPLE_SIZE) -> Native:
@@ -37,8 +37,8 @@ def _has_few_values(sample: Native) -> bool:
 
 
 def _is_long(x: Native, axis: int) -> bool:
-    is_plain = x.size >= _MIN_LENGTH and x.dtype in _VECTORISED
-    return is_plain and -x.ndim <= axis < x.ndim and x.shape[axis] >= _MIN_LENGTH
+    is_plain = x.size >= MIN_LENGTH and x.dtype in _VECTORISED
+    return is_plain and -x.ndim <= axis < x.ndim and x.shape[axis] >= MIN_LENGTH
 
 
 def _stable_sort(x: Native, axis: int) -> Native:
@@ -134,13 +134,13 @@ def _occurring(flat: Native, least: Native, span: int) -> Native:
 def _unique_values(x: Native) -> Native:
     if type(x) is not ndarray or x.dtype not in _VECTORISED:
         return np.unique(x, equal_nan=False)  # np.unique_values does not sort
-    if x.size >= 16 * _MIN_LENGTH and x.dtype.kind != "f":
+    if x.size >= 16 * MIN_LENGTH and x.dtype.kind != "f":
         flat = x.reshape(-1)
         least = flat.min()
         if (span := int(flat.max()) - int(least)) < flat.size:
             return _occurring(flat, least, span)
         # NumPy hashes integers, which is far slower than sorting unless there are few values.
-        if _has_few_values(_sample(flat, _MIN_LENGTH)):
+        if _has_few_values(_sample(flat, MIN_LENGTH)):
             return np.unique(flat)
     ordered = x.flatten()
     ordered.sort()

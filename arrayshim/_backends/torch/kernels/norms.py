@@ -21,7 +21,8 @@ from .statistics import AxisTuple, over_axes, take_reductions_keywords
 _SINGLE = torch.float32
 _HIGHEST_ORDER = 6  # float64 holds these powers of every float32
 _RUN = 128
-_LEAST_SOUND_NORM = 1e-9  # beside its square, no number of lost ones counts
+# Beside the square of such a norm, no number of lost squares counts.
+_LEAST_SOUND_NORM = {torch.float32: 1e-9, torch.float64: 1e-135}
 _default_vector_norm = declare.default("_vector_norm")
 _default_matrix_norm = declare.default("_matrix_norm")
 
@@ -52,10 +53,10 @@ def _by_runs(x: Native) -> Native:
 
 
 def _of_reals(x: Native, axes: AxisTuple, keepdims: bool, ord: float) -> Native:
-    is_whole = ord == 2 and len(axes) == x.ndim and x.dtype is _SINGLE and not keepdims
+    is_whole = ord == 2 and len(axes) == x.ndim and x.dtype in _LEAST_SOUND_NORM and not keepdims
     if is_whole and is_worth_a_look(x) and x.is_contiguous():
         norm = _by_runs(x.view(-1))
-        if _LEAST_SOUND_NORM < norm < math.inf:
+        if _LEAST_SOUND_NORM[x.dtype] < norm < math.inf:
             return norm
     if ord < 1 or not (rows := rows_per_piece(x)):
         return _in_double(x, axes, keepdims, ord)
