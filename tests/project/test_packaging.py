@@ -27,10 +27,10 @@ def source(tmp_path_factory):
     """A git repository of the package's files, with a wheel and an sdist built from it."""
     folder = tmp_path_factory.mktemp("source")
     shutil.copytree(
-        ROOT / "arrayshim", folder / "arrayshim", ignore=shutil.ignore_patterns("*.pyc")
+        ROOT / "arrayshim", folder / "arrayshim", ignore=shutil.ignore_patterns("*.pyc", "*.so")
     )
     shutil.copytree(ROOT / "conformance", folder / "conformance")
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "MANIFEST.in", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
     run("git", "init", cwd=folder)
     run("git", "add", ".", cwd=folder)
@@ -46,12 +46,17 @@ def test_the_wheel_holds_the_package_alone(source):
     assert all(name.startswith(("arrayshim/", "arrayshim-")) for name in names)
 
 
-@pytest.mark.parametrize("kind", ["whl", "tar.gz", "git"])
-def test_an_installed_copy_runs(source, tmp_path, kind):
+@pytest.mark.parametrize(
+    ("kind", "has_compiler"), [("whl", True), ("tar.gz", True), ("git", True), ("tar.gz", False)]
+)
+def test_an_installed_copy_runs(source, tmp_path, monkeypatch, kind, has_compiler):
     import numpy
 
+    monkeypatch.delenv("ARRAYSHIM_PURE_PYTHON", raising=False)
+    if not has_compiler:
+        monkeypatch.setenv("CC", "no-such-compiler")
     what = f"git+{source.as_uri()}" if kind == "git" else next(source.glob(f"dist/*.{kind}"))
-    offline = ("--no-deps", "--no-build-isolation", "--no-index")
+    offline = ("--no-deps", "--no-build-isolation", "--no-index", "--no-cache-dir")
     run(sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path, what)
     for folder in Path(numpy.__file__).parents[1].glob("numpy*"):
         (tmp_path / folder.name).symlink_to(folder)
@@ -60,6 +65,7 @@ def test_an_installed_copy_runs(source, tmp_path, kind):
     output = run(sys.executable, "-S", "-m", "arrayshim", cwd=tmp_path, env=environment)
     lines = {line.split()[0]: line for line in output.splitlines()}
     assert lines["NumPy"].endswith("ok") and "not installed" in lines["PyTorch"]
+    assert ("pure Python" not in output) == has_compiler, output
 
 
 def test_no_extra_can_overwrite_the_users_own_build():

@@ -60,6 +60,7 @@ def test_no_call_leaks_a_reference(long):
                 eval(code, names)
             except (IndexError, TypeError, ValueError, AttributeError):
                 pass
+        sys._clear_type_cache()  # it holds the names that C code has looked up
         gc.collect()
         return [*map(sys.getrefcount, watched)], sys.getallocatedblocks()
 

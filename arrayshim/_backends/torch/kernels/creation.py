@@ -11,6 +11,7 @@ from torch.compiler import is_dynamo_compiling
 from torch.utils.dlpack import DLDeviceType
 
 from ...._core.shapes import arange_length
+from ...._core.libraries import imported
 from ...._core.structures import elements, map_structure
 from ...._core.types import Device, DType, Native, Size
 from ..backend import backend, checked, declare, dtypes
@@ -143,6 +144,8 @@ def _from_numbers(obj: Any, dtype: DType, device: Device | None) -> Native:
 def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
     if kind := backend.symbolic_type(obj):
         return torch.full((), obj, dtype=dtype or dtypes.default(kind))
+    if isinstance(obj, (list, tuple)) and copy is not False and _are_alike_host_arrays(obj):
+        return _from_buffer(imported("numpy").array(obj), None)  # PyTorch would read each element
     if isinstance(obj, (list, tuple, int, float, complex)) and copy is not False:
         # NumPy would make its own default dtypes of them.
         return torch.tensor(
@@ -151,6 +154,11 @@ def _from_foreign(obj: Any, dtype: DType | None, copy: bool | None) -> Native:
     if hasattr(obj, "__dlpack__") and not type(obj).__module__.startswith("numpy"):
         return _from_dlpack(obj, copy)
     return _from_buffer(obj, copy)
+
+
+def _are_alike_host_arrays(items: Any) -> bool:
+    is_plain = set(map(type, items)) == {getattr(imported("numpy"), "ndarray", None)}
+    return is_plain and len({(x.dtype, x.shape) for x in items}) == 1
 
 
 def _unboxed(item: Any) -> Any:
