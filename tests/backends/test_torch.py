@@ -152,6 +152,12 @@ def test_an_exported_range_may_descend(xp):
     assert exported(xp.ones(3))[0].tolist() == [3, 2, 1]
 
 
+@pytest.mark.filterwarnings("error")
+def test_asarray_takes_a_list_of_numpy_arrays_whole(xp):
+    x = xp.asarray([X[0], X[1]])
+    assert (x.dtype, x.tolist()) == (xp.float32, X.tolist())
+
+
 def test_asarray_takes_a_list_of_0d_numpy_arrays(xp):
     x = xp.asarray([[np.array(1.5)], [np.array(2.5)]])
     assert (x.dtype, x.tolist()) == (xp.float64, [[1.5], [2.5]])

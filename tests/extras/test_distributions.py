@@ -81,6 +81,21 @@ def test_betainc_of_tiny_shapes_and_points(backend):
     np.testing.assert_allclose(got, scipy.special.betainc(*arguments.astype(float)), rtol=1e-5)
 
 
+@pytest.mark.library("dask", "numpy", "torch")
+def test_tails_that_scipy_loses(backend):
+    a, b, x, df, t = 3182.3, 36.5, 0.7906, 0.01, -1e180
+    found = [
+        special.betainc(a, b, backend.array(np.array([x]))),
+        special.stdtr(backend.array(np.array([df])), t),
+    ]
+    right = [
+        mpmath.betainc(a, b, 0, x, regularized=True),
+        mpmath.betainc(df / 2, 0.5, 0, df / mpmath.mpf(t) ** 2, regularized=True) / 2,
+    ]
+    for got, exact in zip(found, right, strict=True):
+        np.testing.assert_allclose(backend.to_numpy(got), float(exact), rtol=1e-10)
+
+
 @pytest.mark.library("tensorflow", "torch")
 @pytest.mark.parametrize("name", ["gammainc", "gammaincc"])
 def test_ordinary_float32_has_all_its_digits(backend, name):

@@ -48,10 +48,11 @@ def test_a_singular_system_gives_nan(backend):
 def test_swaps_and_orders_are_inverses():
     pivots = Pivots(arrayshim.numpy.__backend__)
     orders = np.array([*itertools.permutations(range(6))])
-    swaps = pivots.swaps(orders)
+    take = arrayshim.numpy.take_along_axis
+    swaps = pivots.swaps(orders, take)
     assert (swaps >= np.arange(6)).all()
     np.testing.assert_array_equal(pivots.order(swaps, 6), orders)
-    np.testing.assert_array_equal(pivots.swaps(np.roll(np.arange(33), 1)), 32)
+    np.testing.assert_array_equal(pivots.swaps(np.roll(np.arange(33), 1), take), 32)
 
 
 def test_exponentials_at_every_scale(run):

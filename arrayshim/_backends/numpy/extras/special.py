@@ -11,7 +11,7 @@ from .optional import HAS_SCIPY, scipy
 
 _EXACT = """
     entr erf erfinv erfcx expit gamma gammaln i0e i1e log_expit logit ndtri rel_entr xlog1py xlogy
-    betainc gammainc gammaincc stdtr
+    gammainc gammaincc
     complex_digamma complex_erf complex_erfc complex_erfcx complex_log_ndtr complex_ndtr
 """
 # Where SciPy's float64 kernels are off by more than 64 ULP. Its float32 ones round those.
@@ -23,19 +23,23 @@ _WEAK_AT: dict[str, Function] = {
     "i0": lambda x: abs(x) > 700,
     "i1": lambda x: abs(x) > 700,
     "betaln": lambda a, b: (np.minimum(a, b) <= 0) | (a + b > 30),
+    "stdtr": lambda df, t: (abs(t) > 1e150) & (df > 0),  # its square overflows
 }
+_LEAST_SOUND_BETAINC = 1e-200  # below it, a factor has underflowed
 
 
 def _from_scipy(name: str) -> Function:
-    default = declare.default(f"_{name}")
+    default, is_exact = declare.default(f"_{name}"), name in _EXACT.split()
 
     def kernel(*arrays: Native) -> Native:
+        own = getattr(scipy("special"), name.removeprefix("complex_"))
         if name in ("betainc", "stdtr") and arrays[0].dtype == np.float32:  # it loses digits
-            return kernel(*[x.astype(np.float64) for x in arrays]).astype(np.float32)
-        result = getattr(scipy("special"), name.removeprefix("complex_"))(*arrays)
-        if name not in _WEAK_AT or (result.dtype == np.float32 and name != "betaln"):
+            return own(*[x.astype(np.float64) for x in arrays]).astype(np.float32)
+        result = own(*arrays)
+        if is_exact or (result.dtype == np.float32 and name != "betaln"):
             return result
-        if (is_weak := _WEAK_AT[name](*arrays)).any():
+        is_weak = result < _LEAST_SOUND_BETAINC if name == "betainc" else _WEAK_AT[name](*arrays)
+        if is_weak.any():
             result = np.asarray(result)
             result[is_weak] = default(*[x[is_weak] for x in np.broadcast_arrays(*arrays)])
         return result
@@ -44,4 +48,6 @@ def _from_scipy(name: str) -> Function:
 
 
 if HAS_SCIPY:
-    declare.kernels(**{f"_{name}": _from_scipy(name) for name in [*_EXACT.split(), *_WEAK_AT]})
+    declare.kernels(
+        **{f"_{name}": _from_scipy(name) for name in [*_EXACT.split(), *_WEAK_AT, "betainc"]}
+    )

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.compiler import is_dynamo_compiling
 from torch.utils.dlpack import DLDeviceType
 
-from ...._core.shapes import arange_length
 from ...._core.libraries import imported
+from ...._core.shapes import arange_length
 from ...._core.structures import elements, map_structure
 from ...._core.types import Device, DType, Native, Size
 from ..backend import backend, checked, declare, dtypes
