@@ -34,6 +34,9 @@ class Layer(ModuleType):
     def __reduce__(self) -> tuple[Any, ...]:
         return self._recipe
 
+    def __dir__(self) -> list[str]:
+        return list({*vars(self), *self.__all__})  # with a dtype that is not loaded yet
+
     def __repr__(self) -> str:
         return f"<namespace {self._call}>"
 

@@ -19,7 +19,6 @@ from .paths import Component, Index, Path, Permutation, ReadOnly, Reshape
 from .selection import deferred
 
 _WHOLE = slice(None)
-_GIVING_AXES = frozenset([slice, type(None)])
 
 
 def _origin(x: Array) -> tuple[Array, Path | None]:
@@ -104,7 +103,7 @@ def item_of(x: Array, key: Any) -> Array:
         parts, shape, native = _checked(x, key)
         base, path = _path_to(x, shape, parts)
         # As in NumPy, one element is a copy, unless the key has an ellipsis.
-        has_axes = not _GIVING_AXES.isdisjoint(map(type, parts))
+        has_axes = bool([1 for part in parts if part is None or type(part) is slice])
         if path is not None and (has_axes or [1 for part in given if part is Ellipsis]):
             is_own = has_axes and _has_own_view(x, path.kind)
             if is_own and not [1 for part in parts if backend.owns(part)]:
