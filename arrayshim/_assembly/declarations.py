@@ -172,13 +172,17 @@ class Declarations(Kernels):
     def compiled_path(
         self, name: str, native: Function, count: int, *types: type, keywords: str = ""
     ) -> None:
-        """With the accelerator, calls of `count` plain arrays or such values skip Python whole."""
+        """With the accelerator, some calls skip Python whole: those of `count` arguments.
+
+        The first is a plain array, and the rest are of these types. With `list`, so is the first.
+        """
         require_known(name, "function", DEFINITIONS)
         if compiled:
-            plain = (self._backend.array_types[0], *types)
-            guards = (count, count), keywords.split(), plain
+            guards = (count, count), keywords.split(), {*types} - {list, tuple}
+            options: Any = {"takes_sequences": tuple in types}
+            options["leading_type"] = None if list in types else self._backend.array_types[0]
             self._compiled_paths[name] = lambda general: adapter(
-                general, native, *guards, takes_sequences=tuple in types
+                general, native, *guards, **options
             )
 
     def explain(self, name: str, error: Exception, /, *args: Any, **kwargs: Any) -> None:

@@ -64,19 +64,6 @@ def _by_ufunc(path: Path) -> Function:
     return function
 
 
-def _by_number(path: Path) -> Function:
-    """A template for `pow`. NumPy takes a square root for 0.5, which the namespace mends."""
-    native, general = path.native, path.general
-
-    def function(x: Any, n: Any, /, *args: Any, **kwargs: Any) -> Native:
-        is_plain = type(n) is int or (type(n) is float and n != 0.5)
-        if is_plain and type(x) is ndarray and not (args or kwargs):
-            return native(x, n)
-        return general(x, n, *args, **kwargs)
-
-    return function
-
-
 def _by_count(path: Path) -> Function:
     """A template for `arange` up to a number that every dtype holds."""
     native, general = path.native, path.general
@@ -108,7 +95,7 @@ fast(
 
 for _name in ("acosh", "expm1", "log1p", "sign", "tan", "tanh"):
     fast(_name, of_array, getattr(np, _name), dtypes.real_floating)
-fast("pow", _by_number, operator.pow)
+fast("pow", with_option, operator.pow, when=lambda x, n: n != 0.5, option="x2", kinds=(int, float))
 fast(
     "clip",
     guarded,
@@ -157,8 +144,9 @@ direct("argmax", ndarray.argmax, 1, int, keywords="axis")
 direct("argmin", ndarray.argmin, 1, int, keywords="axis")
 direct("asarray", np.asarray, 1)
 direct("astype", ndarray.astype, 2, type, *map(type, dtypes.names))
-direct("concat", _undispatched(np.concatenate), 1, tuple, int, keywords="axis")
+direct("concat", _undispatched(np.concatenate), 1, list, tuple, ndarray, int, keywords="axis")
 direct("permute_dims", ndarray.transpose, 2, tuple, int)
+direct("pow", operator.pow, 2, int)
 direct("reshape", ndarray.reshape, 2, tuple, int)
 direct("squeeze", ndarray.squeeze, 1, int, keywords="axis")
-direct("where", _undispatched(np.where), 3, float)
+direct("where", _undispatched(np.where), 3, ndarray, float)

@@ -21,11 +21,12 @@ def adapter(
     plain_types: Iterable[type],
     *,
     dispatcher: Any = None,
+    leading_type: type | None = None,
     takes_sequences: bool = True,
     gives_view: bool = False,
     gives_argument: bool = False,
 ) -> Callable[..., Any]:
     """`general`, unless it gets so many arguments and these keywords, all plain: see adapter.c."""
-    guards = frozenset(keywords), frozenset(plain_types), *counts, takes_sequences
+    guards = frozenset(keywords), frozenset(plain_types), leading_type, *counts, takes_sequences
     built = compiled.Adapter(dispatcher, own, general, *guards, gives_view, gives_argument)
     return functools.update_wrapper(built, general)

@@ -12,6 +12,7 @@ typedef struct {
     vectorcallfunc vectorcall;
     PyObject *dict, *weak_references;
     PyObject *dispatcher, *own, *general, *keywords, *plain_types;
+    PyObject *leading_type; /* of the first argument and of no other, or None */
     Py_ssize_t least, most; /* positional arguments */
     int takes_sequences, gives_view, gives_argument;
 } AdapterObject;
@@ -56,6 +57,10 @@ static PyObject *computed(AdapterObject *self, PyObject *const *args, Py_ssize_t
         return native && is_plain(native, self->dispatcher) ? Py_NewRef(args[0]) : NULL;
     }
     PyObject *natives[MOST_ARGUMENTS] = {NULL}, *result = NULL;
+    if (self->leading_type != Py_None) {
+        if (!count || (PyObject *)Py_TYPE(args[0]) != self->leading_type) return NULL;
+        natives[done++] = Py_NewRef(args[0]);
+    }
     while (done < total && (natives[done] = unwrapped(self, args[done]))) done++;
     /* The library's own result is the view only for a plain array, and only if it has axes. */
     if (done == total && (!self->gives_view || (count && is_plain(natives[0], self->dispatcher))))
@@ -73,10 +78,10 @@ static PyObject *call(PyObject *self, PyObject *const *args, size_t flags, PyObj
 
 static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *kwargs) {
     AdapterObject given, *self;
-    if (!PyArg_ParseTuple(args, "OOOO!O!nnppp", &given.dispatcher, &given.own, &given.general,
+    if (!PyArg_ParseTuple(args, "OOOO!O!Onnppp", &given.dispatcher, &given.own, &given.general,
                           &PyFrozenSet_Type, &given.keywords, &PyFrozenSet_Type,
-                          &given.plain_types, &given.least, &given.most, &given.takes_sequences,
-                          &given.gives_view, &given.gives_argument))
+                          &given.plain_types, &given.leading_type, &given.least, &given.most,
+                          &given.takes_sequences, &given.gives_view, &given.gives_argument))
         return NULL;
     int is_wrapped = Dispatcher && PyObject_TypeCheck(given.dispatcher, Dispatcher);
     if (!is_wrapped && (given.dispatcher != Py_None || given.gives_view || given.gives_argument))
@@ -85,6 +90,7 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *kwargs) {
     self->vectorcall = call, self->dispatcher = Py_NewRef(given.dispatcher);
     self->own = Py_NewRef(given.own), self->general = Py_NewRef(given.general);
     self->keywords = Py_NewRef(given.keywords), self->plain_types = Py_NewRef(given.plain_types);
+    self->leading_type = Py_NewRef(given.leading_type);
     self->least = given.least, self->most = given.most;
     self->takes_sequences = given.takes_sequences, self->gives_view = given.gives_view;
     self->gives_argument = given.gives_argument;
@@ -98,15 +104,16 @@ static int traverse(AdapterObject *self, visitproc visit, void *arg) {
     Py_VISIT(self->own);
     Py_VISIT(self->general);
     Py_VISIT(self->plain_types);
+    Py_VISIT(self->leading_type);
     return 0;
 }
 
 static void destroy(AdapterObject *self) {
     PyObject_GC_UnTrack(self);
     if (self->weak_references) PyObject_ClearWeakRefs((PyObject *)self);
-    PyObject *held[] = {self->dict,    self->dispatcher, self->own,
-                        self->general, self->keywords,   self->plain_types};
-    for (int i = 0; i < 6; i++) Py_XDECREF(held[i]);
+    PyObject *held[] = {self->dict,     self->dispatcher,  self->own,         self->general,
+                        self->keywords, self->plain_types, self->leading_type};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(held); i++) Py_XDECREF(held[i]);
     Py_TYPE(self)->tp_free(self);
 }
 

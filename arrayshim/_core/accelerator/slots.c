@@ -68,6 +68,7 @@ static void destroy(PyObject *self) {
 /* One call's references. Another thread may replace an array's own while a library computes. */
 typedef struct {
     PyObject *dispatcher, *x, *y;
+    uintptr_t span[2]; /* of `x`, once it is found */
 } Call;
 
 static int opened(Call *call, PyObject *self) {
@@ -274,9 +275,9 @@ static int find_span(PyObject *x, uintptr_t span[2]) {
 
 /* Whether it is a plain array with other memory than the one that is written. */
 static int is_apart(Call *c, PyObject *other) {
-    uintptr_t a[2], b[2];
+    uintptr_t *a = c->span, b[2];
     return FIELD(c->dispatcher, has_buffers) == Py_True && is_plain(other, c->dispatcher) &&
-           find_span(c->x, a) && find_span(other, b) && (a[1] <= b[0] || b[1] <= a[0]);
+           (a[1] || find_span(c->x, a)) && find_span(other, b) && (a[1] <= b[0] || b[1] <= a[0]);
 }
 
 static int is_plain_value(Call *c) {

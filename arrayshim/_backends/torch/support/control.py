@@ -14,12 +14,17 @@ from ...._core.types import Native
 from .. import private
 from . import rows
 from .graphs import Replacing, Spec, closed, kept, wrote_outside
-from .loops import run_loop
 from .recording import may_be_transformed
 
 
 def _is_in_our_trace() -> bool:
     return not is_dynamo_compiling() and kept.get(None) is not None
+
+
+def _run_loop(*args: Any, **options: Any) -> Arrays:
+    from .loops import run_loop  # which takes milliseconds to register its operator
+
+    return run_loop(*args, **options)
 
 
 def _may_be_mapped() -> bool:
@@ -87,7 +92,7 @@ class TorchControlFlow(ControlFlow):
         step, constants, results = self._closed(once, [Spec.of(flag)])
         state, count = [flag, *[spec.empty().zero_() for spec in results[1:]]], len(constants)
         parts: tuple[Arrays, Arrays, Arrays] = constants, state, []
-        return run_loop(
+        return _run_loop(
             lambda xs: step(xs[: count + 1]), parts, results, limit=1, is_conditional=True
         )[1:]
 
@@ -103,11 +108,13 @@ class TorchControlFlow(ControlFlow):
 
         state = [self.in_any_row(state[0]), *state]
         step, constants, results = self._closed(turn, [*map(Spec.of, state)])
-        return run_loop(step, (constants, state, []), results, limit=limit, is_conditional=True)[1:]
+        return _run_loop(step, (constants, state, []), results, limit=limit, is_conditional=True)[
+            1:
+        ]
 
     def scan(self, body: Body, state: Arrays, xs: Arrays, length: Any) -> Arrays:
         if not _is_in_our_trace():
             return super().scan(body, state, xs, length)
         specs = [*map(Spec.of, state), *[Spec.of(x, 1) for x in xs]]
         step, constants, results = self._closed(body.trace, specs)
-        return run_loop(step, (constants, state, xs), results, limit=length, is_conditional=False)
+        return _run_loop(step, (constants, state, xs), results, limit=length, is_conditional=False)

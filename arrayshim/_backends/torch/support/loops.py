@@ -155,7 +155,7 @@ def _mapped(info: Any, axes: Any, key: int, text: str, tensors: Arrays) -> tuple
 
 
 _operator = new_operator(
-    "loop(int key, str text, Tensor[] tensors) -> Tensor[]", _real, _fake, _mapped
+    "loop(int key, str text, Tensor[] tensors) -> Tensor[]", _real, _mapped, _fake
 )
 
 

@@ -13,10 +13,12 @@ NAMESPACE = PACKAGE.replace(".", "_")  # of our operators
 LIBRARY = torch.library.Library(NAMESPACE, "DEF")
 
 
-def new_operator(schema: str, real: Any, fake: Any, mapped: Any) -> Any:
+def new_operator(schema: str, real: Any, mapped: Any, fake: Any = None) -> Any:
+    """Without `fake`, `real` serves fake tensors too."""
     name = LIBRARY.define(schema)
     LIBRARY.impl(name, real, "CompositeExplicitAutograd")
-    torch.library.register_fake(f"{NAMESPACE}::{name}", fake, lib=LIBRARY)
+    if fake:
+        torch.library.register_fake(f"{NAMESPACE}::{name}", fake, lib=LIBRARY)
     torch.library.register_vmap(f"{NAMESPACE}::{name}", mapped, lib=LIBRARY)
     return getattr(getattr(torch.ops, NAMESPACE), name).default
 
@@ -39,7 +41,7 @@ def _from_open_rows(info: Any, axes: Any, is_open: Native, x: Native) -> tuple[N
     return from_open_rows(is_open.any(), x.index_select(0, places)), 0
 
 
-in_any_row = new_operator("in_any_row(Tensor condition) -> Tensor", _last, _last, _in_any_row)
+in_any_row = new_operator("in_any_row(Tensor condition) -> Tensor", _last, _in_any_row)
 from_open_rows = new_operator(
-    "from_open_rows(Tensor is_open, Tensor x) -> Tensor", _last, _last, _from_open_rows
+    "from_open_rows(Tensor is_open, Tensor x) -> Tensor", _last, _from_open_rows
 )
