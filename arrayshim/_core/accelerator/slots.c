@@ -39,9 +39,20 @@ static PyObject *entry(PyObject *table, PyObject *key) {
     return table && PyDict_Check(table) ? PyDict_GetItemWithError(table, key) : NULL;
 }
 
+/* The memory of arrays that have just gone, as Python keeps that of its tuples. */
+static PyObject *spares[16];
+static size_t spare_count;
+
+static PyObject *new_array(void) {
+    if (!spare_count) return Array->tp_alloc(Array, 0);
+    PyObject *result = PyObject_Init(spares[--spare_count], Array);
+    PyObject_GC_Track(result);
+    return result;
+}
+
 /* It takes over the reference to `native`, which may be NULL. */
 PyObject *hold(PyObject *dispatcher, PyObject *native) {
-    PyObject *result = native ? Array->tp_alloc(Array, 0) : NULL;
+    PyObject *result = native ? new_array() : NULL;
     if (!result) {
         Py_XDECREF(native);
         return NULL;
@@ -60,7 +71,8 @@ static void destroy(PyObject *self) {
     Py_CLEAR(OWN(self));
     Py_CLEAR(FIELD(self, _link));
     Py_CLEAR(DISPATCHER(self));
-    type->tp_free(self);
+    if (type == Array && spare_count < Py_ARRAY_LENGTH(spares)) spares[spare_count++] = self;
+    else type->tp_free(self);
     Py_DECREF(type);
     Py_TRASHCAN_END
 }
