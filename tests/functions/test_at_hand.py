@@ -5,6 +5,7 @@ import pytest
 
 import arrayshim.numpy
 from arrayshim import extra
+from arrayshim.transforms import jit
 
 pytestmark = pytest.mark.library("mlx", "tensorflow", "torch")
 SIZE = 30_011
@@ -48,3 +49,21 @@ def test_one_odd_complex_number(backend, name):
         got = backend.to_numpy(getattr(backend.xp, name)(backend.array(z)))
         right = getattr(arrayshim.numpy, name)(z)
         np.testing.assert_allclose(got.view("f"), right.view("f"), rtol=1e-5)
+
+
+@pytest.mark.library("torch")
+@pytest.mark.filterwarnings("ignore")
+def test_a_trace_of_ordinary_values_keeps_the_mend(backend):
+    import torch
+
+    traced = torch.jit.trace(lambda x: backend.xp.sign(x), torch.ones(SIZE))
+    assert traced(torch.full((SIZE,), np.nan)).isnan().all()
+
+
+@pytest.mark.parametrize("name", ["at.max", "nanmax", "nanquantile", "remainder", "top_k"])
+@pytest.mark.usefixtures("without_inductor")
+def test_an_array_that_a_compiled_function_has_captured(backend, name):
+    x, i = np.linspace(-1, 1, SIZE, dtype="float32"), np.arange(SIZE) // 2
+    captured = backend.array(x)
+    got = jit(lambda y, i: CALLS[name](backend.xp, captured, y, i))(*map(backend.array, (x + 2, i)))
+    assert_same(backend.to_numpy(got), CALLS[name](arrayshim.numpy, x, x + 2, i))

@@ -210,7 +210,7 @@ class TorchBackend(Backend):
 
     def is_at_hand(self, x: Native) -> bool:
         is_plain = type(x) is torch.Tensor and x.is_cpu
-        return is_plain and not (is_compiling() or may_be_transformed(x))
+        return is_plain and not (is_compiling() or may_be_transformed(x) or torch.jit.is_tracing())
 
     def checks_indices(self, x: Native) -> bool:
         return x.is_cpu  # CUDA asserts on the device, after which the process cannot use it
