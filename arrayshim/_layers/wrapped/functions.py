@@ -7,6 +7,7 @@ from typing import Any
 
 from ..._assembly.diagnosis import explain
 from ..._core.accelerator import adapter
+from ..._core.host import is_numpy_scalar
 from ..._core.lattice import SCALAR_RANK
 from ..._functions.definition import PAIR, Definition, X
 from ..layer import Implementation, refuse_keywords
@@ -129,7 +130,11 @@ def _general(dispatcher: Dispatcher, function: Definition, own: Implementation) 
             and isinstance(args[0], Array)
             and dispatcher.is_unchanged(natives[0], result)
             # NumPy's `asarray` drops a subclass, and its result is a view by itself.
-            and (type(result) is type(natives[0]) or "reversed" not in dispatcher.own_views)
+            and (
+                type(result) is type(natives[0])
+                or is_numpy_scalar(natives[0])
+                or "reversed" not in dispatcher.own_views
+            )
         ):
             return views.alias(dispatcher, args[0])
         array = _new(Array)

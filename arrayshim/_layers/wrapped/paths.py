@@ -12,6 +12,7 @@ from ..._core.types import Native
 Shape = tuple[Any, ...]
 Strides = tuple[int, ...] | None  # as NumPy would lay the view out, where the sizes are known
 _MOST_STEPS = 8
+READ_ONLY = "This array is read-only, as a broadcast array or a diagonal is. Copy it first."
 
 
 def contiguous(shape: Shape) -> Strides:
@@ -58,7 +59,7 @@ class Path:
     def write(self, backend: Backend, base: Native, change: Callable[[Native], Native]) -> Native:
         """`base` after a change to the view, or its replacement if it is immutable."""
         if not self.is_writeable():
-            raise ValueError("A broadcast array or a diagonal is read-only. Copy it first.")
+            raise ValueError(READ_ONLY)
         steps, values = self.steps(), [base]
         for one in steps:
             values.append(one.step(backend, values[-1]))

@@ -15,7 +15,7 @@ from .array import Array, hold
 from .dispatcher import Dispatcher
 from .indexing import WITHOUT_ARRAYS
 from .links import CachedView, View
-from .paths import Component, Index, Path, Permutation, ReadOnly, Reshape
+from .paths import READ_ONLY, Component, Index, Path, Permutation, ReadOnly, Reshape
 from .selection import deferred
 
 _WHOLE = slice(None)
@@ -128,12 +128,18 @@ def _read(x: Array, native: Native, base: Array, path: Index | None, parts: Key)
 
 def store(x: Array, key: Any, value: Any) -> None:
     """`x[key] = value`, where either may be a view."""
+    (base, way), dispatcher = _origin(x), x._dispatcher
+    is_plain = type(base._own) is dispatcher.plain_type
+    if (way and not way.is_writeable()) or (
+        is_plain and not dispatcher.backend.is_writeable(base._own)
+    ):
+        raise ValueError(READ_ONLY)  # before any mistake in the key, as in NumPy
     link = value._link if type(value) is Array and value._own is None else None
-    may_be_same = isinstance(link, View) and link.base is _origin(x)[0]
+    may_be_same = isinstance(link, View) and link.base is base
     if may_be_same or (x._own is None and isinstance(x._link, View)):
         parts, shape, _ = _checked(x, key)
         base, path = _path_to(x, shape, parts)
-        if path is not None and path.is_writeable():
+        if path is not None:
             if may_be_same and path.is_same_as(link.path):  # type: ignore[union-attr]
                 return  # the end of `x[key] += y`, which has written through the view
             if path.before is None:  # which touches only the elements named

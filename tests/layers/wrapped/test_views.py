@@ -222,6 +222,23 @@ def test_without_64_bits(backend):
         assert x.tolist() == [[0, 0], [5, 0]]
 
 
+def test_a_total_that_is_converted_without_a_copy(backend):
+    xp = wrapped(backend.xp)
+    for convert in (xp.asarray, lambda x: xp.astype(x, x.dtype, copy=False)):
+        total = xp.sum(xp.ones(3))
+        convert(total)[...] = 5
+        assert total.item() == 5
+
+
+def test_a_read_only_view_refuses_even_itself(backend):
+    xp = wrapped(backend.xp)
+    corner = xp.squeeze(xp.linalg.diagonal(xp.ones((1, 3))), axis=0)
+    with pytest.raises(ValueError, match="read-only"):
+        corner[...] = corner
+    with pytest.raises(ValueError, match="read-only"):
+        corner[5] = 0
+
+
 def program(x):
     x = wrap(x * 1)
     tail = x[::-1][:2]
