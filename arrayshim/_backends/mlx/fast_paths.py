@@ -55,6 +55,7 @@ def _beside_number(own: Any) -> Any:
 
 for _name in SOUND_ALONE:
     fast(_name, of_array, getattr(mx, _name), when=_is_few)
+fast("pow", with_option, mx.power, _SINGLE, lambda x, n: 0 < n < 2**24 and _is_few(x), option="x2")
 fast("bitwise_invert", of_array, mx.bitwise_invert, when=_is_few)
 for _name in (*SOUND_FOR_PAIRS, "divide"):
     _own, _last = (
@@ -86,6 +87,7 @@ fast(
     when=lambda n: type(n) is int and 0 <= n < 2**20,
 )
 fast("expand_dims", with_option, mx.expand_dims, option="axis")
+fast("matrix_transpose", of_array, mx.transpose, when=lambda x: x.ndim == 2)
 fast("permute_dims", with_option, mx.transpose, option="axes", kinds=(tuple,))
 fast("squeeze", with_option, mx.squeeze, option="axis")
 fast(  # a shapeless graph needs the -1, which the definition would work out

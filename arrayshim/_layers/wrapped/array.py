@@ -204,7 +204,7 @@ class Array(NumPyMethods):
             return dispatcher.namespace.permute_dims(self, tuple(range(self.ndim))[::-1])
         if self.ndim != 2:
             raise ValueError(f".T needs 2 dimensions, not {self.ndim}. Use .mT or permute_dims().")
-        return self.mT
+        return dispatcher.namespace.matrix_transpose(self)
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> Namespace:
         if api_version is not None:

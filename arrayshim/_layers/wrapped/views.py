@@ -155,10 +155,7 @@ class _Source:
 
     def __init__(self, x: Array) -> None:
         self.dispatcher, (self.base, self.path), self.shape = x._dispatcher, _origin(x), x._sizes()
-        self.ndim, self.is_complex = (
-            len(self.shape),
-            x.dtype in x._dispatcher.backend.dtypes.complex,
-        )
+        self.array, self.ndim = x, len(self.shape)
 
     def index(self, part: Any, axes: tuple[int, ...], ndim: int) -> Index:
         key = [part if axis in axes else _WHOLE for axis in range(ndim)]
@@ -201,7 +198,7 @@ def _reshape(
 
 
 def _component(name: str, x: _Source, result: Native) -> Path | None:
-    if x.is_complex:
+    if x.array.dtype in x.dispatcher.backend.dtypes.complex:
         return Component(x.path, x.shape, name)
     return x.index(None, (), x.ndim) if name == "real" else None
 

@@ -13,7 +13,7 @@ from ...._formulas.selection import Selection
 from ...._functions.extra.padding import single_number
 from ..backend import backend, dtypes
 from ..support.rules import decomposition
-from ..support.tracing import is_traced, pinned_if_shapeless
+from ..support.tracing import is_inside_transform, is_traced, pinned_if_shapeless
 from .declared import declare
 
 _scatters, _selection = Scatters(backend), Selection(backend)
@@ -53,7 +53,7 @@ def _partitioned(x: Native, k: int, is_largest: bool) -> Native:
 def _top_indices(x: Native, k: int, is_largest: bool) -> Native:
     if 8 * k > x.shape[-1]:
         return declare.default("_top_indices")(x, k, is_largest)
-    if is_largest and backend.is_at_hand(x) and k * _BLOCK * 8 <= x.shape[-1]:
+    if is_largest and k * _BLOCK * 8 <= x.shape[-1] and x.size and not is_inside_transform():
         return _selection.top_of_blocks(_top_indices, x, k, _BLOCK)
     return _selection.top_indices(_partitioned, pinned_if_shapeless(x), k, is_largest)
 

@@ -124,7 +124,7 @@ def _take(x: Native, indices: Native, axis: int) -> Native:
     indices = _indexing.checked(indices, size)
     if x.size == 0 or indices.size == 0:
         return _zeros_along(x, axis, *indices.shape)
-    return mx.take(x, indices, axis)
+    return _indexing.gather(x, indices) if x.ndim == 1 else mx.take(x, indices, axis)
 
 
 @declare.kernel
