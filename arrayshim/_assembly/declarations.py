@@ -174,7 +174,8 @@ class Declarations(Kernels):
     ) -> None:
         """With the accelerator, some calls skip Python whole: those of `count` arguments.
 
-        The first is a plain array, and the rest are of these types. With `list`, so is the first.
+        The first is a plain array, or a sequence if the types include `list`. The others, and the
+        items of a sequence, are of these types.
         """
         require_known(name, "function", DEFINITIONS)
         if compiled:

@@ -44,3 +44,13 @@ def test_bfloat16_is_known_from_its_first_use(use):
 
         assert float({use}) == 1000  # NumPy's own sum stops at 256
     """)
+
+
+@pytest.mark.parametrize("setting", ["enable", "disable"])
+def test_the_garbage_collector_is_left_as_it_was(setting):
+    run_python(f"""
+        import gc
+        gc.{setting}()
+        import arrayshim.numpy
+        assert gc.isenabled() is {setting == "enable"}
+    """)

@@ -15,8 +15,8 @@ static PyNumberMethods python_number;
 static PyMappingMethods python_mapping;
 static richcmpfunc python_compare;
 
-/* Looking things up. After an error, each says no. What is borrowed from a dispatcher has to be used
- * before any Python code runs. */
+/* Looking things up. After an error, each says no. What is borrowed from a dispatcher has to be
+ * used before any Python code runs. */
 
 static int is_among(void *x, PyObject *set) { return set && PySet_Contains(set, x) == 1; }
 
