@@ -14,7 +14,8 @@ class Shortcuts:
     plain_type: Any = None  # the array type, without its subclasses, that these are for
     scalar_types: frozenset[type] = frozenset()  # real 0-d arrays, which `float` takes as they are
     keys: frozenset[type] = frozenset()  # with one or two of these, `x[key]` is right, errors too
-    # With these it is right unless it raises: likewise if an axis remains, or one array with axes.
+    # With these it is right unless it raises: likewise if an axis remains, or one array with axes
+    # if `x` has elements.
     view_keys: frozenset[type] = frozenset()
     array_keys: frozenset[DType] = frozenset()
     # With `keys`, `x[key] = number` is right on these dtypes, by the type of the number.

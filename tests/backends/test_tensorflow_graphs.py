@@ -187,3 +187,10 @@ def test_gradients_survive_other_transforms(tf, xp, tmp_path):
     right = slope(tf, lambda x: smooth(xp, x))(x)
     for function in functions:
         np.testing.assert_allclose(slope(tf, function)(x), right, rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["eigh", "eigvalsh"])
+def test_xla_refuses_to_decompose_complex128(xp, tf, name):
+    compiled = tf.function(getattr(xp.linalg, name), jit_compile=True, autograph=False)
+    with pytest.raises(NotImplementedError, match="6 digits"):
+        compiled(xp.eye(3, dtype=xp.complex128))

@@ -148,6 +148,8 @@ def choose(backend, execution, dtype, long, paths):
 @pytest.mark.sampled
 def test_scaled_inputs(backend, execution, group, dtype, long):
     calls = [pair for pair in GROUPS[group] if accepted(parse(pair[0]).function, [dtype])]
+    if (execution, group, dtype) == ("xla", "eig", "complex128"):
+        pytest.skip("XLA has none of these in full precision, so they raise")
     if execution == "xla" and dtype in ("float64", "complex128"):  # see the known faults
         calls = [pair for pair in calls if parse(pair[0]).path != "linalg.eigh"]
     choose(backend, execution, dtype, long, [parse(text).path for text, _ in calls])

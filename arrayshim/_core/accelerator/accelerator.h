@@ -5,7 +5,7 @@
 
 #define NAMES(X) \
     X(T) X(abs) X(bitwise_invert) X(dtype) X(equal) X(greater) X(greater_equal) X(less) \
-    X(less_equal) X(ndim) X(negative) X(not_equal) X(shape)
+    X(less_equal) X(nbytes) X(ndim) X(negative) X(not_equal) X(shape)
 #define AS_FIELD(name) PyObject *name;
 extern struct names { NAMES(AS_FIELD) } names;
 

@@ -20,6 +20,13 @@ static richcmpfunc python_compare;
 
 static int is_among(void *x, PyObject *set) { return set && PySet_Contains(set, x) == 1; }
 
+static int has_elements(PyObject *native) {
+    PyObject *size = PyObject_GetAttr(native, names.nbytes);
+    int has_some = size && PyLong_CheckExact(size) && PyObject_IsTrue(size);
+    Py_XDECREF(size);
+    return has_some;
+}
+
 long rank_of(PyObject *native) {
     PyObject *ndim = PyObject_GetAttr(native, names.ndim);
     long rank = ndim ? PyLong_AsLong(ndim) : -1;
@@ -265,7 +272,9 @@ static PyObject *read_item(PyObject *self, PyObject *key) {
     if (!opened(&c, self)) return NULL;
     if (!is_plain(c.x, c.dispatcher)) return closed(&c, NULL);
     c.y = Py_XNewRef(native_of(key, c.dispatcher));
-    if (!(c.y ? is_array_key(c.y, c.dispatcher) : is_plain_key(&c, key))) return closed(&c, NULL);
+    int is_direct =
+        c.y ? is_array_key(c.y, c.dispatcher) && has_elements(c.x) : is_plain_key(&c, key);
+    if (!is_direct) return closed(&c, NULL);
     return closed(&c, hold(c.dispatcher, PyObject_GetItem(c.x, c.y ? c.y : key)));
 }
 

@@ -152,3 +152,17 @@ def test_sizes_and_numbers_compare_under_torch_compile(backend, xp, text):
             compiled(backend.array(x), size, size - 0.5).tolist()
             == function(x, size, size - 0.5).tolist()
         )
+
+
+@pytest.mark.library("mlx", "torch")
+def test_an_index_is_checked_though_nothing_is_selected(backend):
+    xp = wrapped(backend.xp)
+    for x, start in ((xp.ones((2, 0)), ()), (xp.ones((2, 2)), (slice(0),))):
+        index = xp.asarray([2])
+        key = (*start, index) if start else index
+        with pytest.raises(IndexError):
+            x[key]
+        with pytest.raises(IndexError):
+            x[key] = 1
+        index -= 1
+        assert x[key].size == 0

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ...._core.types import Native
+from ..private import is_compiling
 
 
 class _Plan(NamedTuple):
@@ -34,8 +35,10 @@ def _plan(x: Native, key: tuple[Any, ...]) -> _Plan:
     parts: list[Any] = []
     reversed_axes, basic_ndim, axis = [], 0, 0
     array_ndim, array_places = 0, []
+    is_eager, is_empty, indexed = has_arrays and not is_compiling(), False, []
     for place, part in enumerate(key):
         if isinstance(part, slice):
+            is_empty = is_empty or (is_eager and not range(x.shape[axis])[part])
             if part.step is not None and part.step < 0:  # PyTorch has no negative strides
                 part = _forward(part, x.shape[axis])
                 reversed_axes.append(basic_ndim)
@@ -54,7 +57,11 @@ def _plan(x: Native, key: tuple[Any, ...]) -> _Plan:
                 array_ndim = max(array_ndim, part.ndim)
                 part = part if part.ndim else part[None]
                 array_places.append(place)
+                indexed.append((part, axis - 1))
         parts.append(part)
+    if is_empty:  # PyTorch checks no index if it has nothing to copy
+        for part, axis in indexed:
+            x.new_empty(()).expand(x.shape[axis])[part]
     if not has_arrays:
         return _Plan(tuple(parts), reversed_axes, None, basic_ndim)
 

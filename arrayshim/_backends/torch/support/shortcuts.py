@@ -49,8 +49,10 @@ def _is_basic(key: Any) -> bool:
     return ellipses < 2
 
 
-def _is_gather(key: Any, written: Native = None) -> bool:
+def _is_gather(x: Native, key: Any, written: Native = None) -> bool:
     """Index arrays and masks, among whole axes. An integer beside them would differ."""
+    if not (is_compiling() or x.numel()):  # PyTorch would check no index
+        return False
     for part in key if type(key) is tuple else (key,):
         if type(part) is Tensor:
             if part.dtype not in _INDEX_DTYPES or not part.ndim:
@@ -143,7 +145,7 @@ class TorchShortcuts(Shortcuts):
                 if result.ndim or ... in (key if kind is tuple else (key,)):
                     return result
                 return result.clone()  # one element is a copy, as in `get_item`
-            if x.dtype in self._with_kernels and _is_gather(key):
+            if x.dtype in self._with_kernels and _is_gather(x, key):
                 return x[key]
         except _REFUSALS:
             pass
@@ -158,7 +160,7 @@ class TorchShortcuts(Shortcuts):
         elif not self._takes_number(dtype, value) or is_dynamo_compiling():
             return False
         is_basic = type(key) is int or (type(key) is slice and key.step is None) or _is_basic(key)
-        if not is_basic and not (dtype in self._with_kernels and _is_gather(key, x)):
+        if not is_basic and not (dtype in self._with_kernels and _is_gather(x, key, x)):
             return False
         if (
             not is_basic
