@@ -24,9 +24,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--share", type=float, default=1, help="run only this share of the test modules")
     add("--seed", type=int, default=0, help="which of them")
     add("--cases", type=int, metavar="N", help="run only so many of each test function")
-    add(
-        "--quicker-than", type=float, metavar="S", help="only cases that take less on the reference"
-    )
     add("--jobs", type=int, default=1, help="runs at a time")
     add("--timeout", type=int, default=30, metavar="S", help="for each case (default: 30)")
     return parser
@@ -76,7 +73,7 @@ def main(arguments: list[str] | None = None) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     print(f"Results and tracebacks go to {folder}; --logs resumes from there.", file=sys.stderr)
     suites = options.suite or [name for name, suite in SUITES.items() if not suite.has_adapter]
-    shared = options.share, options.seed, options.timeout, options.cases, options.quicker_than
+    shared = options.share, options.seed, options.timeout, options.cases
     runs = [Run(s, backend, str(folder), *shared) for s in suites for backend in options.backends]
     try:
         known = {suite: known_failures(suite) for suite in suites}

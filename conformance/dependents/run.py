@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import math
 import os
 import subprocess
 import sys
@@ -38,7 +37,6 @@ class Run:
     seed: int = 0
     timeout: int = 30
     cases: int | None = None  # of each test function
-    quicker_than: float | None = None  # seconds, on the reference
 
     @property
     def log(self) -> Path:
@@ -62,9 +60,7 @@ class Run:
         return {case: Outcome(*rest) for case, *rest in map(json.loads, lines)}
 
     def passed(self) -> set[str]:
-        limit = self.quicker_than or math.inf
-        outcomes = self.outcomes().items()
-        return {case for case, one in outcomes if one.result == "passed" and one.seconds < limit}
+        return {case for case, one in self.outcomes().items() if one.result == "passed"}
 
     def command(self) -> list[str]:
         options = f"-p {__package__}.plugin -p no:cacheprovider -c {os.devnull} --assert=plain"

@@ -108,9 +108,8 @@ class TorchControlFlow(ControlFlow):
 
         state = [self.in_any_row(state[0]), *state]
         step, constants, results = self._closed(turn, [*map(Spec.of, state)])
-        return _run_loop(step, (constants, state, []), results, limit=limit, is_conditional=True)[
-            1:
-        ]
+        last = _run_loop(step, (constants, state, []), results, limit=limit, is_conditional=True)
+        return last[1:]
 
     def scan(self, body: Body, state: Arrays, xs: Arrays, length: Any) -> Arrays:
         if not _is_in_our_trace():

@@ -49,7 +49,7 @@ def _is_basic(key: Any) -> bool:
     return ellipses < 2
 
 
-def _is_gather(x: Native, key: Any, written: Native = None) -> bool:
+def _is_gather(x: Native, key: Any, *, is_written: bool = False) -> bool:
     """Index arrays and masks, among whole axes. An integer beside them would differ."""
     if not (is_compiling() or x.numel()):  # PyTorch would check no index
         return False
@@ -57,7 +57,7 @@ def _is_gather(x: Native, key: Any, written: Native = None) -> bool:
         if type(part) is Tensor:
             if part.dtype not in _INDEX_DTYPES or not part.ndim:
                 return False
-            if written is not None and part.dtype is written.dtype and not are_apart(written, part):
+            if is_written and part.dtype is x.dtype and not are_apart(x, part):
                 return False
         elif type(part) is not slice or not part.start is part.stop is part.step is None:
             return False
@@ -160,7 +160,9 @@ class TorchShortcuts(Shortcuts):
         elif not self._takes_number(dtype, value) or is_dynamo_compiling():
             return False
         is_basic = type(key) is int or (type(key) is slice and key.step is None) or _is_basic(key)
-        if not is_basic and not (dtype in self._with_kernels and _is_gather(x, key, x)):
+        if not is_basic and not (
+            dtype in self._with_kernels and _is_gather(x, key, is_written=True)
+        ):
             return False
         if (
             not is_basic
